@@ -40,6 +40,7 @@ mod remote;
 mod report;
 pub mod scan;
 mod settings;
+mod stamp;
 mod warning;
 
 pub use baler_manifest::Manifest;

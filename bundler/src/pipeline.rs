@@ -82,7 +82,7 @@ impl<'a> Inputs<'a> {
     pub fn read(builder: &'a Builder) -> Result<Self, Error> {
         let root = project::root(&builder.project)?;
         let settings = Settings::load(&builder.project, builder.config.as_deref())?;
-        let scanners = Scanners::new(settings.custom_scanners().chain(builder.scanners.iter().cloned()).collect());
+        let scanners = Scanners::with_rules(&settings.scanners, &builder.scanners);
         // A copy, so that the earlier build is not in use if this one replaces it.
         let copy = |path: &PathBuf| {
             Manifest::from_bytes(Build::open(path)?.manifest().as_bytes().to_vec()).map_err(Error::at(path))

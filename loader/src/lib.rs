@@ -19,6 +19,7 @@
 mod api;
 mod build;
 mod error;
+pub mod internal;
 pub mod level;
 pub mod pool;
 mod runtime;

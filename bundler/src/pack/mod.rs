@@ -190,7 +190,7 @@ impl Work<'_> {
     fn find_whole(&self, file: &str, kind: BundleKind, entries: &Entries) -> Option<Stamp> {
         let remembered = self.packer.remembered?.bundle(file);
         let path = self.packer.out.folder().path().join(file);
-        let stamp = Stamp::of(&path.metadata().ok()?);
+        let stamp = Stamp::of_path(&path, &path.metadata().ok()?).ok()?;
         if remembered == Some(stamp) { Some(stamp) } else { stored::check(&path, kind, entries) }
     }
 

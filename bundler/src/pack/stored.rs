@@ -16,7 +16,7 @@ use crate::project::Stamp;
 /// The stamp of the file at `path`, if it is whole and holds `entries`.
 pub(super) fn check(path: &Path, kind: BundleKind, entries: &Entries) -> Option<Stamp> {
     let file = fs::File::open(path).ok()?;
-    let stamp = Stamp::of(&file.metadata().ok()?);
+    let stamp = Stamp::of_file(&file).ok()?;
     let holds_entries = if kind == BundleKind::Raw {
         let mut hasher = Hasher::default();
         for start in (0..stamp.size).step_by(MAX_FRAME) {

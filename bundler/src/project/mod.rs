@@ -2,17 +2,16 @@
 
 mod base;
 mod file;
-mod stamp;
 mod survey;
 mod walk;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub(crate) use crate::stamp::Stamp;
 pub(crate) use base::Base;
 use file::MAX_SCAN_SIZE;
 pub(crate) use file::{File, Reader};
-pub(crate) use stamp::Stamp;
 pub(crate) use survey::Earlier;
 use survey::Survey;
 use walk::Walk;

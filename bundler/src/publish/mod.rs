@@ -1,4 +1,4 @@
-//! Publishes builds to a static site, which [`baler_loader::update`] keeps games up to date from.
+//! Publishes builds to a static site, which the loader's updater keeps games up to date from.
 //!
 //! ```no_run
 //! use baler::publish::{Publication, SecretKey, Site};
@@ -24,7 +24,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use baler_loader::Build;
-pub use baler_loader::update::ReleaseInfo;
+pub use baler_manifest::site::ReleaseInfo;
 pub use baler_manifest::site::{KeyError, PublicKey, SecretKey};
 pub use keys::create_keys;
 use lease::{Lease, Purpose};

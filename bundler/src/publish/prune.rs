@@ -1,6 +1,6 @@
 //! Deletes what no kept release needs.
 
-use baler_loader::update::in_parallel;
+use baler_loader::internal::in_parallel;
 use baler_manifest::site::{Kind, Patch};
 use foldhash::HashSet;
 

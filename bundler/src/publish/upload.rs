@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use baler_loader::update::in_parallel;
+use baler_loader::internal::in_parallel;
 use baler_loader::{Build, SourceFile};
 use baler_manifest::format::{BundleWriter, MAX_FRAME};
 use baler_manifest::site::{Blob, Catalogue, Kind, StoredBundle, compress, pack_content};

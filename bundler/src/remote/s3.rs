@@ -38,7 +38,7 @@ pub(super) fn open(location: &str, options: &Options) -> Result<Box<dyn Store>, 
     check_credentials(&builder)?;
 
     let authorities = env::var_os("AWS_CA_BUNDLE").map(std::fs::read).transpose();
-    let agent = authorities.and_then(|pem| baler_loader::update::agent(options.timeout, pem.as_deref()));
+    let agent = authorities.and_then(|pem| baler_loader::internal::http::agent(options.timeout, pem.as_deref()));
     let agent = agent.map_err(|error| wrong(format!("`AWS_CA_BUNDLE`: {error}")))?;
     let retry = RetryConfig { max_retries: options.retries, retry_timeout: Duration::MAX, ..Default::default() };
     let builder = builder.with_bucket_name(bucket).with_retry(retry).with_http_connector(Transport(agent));

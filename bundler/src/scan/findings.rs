@@ -2,25 +2,13 @@
 
 use baler_manifest::nfc;
 use foldhash::{HashMap, HashSet};
-use serde::Deserialize;
 
 use super::scanned::{Id, Mention, Place, Span, Target, parse_uid};
 use super::{ScanError, Scanned, paths};
 
 /// No asset has a longer name, so more of a reference would only fill the cache and the warning.
 const MAX_WRITTEN: usize = 8192;
-
-/// The folder from which a reference's path starts.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum RelativeTo {
-    /// The project's folder. A leading `/` means the same folder.
-    Project,
-    /// The folder of the file that holds the reference.
-    #[default]
-    File,
-}
+use crate::settings::RelativeTo;
 
 /// One file's mention of another.
 #[derive(Debug, Clone, Copy)]

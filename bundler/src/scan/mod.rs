@@ -42,11 +42,13 @@ mod scanned;
 
 use std::sync::Arc;
 
+pub use crate::settings::RelativeTo;
+use crate::settings::ScannerRule;
 pub use error::ScanError;
-pub use findings::{Findings, Reference, RelativeTo};
+pub use findings::{Findings, Reference};
 #[doc(hidden)]
 pub use in_memory::scan_in_memory;
-pub(crate) use pattern::PatternScanner;
+use pattern::PatternScanner;
 pub(crate) use read::{Dialect, Kind, Text, Token, Tokens};
 pub(crate) use resolve::{File, Links, imported_files, resolve};
 pub(crate) use scanned::Scanned;
@@ -76,6 +78,12 @@ pub trait Scanner: Send + Sync {
 pub(crate) struct Scanners(Vec<Arc<dyn Scanner>>);
 
 impl Scanners {
+    /// The built-in scanners, with those of the settings and of the game's own code.
+    pub fn with_rules(rules: &[ScannerRule], own: &[Arc<dyn Scanner>]) -> Self {
+        let rules = rules.iter().map(|rule| Arc::new(PatternScanner::new(rule)) as Arc<dyn Scanner>);
+        Self::new(rules.chain(own.iter().cloned()).collect())
+    }
+
     pub(crate) fn new(mut extra: Vec<Arc<dyn Scanner>>) -> Self {
         extra.insert(0, Arc::new(formats::BuiltIn::new()));
         Self(extra)

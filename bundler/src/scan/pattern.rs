@@ -4,7 +4,7 @@ use regex::Regex;
 
 use super::read::Text;
 use super::{Findings, Reference, RelativeTo, ScanError, Scanner};
-use crate::settings::Globs;
+use crate::settings::{Globs, ScannerRule};
 
 /// In each match of its pattern, the first group that took part is a path.
 pub(crate) struct PatternScanner {
@@ -16,9 +16,12 @@ pub(crate) struct PatternScanner {
 }
 
 impl PatternScanner {
-    /// `name` goes into cache keys, so it must differ whenever another argument does.
-    pub(crate) fn new(name: String, include: Globs, pattern: Regex, relative_to: RelativeTo, weak: bool) -> Self {
-        Self { name, include, pattern, relative_to, weak }
+    pub(crate) fn new(rule: &ScannerRule) -> Self {
+        let ScannerRule { include, pattern, relative_to, weak } = rule;
+        let relative_to = relative_to.unwrap_or(RelativeTo::Project);
+        // The name goes into cache keys, so it holds all that decides what the scanner finds.
+        let name = format!("{:?} {:?} {relative_to:?} {weak}", include.patterns(), pattern.0.as_str());
+        Self { name, include: include.clone(), pattern: pattern.0.clone(), relative_to, weak: *weak }
     }
 }
 

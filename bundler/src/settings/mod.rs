@@ -2,23 +2,24 @@
 
 mod address;
 mod globs;
+mod scanners;
 mod values;
 mod variants;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub(crate) use address::Address;
 pub(crate) use globs::{Choices, Globs};
 use serde::Deserialize;
-use values::{Name, Pattern, Share};
+use values::{Name, Share};
 pub use values::{Profile, Strategy};
 pub(crate) use values::{Size, Unreferenced};
 pub(crate) use variants::{Variant, Variants};
 
 use crate::Error;
 use crate::plan::Rules;
-use crate::scan::{PatternScanner, RelativeTo, Scanner};
+pub use scanners::RelativeTo;
+pub(crate) use scanners::ScannerRule;
 
 pub(crate) const FILE_NAME: &str = "baler.toml";
 const MAX_FILE_SIZE: u64 = 4 << 20;
@@ -31,7 +32,7 @@ pub(crate) struct Settings {
     pub groups: Vec<Group>,
     pub references: Vec<Reference>,
     pub variants: Vec<Variants>,
-    pub scanners: Vec<CustomScanner>,
+    pub scanners: Vec<ScannerRule>,
     pub budgets: Budgets,
     /// Where they were read from, or would have been.
     #[serde(skip)]
@@ -74,17 +75,6 @@ pub(crate) struct Reference {
     pub to: Globs,
     #[serde(default)]
     pub weak: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CustomScanner {
-    pub include: Globs,
-    pattern: Pattern,
-    #[serde(default, deserialize_with = "values::relative_to")]
-    relative_to: Option<RelativeTo>,
-    #[serde(default)]
-    weak: bool,
 }
 
 #[derive(Default, Clone, Copy, Deserialize, serde::Serialize)]
@@ -141,16 +131,6 @@ impl Settings {
             max_bundle_size: self.build.max_bundle_size.map_or(1 << 20, |size| size.0),
             max_over_fetch: self.build.max_over_fetch.map_or(0.1, |share| share.0),
         }
-    }
-
-    pub fn custom_scanners(&self) -> impl Iterator<Item = Arc<dyn Scanner>> {
-        self.scanners.iter().map(|CustomScanner { include, pattern, relative_to, weak }| {
-            let relative_to = relative_to.unwrap_or(RelativeTo::Project);
-            // The name goes into cache keys, so it holds all that decides what the scanner finds.
-            let name = format!("{:?} {:?} {relative_to:?} {weak}", include.patterns(), pattern.0.as_str());
-            let scanner = PatternScanner::new(name, include.clone(), pattern.0.clone(), relative_to, *weak);
-            Arc::new(scanner) as Arc<dyn Scanner>
-        })
     }
 }
 

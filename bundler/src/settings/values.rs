@@ -7,7 +7,7 @@ use baler_manifest::format::Compression;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use crate::scan::RelativeTo;
+use super::RelativeTo;
 
 /// How far assets are merged into bundles.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -146,7 +146,7 @@ impl std::ops::Deref for Name {
 /// A regular expression that captures a path.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Pattern(pub regex::Regex);
+pub(crate) struct Pattern(pub regex::Regex);
 
 impl TryFrom<String> for Pattern {
     type Error = String;

@@ -12,7 +12,8 @@ use baler_manifest::{Asset, Bundle, BundleKind, Cause, Hash};
 use super::offer::Offer;
 use super::plan::Route;
 use super::transfer::Transfer;
-use super::{Error, Held, HeldReader, Monitor, Result};
+use super::{Error, Monitor, Result};
+use crate::internal::{ContentReader, LocalContent};
 
 pub(super) struct Assembly<'a> {
     pub offer: &'a Offer,
@@ -43,7 +44,7 @@ impl Assembly<'_> {
         transfer.path(self.scratch, &format!("{}{}", self.tag, self.bundle.name()))
     }
 
-    pub fn run(&self, route: &Route, held: &Held) -> Result<()> {
+    pub fn run(&self, route: &Route, held: &LocalContent) -> Result<()> {
         match self.follow(route, held) {
             Err(error) if error.is_in_held_content => {
                 self.follow(&Route::whole(self.offer.stored(self.bundle, self.monitor)?), held)
@@ -52,12 +53,12 @@ impl Assembly<'_> {
         }
     }
 
-    fn follow(&self, route: &Route, held: &Held) -> Result<()> {
+    fn follow(&self, route: &Route, held: &LocalContent) -> Result<()> {
         let (settings, bundle) = (&self.offer.settings, self.bundle);
         let disk = &settings.install.disk;
         let target = settings.install.path(&Installed::pointer_to(bundle.manifest().hash()).bundle_file(bundle));
         let staged = self.scratch.join(format!("{}-{}.bundle", self.tag, bundle.index()));
-        let stage = |held: &Held, frames: Option<(&BundleIndex, &mut Arrived<'_>)>| {
+        let stage = |held: &LocalContent, frames: Option<(&BundleIndex, &mut Arrived<'_>)>| {
             self.write(held, frames, BufWriter::with_capacity(MAX_FRAME, disk.create(&staged)?), &staged)?;
             Ok(disk.place(&staged, &target)?)
         };
@@ -71,9 +72,9 @@ impl Assembly<'_> {
                 Route::Whole(stored, _) => {
                     let index = arrived.index(*stored, bundle)?;
                     if bundle.kind() == BundleKind::Raw {
-                        return stage(&Held::default(), Some((&index, &mut arrived)));
+                        return stage(&LocalContent::default(), Some((&index, &mut arrived)));
                     }
-                    self.write(&Held::default(), Some((&index, &mut arrived)), io::sink(), &path)?;
+                    self.write(&LocalContent::default(), Some((&index, &mut arrived)), io::sink(), &path)?;
                     drop(arrived);
                     Ok(disk.place(&path, &target)?)
                 }
@@ -87,7 +88,7 @@ impl Assembly<'_> {
 
     fn write(
         &self,
-        held: &Held,
+        held: &LocalContent,
         mut frames: Option<(&BundleIndex, &mut Arrived<'_>)>,
         out: impl Write,
         path: &Path,
@@ -116,7 +117,7 @@ impl Assembly<'_> {
     fn copy(
         &self,
         asset: Asset<'_>,
-        reader: &mut HeldReader<'_>,
+        reader: &mut ContentReader<'_>,
         out: &mut Output<impl Write>,
         path: &Path,
     ) -> Result<()> {
@@ -145,7 +146,7 @@ impl Assembly<'_> {
         &self,
         asset: Asset<'_>,
         (index, arrived): (&BundleIndex, &mut Arrived<'_>),
-        (held, reader): (&Held, &mut HeldReader<'_>),
+        (held, reader): (&LocalContent, &mut ContentReader<'_>),
         (out, path): (&mut Output<impl Write>, &Path),
     ) -> Result<()> {
         const WRONG: &str = "it does not match its signed hash";

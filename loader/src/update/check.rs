@@ -1,9 +1,8 @@
 //! Finds out what an update would download, without changing anything.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
-use baler_manifest::site::{Installed, Release};
+use baler_manifest::site::{Installed, ReleaseInfo};
 use baler_manifest::{Bundle, Hash, Manifest};
 use foldhash::HashSet;
 
@@ -13,8 +12,9 @@ use super::patching::Patching;
 use super::plan::{Planner, Route};
 use super::selection::Wishes;
 use super::updater::Settings;
-use super::{Error, ErrorKind, Held, Monitor, Result, Selection, Update, in_parallel};
+use super::{Error, ErrorKind, Monitor, Result, Selection, Update};
 use crate::Build;
+use crate::internal::{LocalContent, in_parallel};
 
 /// What a channel holds, for this install.
 #[derive(Debug)]
@@ -28,40 +28,11 @@ pub enum Check {
     NeedsNewerGame(ReleaseInfo),
 }
 
-/// A signed release.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ReleaseInfo {
-    /// The channel that it is in.
-    pub channel: String,
-    /// Its number, which rises with each release of the channel, rollbacks included.
-    pub sequence: u64,
-    /// The least game version that can run it.
-    pub requires: u64,
-    /// Its manifest's hash.
-    pub manifest: Hash,
-    /// When it was published.
-    pub published: SystemTime,
-    /// When clients stop taking it.
-    pub expires: Option<SystemTime>,
-}
-
-#[doc(hidden)]
-impl From<&Release> for ReleaseInfo {
-    fn from(release: &Release) -> Self {
-        let &Release { ref channel, sequence, requires, manifest, published, expires, .. } = release;
-        // The year 9999, which every system's clock can hold.
-        let time = |seconds: u64| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.min(253_402_300_799));
-        let (published, expires) = (time(published), expires.map(time));
-        Self { channel: channel.clone(), sequence, requires, manifest, published, expires }
-    }
-}
-
 /// What a check has found out, for the download to go on from.
 pub(super) struct Survey {
     pub offer: Offer,
     pub selection: Selection,
-    pub held: Held,
+    pub held: LocalContent,
     /// Bundles' files that a repair found to be damaged.
     pub damaged: HashSet<String>,
     pub patching: Option<Patching>,

@@ -14,7 +14,8 @@ use super::assemble::Assembly;
 use super::offer::Offer;
 use super::plan::Planner;
 use super::updater::Settings;
-use super::{Error, Held, Monitor, Result};
+use super::{Error, Monitor, Result};
+use crate::internal::LocalContent;
 use crate::source::not_downloaded;
 use crate::{Source, SourceFile};
 
@@ -26,7 +27,7 @@ pub(super) struct InstallSource {
     /// The release that was last fetched from.
     offer: Mutex<Option<Arc<Offer>>>,
     /// The content that shipped.
-    held: OnceLock<Held>,
+    held: OnceLock<LocalContent>,
     /// Loads of one bundle take turns, so that it is fetched once.
     turns: [Mutex<()>; 32],
     /// How many more bytes are known to fit in the quota.
@@ -92,7 +93,7 @@ impl InstallSource {
         let install = &self.settings.install;
         let offer = self.offer_of(bundle)?;
         let held = self.held.get_or_init(|| {
-            let mut held = Held::default();
+            let mut held = LocalContent::default();
             self.settings.shipped.iter().for_each(|shipped| held.add(shipped, |_| true));
             held
         });

@@ -12,8 +12,9 @@ use super::check::{Survey, floor, or_else_none};
 use super::demand::InstallSource;
 use super::install::record;
 use super::selection::Wishes;
-use super::{Error, ErrorKind, Monitor, ReleaseInfo, Result, in_parallel};
+use super::{Error, ErrorKind, Monitor, ReleaseInfo, Result};
 use crate::Build;
+use crate::internal::in_parallel;
 
 /// An update that has been checked and measured. Dropping it declines it.
 pub struct Update {

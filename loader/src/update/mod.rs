@@ -26,13 +26,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod agent;
 mod assemble;
 mod check;
 mod demand;
 mod download;
 mod error;
-mod held;
 mod hosts;
 mod install;
 mod monitor;
@@ -43,17 +41,11 @@ mod selection;
 mod transfer;
 mod updater;
 
-#[doc(hidden)]
-pub use agent::agent;
-pub use baler_manifest::site::{KeyError, PublicKey};
-pub use check::{Check, ReleaseInfo};
+pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo};
+pub use check::Check;
 pub use download::Update;
 pub use error::{Error, ErrorKind};
-#[doc(hidden)]
-pub use held::{Chunk, Held, HeldReader};
 pub use monitor::{Monitor, Progress};
-#[doc(hidden)]
-pub use plan::in_parallel;
 pub use selection::Selection;
 pub use updater::{Updater, UpdaterBuilder};
 

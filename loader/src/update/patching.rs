@@ -10,8 +10,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::offer::Offer;
 use super::transfer::Transfer;
-use super::{Error, Held, HeldReader, Monitor, Result, in_parallel};
+use super::{Error, Monitor, Result};
 use crate::SourceFile;
+use crate::internal::{ContentReader, LocalContent, in_parallel};
 
 /// A patch, and which of its parts will be applied.
 pub(super) struct Patching {
@@ -33,7 +34,7 @@ impl Patching {
     }
 
     /// Whether the patch alone will make the whole release.
-    pub fn suffices(&self, held: &Held) -> bool {
+    pub fn suffices(&self, held: &LocalContent) -> bool {
         self.outline.old().assets().all(|asset| held.has(asset.hash()))
     }
 
@@ -49,7 +50,7 @@ impl Patching {
 
     /// Keeps the parts that can be applied, and that seem cheaper than fetching what `lacking` needs of them.
     /// Returns the content that they will make.
-    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], held: &Held) -> HashSet<Hash> {
+    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], held: &LocalContent) -> HashSet<Hash> {
         let contents = lacking.iter().flat_map(|bundle| bundle.contents()).map(|asset| asset.hash());
         let needed: HashSet<Hash> = contents.filter(|&content| !held.has(content)).collect();
         let content = |target: &Target| new.asset_at(target.asset as usize).map(|asset| asset.hash());
@@ -72,7 +73,7 @@ impl Patching {
 
     /// Downloads the chosen parts, and adds what they make to `held`, by way of the file `spool`.
     /// Returns each target's hash.
-    pub fn apply(&self, offer: &Offer, held: &mut Held, spool: &Path, monitor: &Monitor) -> Result<Vec<Hash>> {
+    pub fn apply(&self, offer: &Offer, held: &mut LocalContent, spool: &Path, monitor: &Monitor) -> Result<Vec<Hash>> {
         let (settings, disk) = (&offer.settings, &offer.settings.install.disk);
         let downloads = self.downloads(&settings.install.downloads());
         in_parallel(&downloads, settings.connections, |download| {
@@ -120,7 +121,7 @@ type Download<'a> = (&'a Window, Transfer, PathBuf);
 /// Makes targets in turn, with one window in memory.
 struct Maker<'a> {
     outline: &'a Outline,
-    reader: HeldReader<'a>,
+    reader: ContentReader<'a>,
     /// Those that are not decoded yet.
     downloads: &'a [Download<'a>],
     fresh: Vec<u8>,

@@ -1,8 +1,7 @@
 //! Works out which bytes of the site a bundle needs.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use baler_manifest::format::{BundleIndex, MAX_FRAME};
 use baler_manifest::site::StoredBundle;
@@ -11,7 +10,8 @@ use foldhash::HashSet;
 
 use super::offer::Offer;
 use super::transfer::Transfer;
-use super::{Error, Held, Monitor, Result};
+use super::{Error, Monitor, Result};
+use crate::internal::{LocalContent, in_parallel};
 
 /// Bytes that cost about as much as a request, with its headers and its round trip.
 const REQUEST_COST: u64 = 4 << 10;
@@ -27,7 +27,7 @@ pub(super) enum Route {
 
 pub(super) struct Planner<'a> {
     pub offer: &'a Offer,
-    pub held: &'a Held,
+    pub held: &'a LocalContent,
     /// Content that a patch is going to make.
     pub promised: &'a HashSet<Hash>,
     pub monitor: &'a Monitor,
@@ -76,29 +76,4 @@ impl Planner<'_> {
         }
         Ok(Route::Ranges(index, Transfer { file: stored.file(), size: stored.size, ranges }))
     }
-}
-
-/// Maps `items` on up to `threads` threads, which may block. After a failure no more are started.
-pub fn in_parallel<I: Sync, T: Send, E: Send>(
-    items: &[I],
-    threads: usize,
-    work: impl Fn(&I) -> Result<T, E> + Sync,
-) -> Result<Vec<T>, E> {
-    let (next, has_failed, results) = (AtomicUsize::new(0), AtomicBool::new(false), Mutex::new(Vec::new()));
-    let worker = || {
-        while !has_failed.load(Ordering::Relaxed) {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(result) = items.get(index).map(&work) else { break };
-            has_failed.fetch_or(result.is_err(), Ordering::Relaxed);
-            results.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
-        }
-    };
-    std::thread::scope(|scope| {
-        // Fewer threads will do, if the system has no more.
-        (1..threads.min(items.len())).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, worker)));
-        worker();
-    });
-    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
-    results.sort_unstable_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
 }

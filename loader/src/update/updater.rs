@@ -14,8 +14,9 @@ use super::check::check;
 use super::demand::InstallSource;
 use super::hosts::{Host, Hosts};
 use super::install::Install;
-use super::{Check, Error, ErrorKind, Monitor, PublicKey, Result, Selection, agent};
+use super::{Check, Error, ErrorKind, Monitor, PublicKey, Result, Selection};
 use crate::Build;
+use crate::internal::http::agent;
 
 /// Keeps one folder up to date from one channel of a site. Clones share it, and threads may.
 #[derive(Clone)]

@@ -11,6 +11,7 @@ mod numbers;
 mod packing;
 mod patch;
 mod release;
+mod release_info;
 
 pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
@@ -19,3 +20,4 @@ pub use key::{KeyError, PublicKey, SecretKey};
 pub use packing::{compress, decompress, each_chunk, pack_content};
 pub use patch::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
 pub use release::{Release, SignedRelease, channel_file, check_channel};
+pub use release_info::ReleaseInfo;

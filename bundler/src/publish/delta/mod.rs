@@ -14,7 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
-use baler_loader::update::{Held, in_parallel};
+use baler_loader::internal::{LocalContent, in_parallel};
 use baler_manifest::site::{Alias, Blob, Kind, Origin, Outline, Part, Patch};
 use baler_manifest::{Asset, Cause, Hash, Manifest};
 use foldhash::HashMap;
@@ -34,7 +34,7 @@ pub(super) struct Delta {
 
 /// The windows' files are written into `folder`.
 pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cause> {
-    let mut held = Held::default();
+    let mut held = LocalContent::default();
     // The new build first, since the old one has to be downloaded.
     [new, old].into_iter().for_each(|build| held.add(build, |_| true));
     let (old, new) = (old.manifest(), new.manifest());

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use baler_loader::update::{Chunk, Held};
+use baler_loader::internal::{Chunk, LocalContent};
 use baler_manifest::format::MAX_FRAME;
 use baler_manifest::site::{Span, Step, Target, Window};
 use baler_manifest::{Asset, Hash};
@@ -18,7 +18,7 @@ const PIECE: u64 = Window::MAX_SIZE / 2;
 const DRIFT: u64 = 2 << 20;
 
 /// Also hands the fresh bytes, with the old ranges that they probably repeat, to `windows`.
-pub(super) fn of(asset: Asset<'_>, kin: &Kin<'_>, held: &Held, windows: &mut Windows) -> io::Result<Target> {
+pub(super) fn of(asset: Asset<'_>, kin: &Kin<'_>, held: &LocalContent, windows: &mut Windows) -> io::Result<Target> {
     let old = kin.predecessor(asset);
     let steps = match old {
         Some(old) if old.size().min(asset.size()) > MAX_FRAME as u64 => {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use baler_loader::update::{Held, in_parallel};
+use baler_loader::internal::{LocalContent, in_parallel};
 use baler_manifest::site::{Blob, Span, Window, compress};
 use baler_manifest::{Hash, Manifest};
 
@@ -57,7 +57,12 @@ impl Windows {
     }
 
     /// Each window in order, with its part and its file in `folder`.
-    pub fn compress(&self, old: &Manifest, held: &Held, folder: &Path) -> io::Result<Vec<(usize, Window, PathBuf)>> {
+    pub fn compress(
+        &self,
+        old: &Manifest,
+        held: &LocalContent,
+        folder: &Path,
+    ) -> io::Result<Vec<(usize, Window, PathBuf)>> {
         // The best level does only a few MB a second of bytes that are really new, and has to index the base too.
         let level = match self.planned.iter().map(|window| window.size + window.base_size).sum::<u64>() >> 20 {
             ..256 => 19,

@@ -1,6 +1,8 @@
 //! Tells from its metadata that a file has not changed.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,16 @@ pub(crate) struct Stamp {
 const SECOND: u64 = 1_000_000_000;
 
 impl Stamp {
+    /// The stamp of the file at `path`, whose `metadata` a listing has given.
+    pub fn of_path(_path: &Path, metadata: &Metadata) -> io::Result<Self> {
+        Ok(Self::of(metadata))
+    }
+
+    /// The stamp of an open file.
+    pub fn of_file(file: &File) -> io::Result<Self> {
+        Ok(Self::of(&file.metadata()?))
+    }
+
     pub fn of(metadata: &Metadata) -> Self {
         #[cfg(unix)]
         let (changed, inode) = {

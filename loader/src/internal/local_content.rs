@@ -12,7 +12,7 @@ use crate::{Build, BundleReader, SourceFile, Stream};
 
 /// The contents of some builds, and those that a patch has made.
 #[derive(Default)]
-pub struct Held {
+pub struct LocalContent {
     builds: Vec<Build>,
     /// A build, and an asset in it.
     assets: HashMap<Hash, (usize, usize)>,
@@ -32,13 +32,13 @@ pub struct Chunk {
 }
 
 /// Reads ranges of what is held. It is quickest if they come in order.
-pub struct HeldReader<'a> {
-    held: &'a Held,
+pub struct ContentReader<'a> {
+    held: &'a LocalContent,
     bundle: Option<(usize, BundleReader)>,
     stream: Option<(Hash, Stream)>,
 }
 
-impl Held {
+impl LocalContent {
     /// Adds the bundles of `build` that are there. Content that is held already stays where it was.
     pub fn add(&mut self, build: &Build, is_there: impl Fn(Bundle<'_>) -> bool) {
         for asset in build.manifest().bundles().filter(|&bundle| is_there(bundle)).flat_map(Bundle::contents) {
@@ -47,7 +47,8 @@ impl Held {
         self.builds.push(build.clone());
     }
 
-    pub(super) fn add_patched(&mut self, file: SourceFile, starts: HashMap<Hash, u64>) {
+    /// Adds the contents that a patch has written to `file`.
+    pub fn add_patched(&mut self, file: SourceFile, starts: HashMap<Hash, u64>) {
         self.patched = Some((file, starts));
     }
 
@@ -57,8 +58,8 @@ impl Held {
     }
 
     /// A reader for one thread.
-    pub fn reader(&self) -> HeldReader<'_> {
-        HeldReader { held: self, bundle: None, stream: None }
+    pub fn reader(&self) -> ContentReader<'_> {
+        ContentReader { held: self, bundle: None, stream: None }
     }
 
     /// The chunks of a content in one of the builds. A small content has none.
@@ -89,7 +90,7 @@ impl Held {
     }
 
     /// The chunks that may save a download of `new`. They are listed once, at the first call.
-    pub(super) fn chunks(&self, new: &Manifest) -> &HashMap<Hash, Chunk> {
+    pub fn chunks(&self, new: &Manifest) -> &HashMap<Hash, Chunk> {
         self.chunks.get_or_init(|| {
             let is_large = |asset: &Asset<'_>| asset.size() > MAX_FRAME as u64;
             let kept: HashSet<Hash> = new.assets().filter(is_large).map(Asset::hash).collect();
@@ -108,7 +109,7 @@ impl Held {
     }
 }
 
-impl HeldReader<'_> {
+impl ContentReader<'_> {
     /// Appends `len` bytes of a content, from `start`, to `out`.
     pub fn read(&mut self, content: Hash, start: u64, len: u64, out: &mut Vec<u8>) -> io::Result<()> {
         if let Some((file, starts)) = &self.held.patched

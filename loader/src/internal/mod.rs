@@ -1,0 +1,13 @@
+//! What the updater shares with the publisher in the `baler` crate.
+//!
+//! **Internal:** games should not use this module. It may change in any release.
+
+#[cfg(feature = "http")]
+pub mod http;
+#[cfg(feature = "site")]
+mod local_content;
+mod parallel;
+
+#[cfg(feature = "site")]
+pub use local_content::{Chunk, ContentReader, LocalContent};
+pub use parallel::in_parallel;
