@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::error::Cause;
+
 /// The first 128 bits of the BLAKE3 hash of plain, uncompressed bytes. It prints as 32 hex digits.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Hash([u8; 16]);
@@ -26,6 +28,11 @@ impl Hash {
     /// The hash's bytes.
     pub const fn to_bytes(self) -> [u8; 16] {
         self.0
+    }
+
+    /// Reports damage unless `found`, the hash of what was read, is this one.
+    pub fn check(self, found: Self) -> Result<(), Cause> {
+        Cause::unless(self == found, "the content does not match its hash")
     }
 
     fn truncate(full: blake3::Hash) -> Self {

@@ -36,7 +36,8 @@ pub use name::{fold_case, nfc};
 #[doc(hidden)]
 pub mod format {
     pub use crate::bundle::{
-        BundleIndex, BundleWriter, Compression, Encoded, Entry, Frame, MAX_FRAME, chunks, content_hash, file_name,
+        BundleCheck, BundleIndex, BundleWriter, Codec, Compression, CopyError, Decoded, Encoded, Entry, Frame,
+        MAX_FRAME, chunks, content_hash, each_chunk, file_name, read_range,
     };
     pub use crate::folder::{Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, list};
     pub use crate::hash::Hasher;

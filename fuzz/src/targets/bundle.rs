@@ -1,7 +1,7 @@
 //! A bundle, whose CRCs are made right, with a manifest that is made to agree with it.
 
 use baler_loader::SourceFile;
-use baler_manifest::format::{AssetDraft, BundleDraft, BundleIndex, BundleWriter, Compression, Draft, Entry, Header};
+use baler_manifest::format::{AssetDraft, BundleDraft, BundleIndex, BundleWriter, Codec, Draft, Entry, Header};
 use baler_manifest::site::StoredBundle;
 use baler_manifest::{BundleKind, Hash};
 
@@ -62,7 +62,10 @@ fn mend_frames(bytes: &mut [u8]) -> Option<(usize, Vec<u64>)> {
 fn hash_of(entry: Entry<'_>, bundle: &[u8]) -> Hash {
     let mut plain = Vec::new();
     let stored = |range: std::ops::Range<u64>| &bundle[range.start as usize..range.end as usize];
-    let _ = entry.frames().iter().try_for_each(|frame| frame.decode(stored(frame.range()), &mut plain));
+    let _ = entry
+        .frames()
+        .iter()
+        .try_for_each(|frame| Codec::default().decode_unchecked(frame, stored(frame.range()), &mut plain));
     Hash::of(&plain)
 }
 
@@ -71,10 +74,10 @@ fn seeds() -> Vec<Vec<u8>> {
     let mut writer = BundleWriter::new(&mut chunked).unwrap();
     let chunks = [b"stone ".repeat(40), b"wood".to_vec(), b"moss ".repeat(30)];
     for chunk in &chunks {
-        writer.frame(&Compression::FAST.encode(chunk).unwrap(), Some(Hash::of(chunk))).unwrap();
+        writer.frame(&Codec::default().encode(chunk).unwrap(), Some(Hash::of(chunk))).unwrap();
     }
     writer.end_entry(Hash::of(&chunks.concat()));
-    writer.entry(b"", Hash::of(b""), Compression::FAST).unwrap();
+    writer.add(&Codec::default(), b"", Hash::of(b"")).unwrap();
     writer.finish().unwrap();
     [fixtures::ending_in(fixtures::BUILD_FOLDER, ".bale"), vec![chunked]].concat()
 }

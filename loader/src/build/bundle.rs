@@ -4,14 +4,12 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use baler_manifest::format::{BundleIndex, Entry, Frame, Hasher, MAX_FRAME};
-use baler_manifest::{Asset, Bundle, BundleKind, Cause, Hash};
+use baler_manifest::format::{BundleCheck, BundleIndex, Codec, Entry, Frame, MAX_FRAME};
+use baler_manifest::{Asset, Bundle, BundleKind, Cause};
 use bytes::Bytes;
 
 use super::{Build, ReadMode, Reading, Stream};
 use crate::{Error, ErrorKind, SourceFile};
-
-pub(super) const WRONG_CONTENT: &str = "the content does not match its hash";
 
 /// An open bundle of a [`Build`]. All that it reads is checked against its hash. Clones share it.
 #[derive(Clone)]
@@ -28,6 +26,7 @@ struct Opened {
 /// Where one asset's content lies, as *pieces* of at most [`MAX_FRAME`] plain bytes. There is at least one.
 #[derive(Clone, Copy)]
 pub(super) struct Layout<'a> {
+    codec: &'a Codec,
     file: &'a SourceFile,
     /// `None` if the file is the plain content.
     entry: Option<Entry<'a>>,
@@ -83,23 +82,11 @@ impl BundleReader {
     }
 
     fn verify_content(&self, asset: Asset<'_>) -> Result<(), Cause> {
-        let layout = self.layout(asset)?;
-        let (mut content, mut buffer) = (Hasher::default(), Vec::new());
-        for piece in 0..layout.pieces() {
-            let stored = layout.stored(piece)?;
-            let mut plain = &stored[..];
-            if let Some(frame) = layout.frame(piece) {
-                frame.check(&stored)?;
-                if !frame.is_plain() {
-                    buffer.clear();
-                    frame.decode(&stored, &mut buffer)?;
-                    plain = &buffer;
-                }
-                Cause::unless(frame.chunk_hash.is_none_or(|hash| hash == Hash::of(plain)), WRONG_CONTENT)?;
-            }
-            content.update(plain);
+        let Layout { codec, file, entry } = self.layout(asset)?;
+        match entry {
+            Some(entry) => codec.decode_entry(entry, asset.hash(), |range| file.read(range), |_| Ok(())),
+            None => BundleCheck::new(codec, self.bundle()).run(file.size(), |range| file.read(range)),
         }
-        Cause::unless(content.finish() == asset.hash(), WRONG_CONTENT)
     }
 
     fn check_holds(&self, asset: Asset<'_>) -> Result<(), Error> {
@@ -118,7 +105,7 @@ impl BundleReader {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
         Cause::unless(entry.is_some() || file.size() == asset.size(), "it has the wrong length")?;
-        Ok(Layout { file, entry })
+        Ok(Layout { codec: self.0.build.codec(), file, entry })
     }
 
     pub(super) fn blame(&self, asset: Asset<'_>, cause: Cause) -> Error {
@@ -160,7 +147,7 @@ impl<'a> Layout<'a> {
     pub fn decode(self, piece: usize, out: &mut Vec<u8>) -> Result<(), Cause> {
         let stored = self.stored(piece)?;
         match self.frame(piece) {
-            Some(frame) => frame.decode(&stored, out)?,
+            Some(frame) => self.codec.decode_unchecked(frame, &stored, out)?,
             None => out.extend_from_slice(&stored),
         }
         Ok(())
@@ -168,7 +155,8 @@ impl<'a> Layout<'a> {
 
     /// The whole content, if it is stored plain and can be had in one short step.
     pub fn lend(self) -> Result<Option<Bytes>, Cause> {
-        let lends = self.entry.is_none_or(Entry::is_plain) && (self.file.lends() || self.pieces() == 1);
+        let lends =
+            self.entry.is_none_or(|entry| self.codec.stores_plain(entry)) && (self.file.lends() || self.pieces() == 1);
         Ok(lends.then(|| self.file.read(self.entry.map_or(0..self.file.size(), Entry::range))).transpose()?)
     }
 }

@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use baler_manifest::format::{Folder, POINTER_FILE, Pin, Pointer};
+use baler_manifest::format::{Codec, Folder, POINTER_FILE, Pin, Pointer};
 use baler_manifest::{Bundle, Cause, Manifest, limits};
 pub use bundle::BundleReader;
 use bytes::Bytes;
@@ -29,6 +29,7 @@ struct Opened {
     source: Arc<dyn Source>,
     pointer: Pointer,
     manifest: Manifest,
+    codec: Codec,
     /// A newer single file is another file under the same path, which the source does not see.
     single_file: Option<PathBuf>,
     _pin: Option<Pin>,
@@ -66,7 +67,7 @@ impl Build {
         };
         let manifest = bytes.and_then(|bytes| pointer.open_manifest_beside(bytes));
         let manifest = manifest.map_err(|cause| Error::stored(source.describe(&pointer.manifest_file()), cause))?;
-        Ok(Self(Arc::new(Opened { source, pointer, manifest, single_file, _pin: pin })))
+        Ok(Self(Arc::new(Opened { source, pointer, manifest, codec: Codec::default(), single_file, _pin: pin })))
     }
 
     /// The build that the source holds now, if that is no longer this one. For a folder, asking is one small read.
@@ -82,6 +83,11 @@ impl Build {
     /// Its assets and bundles.
     pub fn manifest(&self) -> &Manifest {
         &self.0.manifest
+    }
+
+    /// The codec that decodes its bundles. Only tools that handle stored files need it.
+    pub fn codec(&self) -> &Codec {
+        &self.0.codec
     }
 
     #[doc(hidden)]

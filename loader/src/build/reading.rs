@@ -7,7 +7,6 @@ use baler_manifest::{Asset, Cause, Hash};
 use bytes::Bytes;
 
 use super::BundleReader;
-use super::bundle::WRONG_CONTENT;
 use crate::{Error, ErrorKind};
 
 /// BLAKE3 is fastest on input that starts at a multiple of a large power of two.
@@ -76,11 +75,11 @@ impl Reading {
     fn hash(&mut self, is_last: bool, expected: Hash) -> Result<(), Cause> {
         let plain = &self.lent.as_deref().unwrap_or(&self.decoded)[..self.done];
         if is_last && self.hashing.is_none() {
-            return Cause::unless(Hash::of(plain) == expected, WRONG_CONTENT);
+            return expected.check(Hash::of(plain));
         }
         let (hasher, hashed) = &mut **self.hashing.get_or_insert_default();
         let end = if is_last { plain.len() } else { plain.len() / HASH_BLOCK * HASH_BLOCK };
         hasher.update(&plain[std::mem::replace(hashed, end)..end]);
-        Cause::unless(!is_last || hasher.finish() == expected, WRONG_CONTENT)
+        if is_last { expected.check(hasher.finish()) } else { Ok(()) }
     }
 }

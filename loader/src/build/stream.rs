@@ -7,7 +7,6 @@ use baler_manifest::format::Hasher;
 use baler_manifest::{Asset, Cause, Hash};
 
 use super::BundleReader;
-use super::bundle::WRONG_CONTENT;
 use crate::Error;
 
 /// One asset as [`Read`], [`BufRead`] and [`Seek`], with at most 512 KiB of it in memory.
@@ -62,19 +61,18 @@ impl Stream {
         self.window_start = layout.plain_range(piece).start;
         layout.decode(piece, &mut self.window)?;
         let (hasher, next_piece) = &mut *self.hashing;
-        let whole = match layout.frame(piece).and_then(|frame| frame.chunk_hash) {
-            _ if !self.verify => true,
-            _ if layout.pieces() == 1 => Hash::of(&self.window) == asset.hash(),
-            Some(hash) => Hash::of(&self.window) == hash,
+        match layout.frame(piece).and_then(|frame| frame.chunk_hash) {
+            _ if !self.verify => Ok(()),
+            _ if layout.pieces() == 1 => asset.hash().check(Hash::of(&self.window)),
+            Some(hash) => hash.check(Hash::of(&self.window)),
             None => {
                 if piece == *next_piece {
                     hasher.update(&self.window);
                     *next_piece += 1;
                 }
-                *next_piece < layout.pieces() || hasher.finish() == asset.hash()
+                if *next_piece < layout.pieces() { Ok(()) } else { asset.hash().check(hasher.finish()) }
             }
-        };
-        Cause::unless(whole, WRONG_CONTENT)
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Compression, Draft, Folder, Pointer, SingleFile};
+use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer, SingleFile};
 use baler_manifest::{BundleKind, Hash, Manifest};
 use bytes::Bytes;
 
@@ -152,7 +152,7 @@ impl TestBuild {
     /// The pointer, the manifest, and each bundle's file by its path.
     pub(super) fn pack(&self) -> (Pointer, Manifest, Vec<(String, Bytes)>) {
         let manifest = self.draft().finish().unwrap();
-        let pointer = Pointer { manifest: manifest.hash(), encoding: Compression::FAST.encoding() };
+        let pointer = Pointer { manifest: manifest.hash(), encoding: Codec::default().encoding() };
         let files = manifest.bundles().map(|bundle| {
             let mut contents = bundle.contents().map(|asset| (&self.assets[asset.path()].bytes, asset.hash()));
             if bundle.kind() == BundleKind::Raw {
@@ -160,7 +160,7 @@ impl TestBuild {
             }
             let mut file = Vec::new();
             let mut writer = BundleWriter::new(&mut file).unwrap();
-            contents.for_each(|(bytes, hash)| writer.entry(bytes, hash, Compression::FAST).unwrap());
+            contents.for_each(|(bytes, hash)| writer.add(&Codec::default(), bytes, hash).unwrap());
             writer.finish().unwrap();
             (pointer.bundle_file(bundle), file.into())
         });

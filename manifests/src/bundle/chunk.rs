@@ -24,3 +24,22 @@ pub fn chunks(window: &[u8], is_last: bool) -> impl Iterator<Item = &[u8]> {
         })
     })
 }
+
+/// Cuts a content of `size` bytes, which is over [`MAX_FRAME`], where a build would cut it.
+///
+/// `read` appends the bytes from a start, for a length.
+pub fn each_chunk<E>(
+    size: u64,
+    mut read: impl FnMut(u64, u64, &mut Vec<u8>) -> Result<(), E>,
+    mut take: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    const STEP: usize = 2 * MAX_FRAME;
+    let mut window = Vec::new();
+    for start in (0..size).step_by(STEP) {
+        let len = (size - start).min(STEP as u64);
+        read(start, len, &mut window)?;
+        let used = chunks(&window, start + len == size).try_fold(0, |used, it| take(it).map(|()| used + it.len()))?;
+        window.drain(..used);
+    }
+    Ok(())
+}

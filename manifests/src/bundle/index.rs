@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use zerocopy::FromBytes;
 
-use super::{Footer, Frame, FrameRecord, HEADER, MAX_FRAME};
+use super::chunk::MAX_FRAME;
+use super::frame::Frame;
+use super::layout::{Footer, FrameRecord, HEADER};
 use crate::header::Header;
 use crate::{Cause, Hash};
 
@@ -13,6 +15,7 @@ use crate::{Cause, Hash};
 #[derive(Debug)]
 pub struct BundleIndex {
     content_hash: Hash,
+    crc: u32,
     frames: Vec<Frame>,
     /// Each entry's first frame, and then the number of frames.
     starts: Vec<u32>,
@@ -63,7 +66,7 @@ impl BundleIndex {
         }
         Cause::unless(offset == index_start, BROKEN)?;
         starts.push(frames.len() as u32);
-        Ok(Self { content_hash: Hash::from_bytes(footer.content_hash), frames, starts })
+        Ok(Self { content_hash: Hash::from_bytes(footer.content_hash), crc: footer.crc.get(), frames, starts })
     }
 
     /// Refuses a bundle that is whole, but not the one with the manifest's [`Bundle::hash`](crate::Bundle::hash).
@@ -77,6 +80,15 @@ impl BundleIndex {
         let bounds = self.starts.get(slot as usize..).and_then(<[u32]>::first_chunk);
         let entry = bounds.map(|&[start, end]| Entry(&self.frames[start as usize..end as usize]));
         entry.filter(|entry| entry.size() == size).ok_or(Cause::Damaged("it lacks an entry that the manifest names"))
+    }
+
+    pub(super) fn entry_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Whether `tail`, the end of a bundle from [`frames_end`](Self::frames_end), is what this was read from.
+    pub(super) fn is_stored_as(&self, tail: &[u8]) -> bool {
+        tail.strip_suffix(&self.crc.to_le_bytes()).is_some_and(|covered| crc32fast::hash(covered) == self.crc)
     }
 
     /// Where the frames end and the index starts.
@@ -99,11 +111,6 @@ impl<'a> Entry<'a> {
     /// Its bytes in the bundle.
     pub fn range(self) -> Range<u64> {
         self.0[0].offset..self.last().range().end
-    }
-
-    /// Whether [`range`](Self::range) holds the plain content, so that it can be lent without a copy.
-    pub fn is_plain(self) -> bool {
-        self.range().end - self.range().start == self.size()
     }
 
     fn last(self) -> &'a Frame {

@@ -4,8 +4,13 @@ use std::io::{self, Write};
 
 use zerocopy::IntoBytes;
 
-use super::{Compression, Encoded, Footer, FrameRecord, HEADER, MAX_FRAME, chunks, content_hash};
-use crate::Hash;
+use super::chunk::{MAX_FRAME, chunks, each_chunk};
+use super::codec::Codec;
+use super::compression::Compression;
+use super::frame::Encoded;
+use super::identity::content_hash;
+use super::layout::{Footer, FrameRecord, HEADER};
+use crate::hash::{Hash, Hasher};
 use crate::header::Header;
 
 /// Takes each distinct content of a bundle once, in the order of its assets' paths.
@@ -27,17 +32,49 @@ impl<W: Write> BundleWriter<W> {
         Ok(Self { out, written, records: Vec::new(), chunk_hashes: Vec::new(), entries: Vec::new(), open_entry: None })
     }
 
-    /// Adds content that is all in memory, whose hash is `hash`.
+    /// As [`add`](Self::add).
     pub fn entry(&mut self, plain: &[u8], hash: Hash, compression: Compression) -> io::Result<()> {
+        self.add(&Codec::new(compression), plain, hash)
+    }
+
+    /// Adds an entry whose content is all in memory, and has `hash`.
+    pub fn add(&mut self, codec: &Codec, plain: &[u8], hash: Hash) -> io::Result<()> {
         if plain.len() <= MAX_FRAME {
-            self.frame(&compression.encode(plain)?, None)?;
+            self.frame(&codec.encode(plain)?, None)?;
         } else {
             for chunk in chunks(plain, true) {
-                self.frame(&compression.encode(chunk)?, Some(Hash::of(chunk)))?;
+                self.frame(&codec.encode(chunk)?, Some(Hash::of(chunk)))?;
             }
         }
         self.end_entry(hash);
         Ok(())
+    }
+
+    /// Adds an entry of `size` bytes in bounded memory, and returns its hash.
+    ///
+    /// `read` is as for [`each_chunk`], and `write_error` converts this writer's errors.
+    pub fn add_streamed<E>(
+        &mut self,
+        codec: &Codec,
+        size: u64,
+        mut read: impl FnMut(u64, u64, &mut Vec<u8>) -> Result<(), E>,
+        write_error: impl Fn(io::Error) -> E,
+    ) -> Result<Hash, E> {
+        let mut hasher = Hasher::default();
+        let mut add = |plain: &[u8], chunk_hash| {
+            hasher.update(plain);
+            codec.encode(plain).and_then(|frame| self.frame(&frame, chunk_hash)).map_err(&write_error)
+        };
+        if size <= MAX_FRAME as u64 {
+            let mut plain = Vec::new();
+            read(0, size, &mut plain)?;
+            add(&plain, None)?;
+        } else {
+            each_chunk(size, read, |chunk| add(chunk, Some(Hash::of(chunk))))?;
+        }
+        let hash = hasher.finish();
+        self.end_entry(hash);
+        Ok(hash)
     }
 
     /// Adds a frame to the current entry. Each frame of an entry with several has a `chunk_hash`.

@@ -1,5 +1,9 @@
-use baler_manifest::format::{BundleIndex, BundleWriter, Compression, MAX_FRAME, chunks};
-use baler_manifest::{Cause, Hash};
+use std::io::Write;
+
+use baler_manifest::format::{
+    BundleCheck, BundleIndex, BundleWriter, Codec, Compression, CopyError, MAX_FRAME, chunks,
+};
+use baler_manifest::{BundleKind, Cause, Hash};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -14,7 +18,7 @@ fn noise(seed: u8, len: usize) -> Vec<u8> {
 fn write(contents: &[Vec<u8>]) -> (Vec<u8>, Hash) {
     let mut bytes = Vec::new();
     let mut writer = BundleWriter::new(&mut bytes).unwrap();
-    contents.iter().for_each(|content| writer.entry(content, Hash::of(content), Compression::FAST).unwrap());
+    contents.iter().for_each(|content| writer.add(CODEC, content, Hash::of(content)).unwrap());
     let (hash, len) = writer.finish().unwrap();
     assert_eq!(len, bytes.len() as u64);
     (bytes, hash)
@@ -32,14 +36,54 @@ fn read(bytes: &[u8], hash: Hash, like: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Caus
     let index = index(bytes)?.expect(hash)?;
     let entry = |(content, slot): (&Vec<u8>, u32)| {
         let mut plain = Vec::new();
-        for frame in index.entry(slot, content.len() as u64)?.frames() {
-            frame.check(slice(bytes, frame.range()))?;
-            frame.decode(slice(bytes, frame.range()), &mut plain)?;
-            assert!(frame.chunk_hash.is_none_or(|hash| hash == Hash::of(&plain[frame.plain_offset as usize..])));
-        }
+        let entry = index.entry(slot, content.len() as u64)?;
+        CODEC.decode_entry(entry, Hash::of(content), |range| Ok(slice(bytes, range)), |it| plain.write_all(it))?;
         Ok(plain)
     };
     like.iter().zip(0..).map(entry).collect()
+}
+
+const CODEC: &Codec = &Codec::new(Compression::FAST);
+
+fn check_of(kind: BundleKind, contents: &[Vec<u8>]) -> BundleCheck<'static> {
+    BundleCheck::of_entries(CODEC, kind, contents.iter().map(|content| (Hash::of(content), content.len() as u64)))
+}
+
+fn copy(check: &BundleCheck<'_>, bytes: &[u8]) -> Result<Vec<u8>, CopyError> {
+    let mut out = Vec::new();
+    check.copy(bytes.len() as u64, |range| Ok(slice(bytes, range)), &mut out).map(|()| out)
+}
+
+#[test]
+fn a_checked_copy_refuses_every_truncation_addition_and_changed_byte() {
+    let (contents, raw) = ([b"text ".repeat(40), vec![], noise(1, 30)], [noise(2, 50)]);
+    for (check, whole) in [
+        (check_of(BundleKind::Root, &contents), write(&contents).0),
+        (check_of(BundleKind::Root, &contents).checksums_only(), write(&contents).0),
+        (check_of(BundleKind::Raw, &raw).checksums_only(), raw[0].clone()),
+    ] {
+        assert_eq!(copy(&check, &whole).unwrap(), whole);
+        assert!(copy(&check, &[&whole[..], &[0]].concat()).is_err());
+        for at in 0..whole.len() {
+            assert!(matches!(copy(&check, &whole[..at]), Err(CopyError::Read(_))));
+            let mut changed = whole.clone();
+            changed[at] ^= 4;
+            assert!(matches!(copy(&check, &changed), Err(CopyError::Read(_))), "byte {at}");
+        }
+        let full_disk = check.copy(whole.len() as u64, |range| Ok(slice(&whole, range)), &mut [0; 9][..]);
+        assert!(matches!(full_disk, Err(CopyError::Write(_))));
+    }
+}
+
+#[test]
+fn only_decoding_finds_a_bundle_that_was_written_with_the_wrong_content() {
+    let mut bytes = Vec::new();
+    let mut writer = BundleWriter::new(&mut bytes).unwrap();
+    writer.add(CODEC, b"wrong", Hash::of(b"right")).unwrap();
+    writer.finish().unwrap();
+    let check = check_of(BundleKind::Root, &[b"right".to_vec()]);
+    assert!(copy(&check, &bytes).is_err());
+    assert!(copy(&check.checksums_only(), &bytes).is_ok());
 }
 
 #[test]
@@ -47,7 +91,8 @@ fn content_is_stored_plain_unless_zstd_gains_enough() {
     let with_zeros = |zeros: usize| [noise(1, 100_000 - zeros), vec![0; zeros]].concat();
     let (bytes, _) = write(&[with_zeros(0), with_zeros(3000), with_zeros(11_000)]);
     let index = index(&bytes).unwrap();
-    assert_eq!([0, 1, 2].map(|slot| index.entry(slot, 100_000).unwrap().is_plain()), [true, true, false]);
+    let is_plain = |slot| CODEC.stores_plain(index.entry(slot, 100_000).unwrap());
+    assert_eq!([0, 1, 2].map(is_plain), [true, true, false]);
 }
 
 #[test]
@@ -96,5 +141,6 @@ proptest! {
         let contents: Vec<Vec<u8>> = shapes.iter().map(content).collect();
         let (bytes, hash) = write(&contents);
         prop_assert!(read(&bytes, hash, &contents).unwrap() == contents);
+        prop_assert!(copy(&check_of(BundleKind::Root, &contents), &bytes).unwrap() == bytes);
     }
 }

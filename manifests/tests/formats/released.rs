@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baler_manifest::format::{BundleIndex, Folder, SingleFile};
+use baler_manifest::format::{BundleIndex, Codec, Folder, SingleFile};
 use baler_manifest::{BundleKind, Hash, Manifest};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/build-1");
@@ -45,7 +45,7 @@ fn version_1_bundles_decode_from_a_folder_and_from_a_single_file() {
         } else {
             let index = BundleIndex::read(bytes.len() as u64, |range| Ok(slice(&bytes, range))).unwrap();
             for frame in index.entry(asset.slot(), asset.size()).unwrap().frames() {
-                frame.decode(slice(&bytes, frame.range()), &mut plain).unwrap();
+                Codec::default().decode_unchecked(frame, slice(&bytes, frame.range()), &mut plain).unwrap();
             }
         }
         assert_eq!(Hash::of(&plain), asset.hash(), "{}", asset.path());

@@ -1,0 +1,34 @@
+//! The fixed-size records of a bundle file.
+
+use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::header::Header;
+
+pub(crate) const HEADER: Header = Header { magic: *b"BALERBUN", version: 1, kind: "bundle" };
+
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub(super) struct FrameRecord {
+    pub stored_len: U32,
+    /// With [`Self::CHUNK`] and [`Self::CONTINUES`] in its top bits.
+    pub plain_len: U32,
+    pub crc: U32,
+}
+
+impl FrameRecord {
+    /// The frame is one of several in its entry, so the index has a hash for it.
+    pub const CHUNK: u32 = 1 << 31;
+    /// The frame belongs to the same entry as the one before it.
+    pub const CONTINUES: u32 = 1 << 30;
+}
+
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub(super) struct Footer {
+    pub content_hash: [u8; 16],
+    pub frames: U32,
+    pub chunks: U32,
+    /// Of the index and the fields above.
+    pub crc: U32,
+}
