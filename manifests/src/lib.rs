@@ -42,7 +42,7 @@ pub mod format {
     pub use crate::folder::{Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, list};
     pub use crate::hash::Hasher;
     pub use crate::header::Header;
-    pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists};
+    pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};
     pub use crate::name::{check_name, clean_name};
     pub use crate::single_file::SingleFile;
 }

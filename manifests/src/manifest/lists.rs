@@ -1,5 +1,6 @@
 //! Rows of varying length in two flat arrays: where each row ends, and all rows' items.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytes::Bytes;
@@ -8,26 +9,43 @@ use zerocopy::{FromBytes, IntoBytes};
 
 use crate::Cause;
 
-/// A row of numbers for each of a run of indexes, such as each asset's dependencies.
-#[derive(Debug, Clone, Default)]
-pub struct Lists {
-    ends: Vec<u32>,
-    items: Vec<u32>,
+/// A `u32`, or an index type that wraps one.
+pub trait Number: Copy + Ord + From<u32> + Into<u32> {
+    /// The place in a slice that it stands for.
+    fn index(self) -> usize {
+        self.into() as usize
+    }
 }
 
-impl Lists {
+impl<T: Copy + Ord + From<u32> + Into<u32>> Number for T {}
+
+/// A row of numbers for each of a run of indexes, such as each asset's dependencies.
+#[derive(Debug, Clone)]
+pub struct Lists<Row = u32, Item = Row> {
+    ends: Vec<u32>,
+    items: Vec<Item>,
+    row: PhantomData<Row>,
+}
+
+impl<Row, Item> Default for Lists<Row, Item> {
+    fn default() -> Self {
+        Self { ends: Vec::new(), items: Vec::new(), row: PhantomData }
+    }
+}
+
+impl<Row: Number, Item: Number> Lists<Row, Item> {
     /// Puts each `(row, item)` in its row. Rows come out sorted, without repeats.
-    pub fn new(rows: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+    pub fn new(rows: usize, pairs: impl Iterator<Item = (Row, Item)> + Clone) -> Self {
         let mut ends = vec![0u32; rows];
-        pairs.clone().for_each(|(row, _)| ends[row as usize] += 1);
+        pairs.clone().for_each(|(row, _)| ends[row.index()] += 1);
         let mut total = 0;
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let mut items = vec![0; total as usize];
+        let mut items = vec![Item::from(0); total as usize];
         for (row, item) in pairs {
-            items[ends[row as usize] as usize] = item;
-            ends[row as usize] += 1;
+            items[ends[row.index()] as usize] = item;
+            ends[row.index()] += 1;
         }
         let (mut start, mut kept) = (0, 0);
         for end in &mut ends {
@@ -42,7 +60,7 @@ impl Lists {
             (start, *end) = (row.end, kept as u32);
         }
         items.truncate(kept);
-        Self { ends, items }
+        Self { ends, items, row: PhantomData }
     }
 
     /// The number of rows.
@@ -51,22 +69,24 @@ impl Lists {
     }
 
     /// One row, which is empty past the last.
-    pub fn row(&self, row: u32) -> &[u32] {
-        let Some(&end) = self.ends.get(row as usize) else { return &[] };
-        let start = row.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+    pub fn row(&self, row: Row) -> &[Item] {
+        let Some(&end) = self.ends.get(row.index()) else { return &[] };
+        let start = row.index().checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.items[start as usize..end as usize]
     }
 
     /// Every `(row, item)`, in order.
-    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32)> + Clone + '_ {
-        (0..self.rows() as u32).flat_map(|row| self.row(row).iter().map(move |&item| (row, item)))
+    pub fn pairs(&self) -> impl Iterator<Item = (Row, Item)> + Clone + '_ {
+        (0..self.rows() as u32).map(Row::from).flat_map(|row| self.row(row).iter().map(move |&item| (row, item)))
     }
 
     /// For each item below `rows`, the rows that hold it.
-    pub fn reversed(&self, rows: usize) -> Self {
-        Self::new(rows, self.pairs().map(|(row, item)| (item, row)))
+    pub fn reversed(&self, rows: usize) -> Lists<Item, Row> {
+        Lists::new(rows, self.pairs().map(|(row, item)| (item, row)))
     }
+}
 
+impl Lists {
     /// With rows as the edges of a graph, the longest path down from each row; `None` if there is a cycle.
     pub fn heights(&self) -> Option<Vec<u32>> {
         let rows = 0..self.rows() as u32;

@@ -16,7 +16,7 @@ pub use asset::Asset;
 pub use bundle::{Bundle, BundleKind};
 use bytes::Bytes;
 pub use draft::{AssetDraft, BundleDraft, Draft};
-pub use lists::Lists;
+pub use lists::{Lists, Number};
 use lists::StoredStrings;
 use relation::{NameTable, Relation};
 pub(crate) use sections::Check;
