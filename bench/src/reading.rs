@@ -92,7 +92,7 @@ fn small_assets(scratch: &Scratch, build: &Build) -> Result {
         let mut assets = bundle.contents().filter(|asset| asset.dependencies().len() + asset.dependents().len() == 0);
         anchors.extend(assets.next().map(Asset::path));
         for asset in assets.filter(|asset| asset.size() <= SMALL) {
-            let is_plain = index.entry(asset.slot(), asset.size())?.is_plain();
+            let is_plain = build.codec().stores_plain(index.entry(asset.slot(), asset.size())?);
             if is_plain { &mut plain } else { &mut compressed }.push(asset.path());
         }
     }

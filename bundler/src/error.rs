@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use baler_manifest::Cause;
 
-use crate::Warning;
+use crate::remote::RemoteError;
+use crate::warning::Warning;
 
 /// A failure, with the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +19,7 @@ pub enum Error {
     Load(#[from] baler_loader::Error),
     /// A site or a shared cache could not be reached.
     #[error(transparent)]
-    Remote(#[from] crate::RemoteError),
+    Remote(#[from] RemoteError),
     /// A site does not hold what it should, or does not allow what was asked.
     #[error("`{location}`: {message}")]
     #[non_exhaustive]
@@ -64,6 +65,14 @@ pub enum Error {
         /// The file.
         path: PathBuf,
     },
+    /// Some files must not ship as they are: Git LFS pointers, files that hold a secret key, or, under
+    /// `unreferenced = "skip"`, files whose references cannot be read.
+    #[error("{}", describe_faults(faults))]
+    #[non_exhaustive]
+    Unshippable {
+        /// What is wrong with each, and how to mend it.
+        faults: Vec<Warning>,
+    },
     /// A strict build had warnings.
     #[error("a strict build allows no warnings, and there {}", match warnings.len() { 1 => "is 1".into(), n => format!("are {n}") })]
     #[non_exhaustive]
@@ -84,7 +93,22 @@ impl Error {
         Self::at(path)(std::io::Error::new(std::io::ErrorKind::InvalidInput, why))
     }
 
+    /// Whether a file in `folder` is truncated or altered.
+    pub(crate) fn is_damage_in(&self, folder: &Path) -> bool {
+        let Self::File(error) = self else { return false };
+        matches!(error.cause, Cause::Damaged(_) | Cause::NotA(_) | Cause::TooNew { .. })
+            && error.path.starts_with(folder)
+    }
+
     pub(crate) fn name_clash(name: &str, first: &str, second: &str) -> Self {
         Self::NameClash { name: name.to_owned(), first: first.to_owned(), second: second.to_owned() }
+    }
+}
+
+fn describe_faults(faults: &[Warning]) -> String {
+    match faults {
+        [] => "a file cannot ship".to_owned(),
+        [only] => format!("{only}; {}", only.hint),
+        [first, others @ ..] => format!("{first}; {} (and {} more files cannot ship)", first.hint, others.len()),
     }
 }

@@ -13,39 +13,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some code serves only commands"))]
-
+mod build;
 mod builder;
-mod cache;
 #[cfg(feature = "cli")]
-#[doc(hidden)]
 pub mod cli;
+mod engines;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
-mod extract;
-mod graph;
 #[cfg(feature = "cli")]
 mod inspect;
+mod left_out;
 mod notes;
-mod pack;
-mod pipeline;
-mod plan;
-mod project;
+#[cfg(feature = "publish")]
+mod overlay;
 #[cfg(feature = "publish")]
 pub mod publish;
 mod reach;
-#[allow(dead_code, reason = "the shared cache and publishing each use a part")]
 mod remote;
 mod report;
 pub mod scan;
 mod settings;
-mod stamp;
 mod warning;
+mod windows_names;
 
 pub use baler_manifest::Manifest;
 pub use builder::Builder;
 pub use error::Error;
+pub use left_out::{LeftOut, LeftOutReason};
 pub use remote::{RemoteError, RemoteErrorKind};
 pub use report::{Progress, Report};
 pub use settings::{Profile, Strategy};

@@ -3,12 +3,15 @@
 use baler_manifest::Manifest;
 use serde::Serialize;
 
-use crate::Warning;
+use crate::left_out::LeftOut;
+use crate::warning::Warning;
 
 /// How far a build has come. It may start over if a file changes under it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
+    /// Another build or update has the output folder, and this one waits for it.
+    Waiting,
     /// The project's files are being listed and scanned.
     Scanning,
     /// Assets are being put in bundles.
@@ -42,7 +45,7 @@ pub struct Report {
     pub bytes_in: u64,
     /// The size of all bundles' files and the manifest.
     pub bytes_out: u64,
-    /// The source bytes that a copy of each shared asset in every root's bundle would add.
+    /// The source bytes that more than one root needs. They are stored once, not with each of those roots.
     pub bytes_saved: u64,
     /// The source bytes that roots fetch over those that they need: 1 is no waste.
     pub over_fetch: f64,
@@ -56,6 +59,8 @@ pub struct Report {
     pub bundles_from_cache: usize,
     /// Sorted by kind, and then by file.
     pub warnings: Vec<Warning>,
+    /// What did not ship although the settings do not exclude it, sorted by reason and then by path.
+    pub left_out: Vec<LeftOut>,
 }
 
 fn hash_of<S: serde::Serializer>(manifest: &Manifest, serializer: S) -> Result<S::Ok, S::Error> {

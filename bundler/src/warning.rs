@@ -21,7 +21,7 @@ pub enum WarningKind {
     ExternalPackages,
     /// A scanner could not read a file, so its references are unknown.
     Unscannable,
-    /// A Git LFS pointer stands in place of an asset.
+    /// A Git LFS pointer stands in place of an asset. This fails a build.
     LfsPointer,
     /// A pattern in the settings matches no file.
     UnusedPattern,
@@ -29,6 +29,10 @@ pub enum WarningKind {
     Skipped,
     /// A cache could not be read or written.
     Cache,
+    /// A file holds a secret key of Baler's. This fails a build.
+    SecretKey,
+    /// Windows cannot hold a file of this name.
+    WindowsName,
 }
 
 /// One finding about one file.

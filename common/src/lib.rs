@@ -16,10 +16,11 @@ pub use handle::Handle;
 pub use queue::CascadeLimit;
 pub use scope::Scope;
 
-// What the managers are built from. These may change in any release.
-#[doc(hidden)]
-pub use {
-    arena::Arena,
-    guard::Guards,
-    queue::{Cascade, CommandQueue},
-};
+/// What the managers are built from.
+///
+/// **Internal:** Baler's crates share this module. It may change in any release.
+pub mod internal {
+    pub use crate::arena::Arena;
+    pub use crate::guard::Guards;
+    pub use crate::queue::{Cascade, CommandQueue};
+}

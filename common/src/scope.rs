@@ -21,7 +21,6 @@ impl Scope {
 
     /// The held values of type `G`, oldest first. A manager can use this to keep one guard in a
     /// scope for many short-lived things, so that the scope does not grow with them.
-    #[doc(hidden)]
     pub fn held<G: Any>(&self) -> impl Iterator<Item = &G> {
         self.guards.iter().filter_map(|guard| guard.downcast_ref())
     }

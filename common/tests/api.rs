@@ -1,6 +1,7 @@
 //! Handles, arenas, guards, scopes and queues, through their public interfaces.
 
-use baler_common::{Arena, CommandQueue, Guards, Handle, Scope};
+use baler_common::internal::{Arena, CommandQueue, Guards};
+use baler_common::{Handle, Scope};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -7,7 +7,8 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 use std::{any, fmt};
 
-use baler_common::{Arena, CommandQueue, Guard, Guards, Handle};
+use baler_common::internal::{Arena, CommandQueue, Guards};
+use baler_common::{Guard, Handle};
 
 use crate::roster::{Roster, Seat};
 use crate::{CascadeLimit, Scope};

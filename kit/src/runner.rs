@@ -10,7 +10,8 @@ use std::rc::Rc;
 use std::time::Duration;
 use std::{error, fmt};
 
-use baler_common::{Arena, Guard, Guards, Handle};
+use baler_common::internal::{Arena, Guards};
+use baler_common::{Guard, Handle};
 
 use crate::Frame;
 use crate::roster::{Roster, Seat, Walk};

@@ -7,6 +7,8 @@ use std::{fmt, io};
 
 use baler_manifest::{Asset, Bundle, Cause};
 
+use crate::source::{NeededRange, NotReady};
+
 /// Any error of a game's own.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -46,6 +48,8 @@ pub enum ErrorKind {
     Decode,
     /// The request was cancelled, or its loader was shut down.
     Cancelled,
+    /// A call that blocks met a source that answered [`NotReady`].
+    NotReady,
 }
 
 impl Error {
@@ -79,6 +83,12 @@ impl Error {
         &*self.0.cause
     }
 
+    /// For [`ErrorKind::NotReady`], what the source has to fetch before the call is made again.
+    pub fn needed_range(&self) -> Option<NeededRange> {
+        let NotReady { range } = NotReady::inside(self.reason().downcast_ref()?)?;
+        Some(NeededRange { file: self.file()?.to_owned(), range: range.clone() })
+    }
+
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<BoxError>) -> Self {
         let cause = cause.into().into();
         Self(Arc::new(Details { kind, needed_by: None, asset: None, bundle: None, file: None, cause }))
@@ -86,6 +96,7 @@ impl Error {
 
     pub(crate) fn stored(file: impl Into<PathBuf>, cause: impl Into<Cause>) -> Self {
         let error = match cause.into() {
+            Cause::Io(error) if NotReady::inside(&error).is_some() => Self::new(ErrorKind::NotReady, error),
             Cause::Io(error) => Self::new(ErrorKind::Io, error),
             cause @ Cause::TooNew { .. } => Self::new(ErrorKind::TooNew, cause),
             cause @ Cause::TooLarge { .. } => Self::new(ErrorKind::TooLarge, cause),
@@ -168,6 +179,7 @@ impl From<Error> for io::Error {
         let kind = match error.kind() {
             ErrorKind::NotFound => io::ErrorKind::NotFound,
             ErrorKind::Damaged | ErrorKind::TooNew => io::ErrorKind::InvalidData,
+            ErrorKind::NotReady => io::ErrorKind::WouldBlock,
             _ => io::ErrorKind::Other,
         };
         Self::new(kind, error)

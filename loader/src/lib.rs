@@ -25,7 +25,6 @@ pub mod pool;
 mod runtime;
 mod source;
 #[cfg(feature = "testing")]
-#[doc(hidden)]
 pub mod testing;
 #[cfg(feature = "update")]
 pub mod update;
@@ -39,5 +38,5 @@ pub use baler_manifest as manifest;
 pub use build::{Build, BundleReader, Stream};
 pub use bytes::Bytes;
 pub use error::{BoxError, Error, ErrorKind};
-pub use runtime::{Changes, Event, MountId};
-pub use source::{FolderSource, SingleFileSource, Source, SourceFile};
+pub use runtime::{Changes, Event, MountId, TimedEvent};
+pub use source::{FolderSource, NeededRange, NotReady, SingleFileSource, Source, SourceFile};

@@ -48,26 +48,24 @@ pub enum Cause {
 }
 
 impl Error {
-    #[doc(hidden)]
+    /// The failure of the file at `path`.
     pub fn new(path: impl Into<PathBuf>, cause: impl Into<Cause>) -> Self {
         Self { path: path.into(), cause: cause.into() }
     }
 
     /// For `map_err`: gives a cause its path.
-    #[doc(hidden)]
     pub fn at<C: Into<Cause>>(path: &Path) -> impl Fn(C) -> Self + '_ {
         move |cause| Self::new(path, cause)
     }
 }
 
 impl Cause {
-    #[doc(hidden)]
+    /// Fails with [`TooLarge`](Self::TooLarge) if `value` is past `limit`.
     pub fn within(value: u64, limit: u64, unit: &'static str) -> Result<(), Self> {
         if value <= limit { Ok(()) } else { Err(Self::TooLarge { limit, unit }) }
     }
 
-    #[doc(hidden)]
-    pub fn known_version(found: u32, supported: u32) -> Result<(), Self> {
+    pub(crate) fn known_version(found: u32, supported: u32) -> Result<(), Self> {
         match found {
             0 => Err(Self::Damaged("it has no format version")),
             _ if found > supported => Err(Self::TooNew { found, supported }),
@@ -75,7 +73,7 @@ impl Cause {
         }
     }
 
-    #[doc(hidden)]
+    /// Fails with [`Damaged`](Self::Damaged) unless `whole`.
     pub fn unless(whole: bool, damage: &'static str) -> Result<(), Self> {
         if whole { Ok(()) } else { Err(Self::Damaged(damage)) }
     }

@@ -15,6 +15,7 @@
 
 mod bundle;
 mod error;
+pub mod files;
 mod folder;
 mod hash;
 mod header;
@@ -23,23 +24,24 @@ mod manifest;
 mod name;
 mod single_file;
 #[cfg(feature = "site")]
-#[doc(hidden)]
 pub mod site;
 
 pub use error::{Cause, Error};
 pub use hash::Hash;
 pub use manifest::{Asset, Bundle, BundleKind, Manifest};
-#[doc(hidden)]
 pub use name::{fold_case, nfc};
 
-/// Readers and writers for Baler's other crates. Unlike the bytes that they handle, they may change in any release.
-#[doc(hidden)]
+/// Readers and writers of the stored formats, which `docs/formats.md` specifies.
+///
+/// **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
 pub mod format {
     pub use crate::bundle::{
         BundleCheck, BundleIndex, BundleWriter, Codec, Compression, CopyError, Decoded, Encoded, Entry, Frame,
         MAX_FRAME, chunks, content_hash, each_chunk, file_name, read_range,
     };
-    pub use crate::folder::{Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, list};
+    pub use crate::folder::{
+        Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
+    };
     pub use crate::hash::Hasher;
     pub use crate::header::Header;
     pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};

@@ -1,14 +1,15 @@
 //! A whole build in one file: a header, a table of the output folder's files, and their bytes in that order.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::folder::{Folder, POINTER_FILE, Pointer};
+use crate::bundle::{BundleCheck, Codec};
+use crate::folder::{POINTER_FILE, Pointer};
 use crate::header::Header;
-use crate::{Cause, Error, Manifest, limits};
+use crate::{Bundle, Cause, Error, Manifest, limits};
 
 const HEADER: Header = Header { magic: *b"BALERONE", version: 1, kind: "single-file build" };
 /// The header, then the table's length and its CRC-32.
@@ -52,23 +53,26 @@ impl SingleFile {
         self.0.get(path).cloned()
     }
 
-    /// Writes the current build of `folder`, which the caller keeps from changing, to the new file `to`.
-    pub fn write(folder: &Folder, pointer: &Pointer, manifest: &Manifest, to: &Path) -> Result<(), Error> {
-        let bundles = manifest.bundles().map(|bundle| pointer.bundle_file(bundle));
-        let files: Vec<String> =
-            [POINTER_FILE.to_owned(), pointer.manifest_file()].into_iter().chain(bundles).collect();
-        let mut table = String::new();
-        for file in &files {
-            let path = folder.path().join(file);
-            table += &format!("{} {file}\n", fs::metadata(&path).map_err(Error::at(&path))?.len());
+    /// Writes a build to `out`, which errors call `to`, and checks each bundle as it copies it.
+    ///
+    /// `path_of` says where a bundle's file is now.
+    pub fn write(
+        (pointer, manifest): (&Pointer, &Manifest),
+        codec: &Codec,
+        path_of: impl Fn(Bundle<'_>) -> PathBuf,
+        (mut out, to): (impl Write, &Path),
+    ) -> Result<(), Error> {
+        let (text, manifest_len) = (pointer.to_text(), manifest.as_bytes().len());
+        let mut table = format!("{} {POINTER_FILE}\n{manifest_len} {}\n", text.len(), pointer.manifest_file());
+        for bundle in manifest.bundles() {
+            let path = path_of(bundle);
+            table += &format!("{} {}\n", path.metadata().map_err(Error::at(&path))?.len(), pointer.bundle_file(bundle));
         }
-        let (table_len, crc) = (table.len() as u32, crc32fast::hash(table.as_bytes()));
-        let head = [&HEADER.to_bytes()[..], &table_len.to_le_bytes(), &crc.to_le_bytes(), table.as_bytes()].concat();
-        let mut out = File::create(to).map_err(Error::at(to))?;
-        out.write_all(&head).map_err(Error::at(to))?;
-        for file in &files {
-            let path = folder.path().join(file);
-            io::copy(&mut File::open(&path).map_err(Error::at(&path))?, &mut out).map_err(Error::at(to))?;
+        let (table_len, crc) = ((table.len() as u32).to_le_bytes(), crc32fast::hash(table.as_bytes()).to_le_bytes());
+        let head = [&HEADER.to_bytes()[..], &table_len, &crc, table.as_bytes(), text.as_bytes(), manifest.as_bytes()];
+        head.into_iter().try_for_each(|part| out.write_all(part)).map_err(Error::at(to))?;
+        for bundle in manifest.bundles() {
+            BundleCheck::new(codec, bundle).checksums_only().copy_file(&path_of(bundle), &mut out, to)?;
         }
         Ok(())
     }

@@ -481,7 +481,7 @@ BalerStatus baler_update_wait(struct BalerUpdate update, struct BalerRelease *ou
 // How many bytes have arrived. The total grows if something has to be fetched again.
 BalerStatus baler_update_progress(struct BalerUpdate update, struct BalerProgress *out);
 
-// Asks it to end with BALER_CANCELLED. One that waits on a silent server ends with its timeout.
+// Asks it to end with BALER_CANCELLED.
 BalerStatus baler_update_cancel(struct BalerUpdate update);
 
 // Cancels it, without waiting for its thread.

@@ -10,7 +10,7 @@ pub(crate) fn call(body: impl FnOnce() -> Outcome) -> BalerStatus {
     caught(body).map_or_else(Failure::report, |()| BalerStatus::BalerOk)
 }
 
-pub(crate) fn caught<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+fn caught<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure::new(

@@ -13,6 +13,7 @@ mod boundary;
 mod loaders;
 mod mounts;
 mod names;
+mod options;
 mod requests;
 mod status;
 mod streams;

@@ -8,6 +8,7 @@ use baler_loader::{Build, Loader, MountId};
 
 use crate::boundary::{call, give, items, text, texts};
 use crate::mounts::BalerMount;
+use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::{Id, names_a};
 
@@ -45,6 +46,11 @@ pub struct BalerOptions {
     pub max_asset_size: u64,
 }
 
+// SAFETY: it starts with its flags, and holds only numbers and pointers.
+unsafe impl Options for BalerOptions {
+    const FIRST_SIZE: usize = end_of!(Self, max_asset_size: u64);
+}
+
 /// What a loader holds.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -59,8 +65,8 @@ pub struct BalerUsage {
     pub cached_bytes: u64,
 }
 
-pub(crate) fn open(build: Build, options: Option<&BalerOptions>) -> Outcome<BalerLoader> {
-    let BalerOptions { flags, threads, memory_budget, max_asset_size } = options.copied().unwrap_or_default();
+pub(crate) fn open(build: Build, options: BalerOptions) -> Outcome<BalerLoader> {
+    let BalerOptions { flags, threads, memory_budget, max_asset_size } = options;
     Failure::unless_known(flags, BALER_NO_THREADS | BALER_NO_VERIFY)?;
     let mut builder = Loader::builder().verify(flags & BALER_NO_VERIFY == 0).memory_budget(memory_budget);
     if flags & BALER_NO_THREADS != 0 {
@@ -90,7 +96,7 @@ pub unsafe extern "C" fn baler_open(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(Build::open(text(path, "path")?)?, options.as_ref())) }
+    unsafe { give(out, || open(Build::open(text(path, "path")?)?, read_options(options))) }
 }
 
 /// Opens a copy of a single-file build that is in memory. `options` may be null.
@@ -103,7 +109,7 @@ pub unsafe extern "C" fn baler_open_memory(
 ) -> BalerStatus {
     // SAFETY: the header's contract.
     unsafe {
-        give(out, || open(Build::from_bytes(items(data.cast::<u8>(), size, "data")?.to_vec())?, options.as_ref()))
+        give(out, || open(Build::from_bytes(items(data.cast::<u8>(), size, "data")?.to_vec())?, read_options(options)))
     }
 }
 

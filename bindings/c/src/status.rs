@@ -112,6 +112,7 @@ impl From<baler_loader::Error> for Failure {
 impl From<update::Error> for Failure {
     fn from(error: update::Error) -> Self {
         let status = match error.kind() {
+            _ if matches!(error.reason(), update::Reason::Job(_)) => BalerStatus::BalerInternal,
             update::ErrorKind::Settings => BalerStatus::BalerBadArgument,
             update::ErrorKind::Unreachable => BalerStatus::BalerUnreachable,
             update::ErrorKind::NotFound => BalerStatus::BalerNotFound,

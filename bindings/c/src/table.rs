@@ -3,7 +3,8 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 
 use crate::status::{BalerStatus, Failure, Outcome};
 

@@ -1,15 +1,16 @@
 //! Downloading releases. A check or a download runs on a thread of its own, for a game to poll each frame.
 
 use std::ffi::c_char;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use baler_loader::Build;
-use baler_loader::update::{Check, Monitor, ReleaseInfo, Selection, Update, Updater};
+use baler_loader::update::{Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater};
 
-use crate::boundary::{call, caught, give, optional_text, text, texts};
+use crate::boundary::{call, give, optional_text, text, texts};
 use crate::loaders::{BalerOptions, open};
 use crate::mounts::switch;
+use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::{Id, lock, names_a};
 use crate::{BalerLoader, BalerMount, BalerNames, BalerProgress};
@@ -30,7 +31,7 @@ pub struct BalerUpdate {
     /// Opaque. Zero is null.
     pub id: u64,
 }
-names_a!(BalerUpdate, Job, "update");
+names_a!(BalerUpdate, Running, "update");
 
 /// A flag for an updater: download a bundle that was not selected when it is first loaded.
 pub const BALER_FETCH_ON_DEMAND: u32 = 4;
@@ -79,6 +80,16 @@ pub struct BalerSelection {
     pub variant_count: usize,
 }
 
+// SAFETY: it starts with its flags, and holds only numbers and pointers.
+unsafe impl Options for BalerUpdaterOptions {
+    const FIRST_SIZE: usize = end_of!(Self, cache_quota: u64);
+}
+
+// SAFETY: it starts with its flags, and holds only numbers and pointers.
+unsafe impl Options for BalerSelection {
+    const FIRST_SIZE: usize = end_of!(Self, variant_count: usize);
+}
+
 /// What a channel holds for this install.
 #[repr(i32)]
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -110,9 +121,15 @@ pub struct BalerRelease {
     pub newer_game_version: u64,
 }
 
-pub(crate) struct Job {
-    monitor: Monitor,
-    end: Arc<OnceLock<Outcome<Found>>>,
+/// A job gives its result once, and a caller may poll any number of times.
+pub(crate) struct Running {
+    stage: Stage,
+    end: OnceLock<Outcome<Found>>,
+}
+
+enum Stage {
+    Check(Job<Check>),
+    Download(Job<Build>, ReleaseInfo),
 }
 
 struct Found {
@@ -144,17 +161,42 @@ impl Found {
     }
 }
 
-impl Job {
-    fn start(work: impl FnOnce(&Monitor) -> Outcome<Found> + Send + 'static) -> Outcome<BalerUpdate> {
-        let job = Self { monitor: Monitor::new(), end: Arc::default() };
-        let (monitor, end) = (job.monitor.clone(), job.end.clone());
-        let run = move || _ = end.set(caught(|| work(&monitor)));
-        std::thread::Builder::new().name("baler-update".into()).spawn(run)?;
-        Ok(BalerUpdate::new(job))
+impl Running {
+    fn start(stage: Stage) -> BalerUpdate {
+        BalerUpdate::new(Self { stage, end: OnceLock::new() })
     }
 
-    fn found(&self) -> Outcome<&Found> {
-        self.end.get().ok_or_else(Failure::pending)?.as_ref().map_err(Failure::clone)
+    fn found(&self, waits: bool) -> Outcome<&Found> {
+        let is_done = match &self.stage {
+            Stage::Check(job) => job.is_done(),
+            Stage::Download(job, _) => job.is_done(),
+        };
+        if !is_done && !waits {
+            return Err(Failure::pending());
+        }
+        let end = self.end.get_or_init(|| match &self.stage {
+            Stage::Check(job) => Found::of(job.wait().ok_or_else(Failure::pending)??),
+            Stage::Download(job, release) => {
+                job.wait().ok_or_else(Failure::pending)??;
+                Ok(Found::new(BalerOffer::BalerUpToDate, release, None))
+            }
+        });
+        end.as_ref().map_err(Failure::clone)
+    }
+
+    fn progress(&self) -> BalerProgress {
+        let progress = match &self.stage {
+            Stage::Check(job) => job.progress(),
+            Stage::Download(job, _) => job.progress(),
+        };
+        BalerProgress { done: progress.done, total: progress.total }
+    }
+
+    fn cancel(&self) {
+        match &self.stage {
+            Stage::Check(job) => job.cancel(),
+            Stage::Download(job, _) => job.cancel(),
+        }
     }
 }
 
@@ -203,8 +245,8 @@ unsafe fn check(updater: Updater, wanted: BalerSelection) -> Outcome<BalerUpdate
     let selection = if wanted.labels.is_null() { Selection::everything() } else { Selection::labels(labels) };
     let selection = selection.variants(list(wanted.variants, wanted.variant_count, "variants")?);
     let selection = if wanted.flags & BALER_SELECT_ONLY != 0 { selection.only() } else { selection };
-    let ask = if wanted.flags & BALER_REPAIR != 0 { Updater::repair } else { Updater::check };
-    Job::start(move |monitor| Found::of(ask(&updater, &selection, monitor)?))
+    let ask = if wanted.flags & BALER_REPAIR != 0 { Updater::start_repair } else { Updater::start_check };
+    Ok(Running::start(Stage::Check(ask(&updater, selection))))
 }
 
 /// Makes an updater of `folder`, from the site at an http:// or https:// URL or in a folder. `public_key` is the text
@@ -221,7 +263,7 @@ pub unsafe extern "C" fn baler_updater_new(
     unsafe {
         give(out, || {
             let (site, folder, key) = (text(site, "site")?, text(folder, "folder")?, text(public_key, "public_key")?);
-            updater(site, folder, key, options.as_ref().copied().unwrap_or_default()).map(BalerUpdater::new)
+            updater(site, folder, key, read_options(options)).map(BalerUpdater::new)
         })
     }
 }
@@ -235,7 +277,7 @@ pub unsafe extern "C" fn baler_updater_open(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(updater.get()?.open()?, options.as_ref())) }
+    unsafe { give(out, || open(updater.get()?.open()?, read_options(options))) }
 }
 
 /// Puts the release that baler_updater_open would open now in a mount's place. Gives the names to load again.
@@ -264,7 +306,7 @@ pub unsafe extern "C" fn baler_update_check(
     out: *mut BalerUpdate,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || check(Updater::clone(&*updater.get()?), selection.as_ref().copied().unwrap_or_default())) }
+    unsafe { give(out, || check(Updater::clone(&*updater.get()?), read_options(selection))) }
 }
 
 /// Starts to download and install what a finished check found available. Loaders keep their release until they are
@@ -272,11 +314,11 @@ pub unsafe extern "C" fn baler_update_check(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_download(check: BalerUpdate, out: *mut BalerUpdate) -> BalerStatus {
     let start = || {
-        let update = lock(&check.get()?.found()?.update).take();
+        let update = lock(&check.get()?.found(false)?.update).take();
         let update =
             update.ok_or_else(|| Failure::argument("the check found nothing to download, or that has begun"))?;
-        let installed = Found::new(BalerOffer::BalerUpToDate, update.release(), None);
-        Job::start(|monitor| Ok(update.download(monitor).map(|_| installed)?))
+        let release = update.release().clone();
+        Ok(Running::start(Stage::Download(update.start_download(), release)))
     };
     // SAFETY: the header's contract.
     unsafe { give(out, start) }
@@ -286,32 +328,31 @@ pub unsafe extern "C" fn baler_update_download(check: BalerUpdate, out: *mut Bal
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_poll(update: BalerUpdate, out: *mut BalerRelease) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || Ok(update.get()?.found()?.release)) }
+    unsafe { give(out, || Ok(update.get()?.found(false)?.release)) }
 }
 
 /// Blocks until it ends, and then answers as baler_update_poll.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_wait(update: BalerUpdate, out: *mut BalerRelease) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || Ok(update.get()?.end.wait().as_ref().map_err(Failure::clone)?.release)) }
+    unsafe { give(out, || Ok(update.get()?.found(true)?.release)) }
 }
 
 /// How many bytes have arrived. The total grows if something has to be fetched again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_progress(update: BalerUpdate, out: *mut BalerProgress) -> BalerStatus {
-    let progress = || update.get().map(|job| job.monitor.progress());
     // SAFETY: the header's contract.
-    unsafe { give(out, || progress().map(|it| BalerProgress { done: it.done, total: it.total })) }
+    unsafe { give(out, || update.get().map(|job| job.progress())) }
 }
 
-/// Asks it to end with BALER_CANCELLED. One that waits on a silent server ends with its timeout.
+/// Asks it to end with BALER_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_update_cancel(update: BalerUpdate) -> BalerStatus {
-    call(|| update.get().map(|job| job.monitor.cancel()))
+    call(|| update.get().map(|job| job.cancel()))
 }
 
 /// Cancels it, without waiting for its thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_update_release(update: BalerUpdate) -> BalerStatus {
-    call(|| update.remove().map(|job| job.monitor.cancel()))
+    call(|| update.remove().map(|job| job.cancel()))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::talk::plain;
+use super::console::plain;
 use crate::Warning;
 
 /// GitHub shows 10 annotations of a level for a step and 50 for a job. More would only fill the log.
@@ -22,8 +22,16 @@ pub(super) struct Annotation<'a> {
 }
 
 pub(super) fn annotate_warnings(project: &Path, warnings: &[Warning]) {
-    let annotations = warnings.iter().map(|warning| Annotation {
-        is_error: false,
+    annotate_findings(project, warnings, false);
+}
+
+pub(super) fn annotate_faults(project: &Path, faults: &[Warning]) {
+    annotate_findings(project, faults, true);
+}
+
+fn annotate_findings(project: &Path, findings: &[Warning], is_error: bool) {
+    let annotations = findings.iter().map(|warning| Annotation {
+        is_error,
         path: Some(&warning.path),
         line: warning.line,
         message: format!("{}; {}", warning.message, warning.hint),

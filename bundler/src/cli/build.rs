@@ -1,15 +1,14 @@
 //! `baler build`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Outcome;
+use super::console::{self, count, size};
 use super::progress::Meter;
-use super::talk::{self, count, size};
-use crate::cache::Shard;
-use crate::pipeline::fill_shard;
-use crate::{Builder, Error, Profile, Report, Strategy};
+use crate::build::{Options, Shard, build, fill_shard};
+use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy};
 
 const SINGLE_FILE: &str = "assets.baler";
 
@@ -72,26 +71,26 @@ pub(super) struct Build {
 
 impl BuildOnce {
     pub fn run(&self) -> Outcome {
-        let build = &self.build;
+        let flags = &self.build;
         let (started, meter) = (Instant::now(), Arc::new(Meter::new()));
         let shown = Arc::clone(&meter);
-        let builder = build.builder().on_progress(move |progress| shown.show(progress));
+        let options = Options { progress: Arc::new(move |progress| shown.show(progress)), ..flags.options() };
         let Some(shard) = self.shard else {
-            let result = builder.build(&build.out);
+            let result = build(&options, &flags.out);
             meter.clear();
-            return build.tell(result, started.elapsed());
+            return flags.tell(result, started.elapsed());
         };
-        let result = fill_shard(&builder, &build.out, shard);
+        let result = fill_shard(&options, &flags.out, shard);
         meter.clear();
         let report = match result {
             Ok(report) => report,
-            Err(error) => return build.tell(Err(error), started.elapsed()),
+            Err(error) => return flags.tell(Err(error), started.elapsed()),
         };
-        talk::warnings(&report.warnings, build.all_warnings);
+        console::warnings(&report.warnings, flags.all_warnings);
         let (bundles, made) = (count(report.bundles, "bundle"), report.bundles_written);
-        talk::say(format_args!("This shard has {bundles}; made {made} for the cache in {:.2?}", started.elapsed()));
-        if build.json {
-            talk::print_json(&report)?;
+        console::say(format_args!("This shard has {bundles}; made {made} for the cache in {:.2?}", started.elapsed()));
+        if flags.json {
+            console::print_json(&report)?;
         }
         Ok(())
     }
@@ -100,20 +99,25 @@ impl BuildOnce {
 impl Build {
     pub fn tell(&self, result: Result<Report, Error>, time: Duration) -> Outcome {
         if let Ok(Report { warnings, .. }) | Err(Error::Strict { warnings }) = &result {
-            talk::warnings(warnings, self.all_warnings);
+            console::warnings(warnings, self.all_warnings);
             super::actions::annotate_warnings(&self.project, warnings);
+        }
+        if let Err(Error::Unshippable { faults }) = &result {
+            console::findings("error", faults, self.all_warnings);
+            super::actions::annotate_faults(&self.project, faults);
+            return Err(format!("{} cannot ship, so nothing was built", count(faults.len(), "file")).into());
         }
         let report = result?;
         self.summarise(&report, time);
         if self.json {
-            talk::print_json(&report)?;
+            console::print_json(&report)?;
         }
         Ok(())
     }
 
-    pub fn builder(&self) -> Builder {
+    pub fn options(&self) -> Options {
         let in_output = || self.out.join(SINGLE_FILE);
-        Builder {
+        Options {
             config: self.config.clone(),
             strategy: self.strategy,
             profile: self.profile,
@@ -124,22 +128,43 @@ impl Build {
             is_strict: self.strict,
             is_incremental: !self.no_cache,
             jobs: self.jobs.map_or(0, usize::from),
-            ..Builder::new(&self.project)
+            ..Options::new(&self.project)
         }
     }
 
     fn summarise(&self, report: &Report, time: Duration) {
         let (assets, bundles) = (count(report.assets, "asset"), count(report.bundles, "bundle"));
-        talk::say(format_args!("Built {assets} into {bundles} at `{}` in {time:.2?}", self.out.display()));
-        talk::say(format_args!("  {} in, {} out", size(report.bytes_in), size(report.bytes_out)));
-        talk::say(format_args!("  {} saved by splitting out shared assets", size(report.bytes_saved)));
+        console::say(format_args!("Built {assets} into {bundles} at `{}` in {time:.2?}", self.out.display()));
+        console::say(format_args!("  {} in, {} out", size(report.bytes_in), size(report.bytes_out)));
+        if report.bytes_saved > 0 {
+            console::say(format_args!("  {} is needed by several roots, and stored once", size(report.bytes_saved)));
+        }
+        summarise_left_out(&report.left_out, &self.out);
         if self.single_file.is_none() && self.out.join(SINGLE_FILE).exists() {
-            talk::say(format_args!("  `{SINGLE_FILE}` is from an earlier build; only `--single-file` writes it again"));
+            console::say(format_args!(
+                "  `{SINGLE_FILE}` is from an earlier build; only `--single-file` writes it again"
+            ));
         }
         if self.cache.is_some() {
-            talk::say(format_args!("  {} from the shared cache", count(report.bundles_from_cache, "bundle")));
+            console::say(format_args!("  {} from the shared cache", count(report.bundles_from_cache, "bundle")));
         }
         let (read, written) = (count(report.files_read, "file"), count(report.bundles_written, "bundle"));
-        talk::say(format_args!("  {read} read, {written} written, {}", count(report.warnings.len(), "warning")));
+        console::say(format_args!("  {read} read, {written} written, {}", count(report.warnings.len(), "warning")));
+    }
+}
+
+/// `left_out` is sorted by reason.
+fn summarise_left_out(left_out: &[LeftOut], out: &Path) {
+    let describe = |same: &[LeftOut]| match (same[0].reason, same.len()) {
+        (reason @ (LeftOutReason::Credential | LeftOutReason::ToolCache), 1) => {
+            format!("1 {reason} (`{}`)", same[0].path)
+        }
+        (reason, number) => count(number, &reason.to_string()),
+    };
+    let counts: Vec<String> = left_out.chunk_by(|a, b| a.reason == b.reason).map(describe).collect();
+    if !counts.is_empty() {
+        console::say(format_args!("  left out {}", counts.join(", ")));
+        let list = format!("baler inspect {} --list left-out", out.display());
+        console::say(format_args!("    `{list}` names them, and `[build] include` ships them"));
     }
 }

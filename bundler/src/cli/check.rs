@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::Outcome;
 use super::actions::{self, Annotation};
+use super::console::{self, count};
 use super::screen::{Form, Screen};
-use super::talk::{self, count};
 use crate::inspect::Inspection;
 use crate::inspect::budgets::Verdict;
 use crate::inspect::findings::{BlindSpot, Finding, Kind};
@@ -64,8 +64,11 @@ impl Check {
         checked.passed = failure.is_none();
 
         let most = self.form.most();
-        let shown =
-            if self.form.json { talk::print_json(&checked) } else { Screen::show(most, |it| show(it, &checked, most)) };
+        let shown = if self.form.json {
+            console::print_json(&checked)
+        } else {
+            Screen::show(most, |it| show(it, &checked, most))
+        };
         self.annotate(&checked, notes.as_ref().map(|notes| notes.project.as_ref()));
         // A failure stands even if nobody read to the end.
         failure.map_or_else(|| Ok(shown?), |failure| Err(failure.into()))

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use baler_loader::Build;
 
 use super::Outcome;
+use super::console::{self, size};
 use super::screen::Screen;
-use super::talk::{self, size};
 use crate::inspect::links::{Direction, Link, Links};
 use crate::inspect::names;
 use crate::inspect::tree::{Extent, Mark, Row, Tree};
@@ -46,7 +46,7 @@ impl Deps {
         let direction = if self.reverse { Direction::Reverse } else { Direction::Forward };
         let extent = Extent { direction, is_whole: self.all, follows_weak: self.weak };
         let tree = Tree::new(&Links::new(build.manifest()), start, extent);
-        Ok(if self.json { talk::print_json(&tree) } else { Screen::show(usize::MAX, |it| self.show(it, &tree)) }?)
+        Ok(if self.json { console::print_json(&tree) } else { Screen::show(usize::MAX, |it| self.show(it, &tree)) }?)
     }
 
     fn show(&self, screen: &mut Screen, tree: &Tree<'_>) -> io::Result<()> {

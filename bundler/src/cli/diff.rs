@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use baler_loader::Build;
 
 use super::Outcome;
+use super::console::{self, size};
 use super::screen::{self, Form, Screen, folder};
-use super::talk::{self, size};
 use crate::inspect::diff::{self, Change};
 use crate::inspect::words::{figure, growth};
 
@@ -30,7 +30,7 @@ impl Diff {
         let (old, new) = (Build::open(&self.old)?, Build::open(&self.new)?);
         let diff = diff::Diff::new(&screen::inspect(&old), &screen::inspect(&new));
         if self.form.json {
-            return Ok(talk::print_json(&diff)?);
+            return Ok(console::print_json(&diff)?);
         }
         Ok(Screen::show(self.form.most(), |screen| {
             if self.markdown {

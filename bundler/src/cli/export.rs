@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use baler_loader::Build;
 
 use super::Outcome;
-use super::talk::{self, count};
+use super::console::{self, count};
 use crate::export::{Exported, godot, unity};
+use crate::overlay::is_overlay;
 
 /// Write a build as Godot packs, or as a plan for Unity's AssetBundles
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ Examples:
         /// The engine's major version, in place of what project.godot says
         #[arg(long = "godot", value_name = "VERSION")]
         version: Option<godot::Version>,
+        /// Delete the packs that DIR holds even if they are another build's
+        #[arg(long)]
+        replace: bool,
     },
     /// Write a plan of AssetBundles, and the editor script that builds them, into DIR/Editor
     #[command(after_help = "DIR must lie in the project's Assets. Then choose Assets > Build Baler Bundles in Unity.
@@ -61,8 +65,10 @@ impl Export {
         let (Engine::Godot { common, .. } | Engine::Unity(common)) = &self.engine;
         let (build, project) = (Build::open(&common.out)?, common.project.as_deref());
         match self.engine {
-            Engine::Godot { version, .. } => {
-                common.show(&godot::export(&build, &common.folder, project, version)?, "pack")
+            Engine::Godot { version, replace, .. } => {
+                let is_overlay = is_overlay(&common.out, build.manifest());
+                let options = godot::Options { project, version, is_overlay, replaces: replace };
+                common.show(&godot::export(&build, &common.folder, &options)?, "pack")
             }
             Engine::Unity(_) => common.show(&unity::export(&build, &common.folder, project)?, "planned bundle"),
         }
@@ -71,18 +77,18 @@ impl Export {
 
 impl Common {
     fn show(&self, exported: &Exported<'_>, noun: &str) -> Outcome {
-        exported.warnings.iter().for_each(|warning| talk::say(format_args!("warning: {warning}")));
+        exported.warnings.iter().for_each(|warning| console::say(format_args!("warning: {warning}")));
         let (assets, bundles) = (count(exported.assets, "asset"), count(exported.bundles, noun));
-        talk::say(format_args!("Exported {assets} in {bundles} to `{}`", self.folder.display()));
+        console::say(format_args!("Exported {assets} in {bundles} to `{}`", self.folder.display()));
         let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
         for left_out in &exported.left_out {
             *reasons.entry(left_out.reason).or_default() += 1;
         }
         for (reason, files) in reasons {
-            talk::say(format_args!("  left out {}: {reason}", count(files, "file")));
+            console::say(format_args!("  left out {}: {reason}", count(files, "file")));
         }
         if self.json {
-            talk::print_json(exported)?;
+            console::print_json(exported)?;
         }
         Ok(())
     }

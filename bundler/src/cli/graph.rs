@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use baler_loader::Build;
 
-use super::{Outcome, talk};
+use super::{Outcome, console};
 use crate::inspect::drawing::Drawing;
 use crate::inspect::links::{Links, Node};
 use crate::inspect::names;
@@ -54,7 +54,7 @@ impl Graph {
             None => Drawing::whole(&links, manifest.assets().filter(|it| it.owner().is_none()).map(Node::Asset)),
         };
         if self.json {
-            return Ok(talk::print_json(&drawing)?);
+            return Ok(console::print_json(&drawing)?);
         }
         let mut out = BufWriter::new(stdout().lock());
         match self.format {
@@ -74,7 +74,7 @@ fn warn_if_too_large(edges: usize, characters: usize) {
     let measures = [(edges, MOST_MERMAID_EDGES, "edge"), (characters, MOST_MERMAID_CHARACTERS, "character")];
     if let Some((amount, most, noun)) = measures.into_iter().find(|(amount, most, _)| amount > most) {
         let (most, amount) = (count(most, noun), figure(amount));
-        talk::say(format_args!("warning: by default Mermaid draws nothing of over {most}, and this has {amount}"));
-        talk::say("  hint: name an asset or a bundle to draw around, and pass `--depth`");
+        console::say(format_args!("warning: by default Mermaid draws nothing of over {most}, and this has {amount}"));
+        console::say("  hint: name an asset or a bundle to draw around, and pass `--depth`");
     }
 }

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Outcome, talk};
+use super::{Outcome, console};
+use crate::build::Options;
 use crate::inspect::starter;
-use crate::{Builder, Error, settings};
+use crate::{Error, settings};
 
 /// Look at a project, and write a short `baler.toml` for it
 #[derive(clap::Args)]
@@ -22,10 +23,10 @@ impl Init {
         if path.symlink_metadata().is_ok() {
             return Err(format!("`{}` exists already, and was left as it is", path.display()).into());
         }
-        let text = starter::settings(&Builder::new(&self.project))?;
+        let text = starter::settings(&Options::new(&self.project))?;
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::at(&path))?;
-        talk::say(format_args!("Wrote `{}`", path.display()));
-        talk::say("  next, in that folder: `baler build -o out`, then `baler inspect out`");
+        console::say(format_args!("Wrote `{}`", path.display()));
+        console::say("  next, in that folder: `baler build -o out`, then `baler inspect out`");
         Ok(())
     }
 }

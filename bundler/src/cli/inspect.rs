@@ -8,14 +8,15 @@ use baler_manifest::{Asset, Bundle};
 use serde::Serialize;
 
 use super::Outcome;
+use super::console::{self, count, size};
 use super::screen::{self, Form, Screen, folder};
-use super::talk::{self, count, size};
 use crate::inspect::links::Node;
 use crate::inspect::listing::{AssetRow, BundleRow, Filter, Order, RootRow, Selection};
 use crate::inspect::place::{Place, purpose};
 use crate::inspect::summary::{Share, Summary};
 use crate::inspect::words::figure;
 use crate::inspect::{Inspection, Part, names};
+use crate::notes::Notes;
 use crate::settings::Globs;
 
 /// Show where a build's bytes are, or all about one asset or bundle
@@ -53,6 +54,8 @@ enum List {
     Assets,
     Bundles,
     Roots,
+    /// The files of the project that the build did not ship, and why
+    LeftOut,
 }
 
 #[derive(Serialize)]
@@ -70,17 +73,36 @@ struct Listing<'a> {
 impl Inspect {
     pub fn run(&self) -> Outcome {
         let build = Build::open(&self.out)?;
+        if self.list == Some(List::LeftOut) {
+            return self.list_left_out(&build);
+        }
         let node = self.name.as_ref().map(|name| names::node(build.manifest(), name, self.bundle)).transpose()?;
         let inspection = screen::inspect(&build);
         let most = self.form.most();
         Ok(match node {
-            Some(Node::Asset(asset)) if self.form.json => talk::print_json(&inspection.asset_detail(asset)),
+            Some(Node::Asset(asset)) if self.form.json => console::print_json(&inspection.asset_detail(asset)),
             Some(Node::Asset(asset)) => Screen::show(most, |screen| show_asset(screen, &inspection, asset)),
-            Some(Node::Bundle(bundle)) if self.form.json => talk::print_json(&inspection.bundle_detail(bundle)),
+            Some(Node::Bundle(bundle)) if self.form.json => console::print_json(&inspection.bundle_detail(bundle)),
             Some(Node::Bundle(bundle)) => Screen::show(most, |screen| show_bundle(screen, &inspection, bundle)),
-            _ if self.form.json => talk::print_json(&self.listing(&self.select(&inspection)?)),
+            _ if self.form.json => console::print_json(&self.listing(&self.select(&inspection)?)),
             _ => self.show(&self.select(&inspection)?),
         }?)
+    }
+
+    fn list_left_out(&self, build: &Build) -> Outcome {
+        let notes = Notes::find(&self.out, build.manifest());
+        let notes = notes.ok_or("only the folder that `baler build` wrote knows what the build left out")?;
+        let (patterns, most) = (Globs::typed(&self.patterns)?, self.form.most_or(usize::MAX));
+        let rows: Vec<_> =
+            notes.left_out.iter().filter(|it| self.patterns.is_empty() || patterns.matches(&it.path)).collect();
+        if self.form.json {
+            return Ok(console::print_json(&serde_json::json!({"left_out": rows[..rows.len().min(most)]}))?);
+        }
+        if rows.is_empty() {
+            console::say("Nothing was left out");
+        }
+        let rows = rows.iter().map(|it| [it.reason.to_string(), it.path.clone()]);
+        Ok(Screen::show(most, |screen| screen.table("Left out", ["reason", "file"], rows))?)
     }
 
     fn select<'a>(&self, inspection: &'a Inspection<'a>) -> Outcome<Selection<'a>> {
@@ -107,11 +129,11 @@ impl Inspect {
     fn show(&self, selection: &Selection<'_>) -> io::Result<()> {
         if selection.assets.is_empty() && selection.inspection.manifest.assets().len() > 0 {
             let hint = ". A pattern starts at the project's folder: `**/*.png`, not `*.png`";
-            talk::say(format_args!("No asset matches{}", if self.patterns.is_empty() { "" } else { hint }));
+            console::say(format_args!("No asset matches{}", if self.patterns.is_empty() { "" } else { hint }));
             return Ok(());
         }
         if self.list == Some(List::Roots) && !selection.assets.iter().any(|asset| asset.is_root()) {
-            talk::say("No root matches");
+            console::say("No root matches");
             return Ok(());
         }
         let Some(list) = self.list.or(self.sort.map(|_| List::Assets)) else {
@@ -119,7 +141,7 @@ impl Inspect {
         };
         let order = self.sort.unwrap_or(Order::Size);
         Screen::show(self.form.most_or(usize::MAX), |screen| match list {
-            List::Assets => show_assets(screen, selection.asset_rows(order)),
+            List::Assets | List::LeftOut => show_assets(screen, selection.asset_rows(order)),
             List::Roots => show_roots(screen, "Roots", &selection.root_rows(order)),
             List::Bundles => {
                 let rows = selection.bundle_rows(order).map(|it| {

@@ -1,8 +1,11 @@
-//! The command line. Data goes to stdout and talk to stderr. The exit code is 0 if done, 1 if failed, 2 if misused.
+//! The command line. Data goes to stdout and messages to stderr. The exit code is 0 if done, 1 if failed, 2 if misused.
+//!
+//! This module is public only so that the `baler` binary can call [`main`].
 
 mod actions;
 mod build;
 mod check;
+mod console;
 mod deps;
 mod diff;
 mod export;
@@ -17,7 +20,6 @@ mod read;
 mod report;
 mod screen;
 mod simulate;
-mod talk;
 mod update;
 mod watch;
 mod why;
@@ -99,7 +101,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            talk::say(format_args!("error: {error}"));
+            console::say(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
     }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::console::{self, count, size};
 use super::screen::Screen;
-use super::talk::{self, count, size};
 use super::{Outcome, actions};
-use crate::Builder;
+use crate::build::Options;
 use crate::inspect::strategies;
 use crate::inspect::words::figure;
 
@@ -35,11 +35,11 @@ pub(super) struct Plan {
 impl Plan {
     pub fn run(&self) -> Outcome {
         let [config, previous, base] = [&self.config, &self.previous, &self.base].map(Clone::clone);
-        let comparison = strategies::compare(&Builder { config, previous, base, ..Builder::new(&self.project) })?;
-        talk::warnings(&comparison.warnings, self.all_warnings);
+        let comparison = strategies::compare(&Options { config, previous, base, ..Options::new(&self.project) })?;
+        console::warnings(&comparison.warnings, self.all_warnings);
         actions::annotate_warnings(&self.project, &comparison.warnings);
         if self.json {
-            return Ok(talk::print_json(&comparison)?);
+            return Ok(console::print_json(&comparison)?);
         }
         let header = ["bundles", "over-fetch", "opens per root", "median bundle", "largest", "strategy"];
         let rows = comparison.strategies.iter().map(|it| {

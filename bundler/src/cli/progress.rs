@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::talk;
+use super::console;
 use crate::Progress;
 
-const TIME_BETWEEN_LINES: Duration = Duration::from_secs(5);
+pub(super) const WAITING: &str = "Waiting for another build or update to let go of the output folder";
+pub(super) const TIME_BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 pub(super) enum Meter {
     Bar(ProgressBar),
@@ -25,10 +26,11 @@ impl Meter {
 
     pub fn show(&self, progress: Progress) {
         let line = || match progress {
+            Progress::Waiting => WAITING.to_owned(),
             Progress::Scanning => "Scanning".to_owned(),
-            Progress::Planning { assets } => format!("Planning {}", talk::count(assets, "asset")),
-            Progress::Packing { done: 0, total } => format!("Packing {}", talk::size(total)),
-            Progress::Packing { done, total } => format!("Packed {} of {}", talk::size(done), talk::size(total)),
+            Progress::Planning { assets } => format!("Planning {}", console::count(assets, "asset")),
+            Progress::Packing { done: 0, total } => format!("Packing {}", console::size(total)),
+            Progress::Packing { done, total } => format!("Packed {} of {}", console::size(done), console::size(total)),
         };
         let style =
             |template: &str| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -48,10 +50,10 @@ impl Meter {
                     && last.is_none_or(|last| last.elapsed() >= TIME_BETWEEN_LINES)
                 {
                     *last = Some(Instant::now());
-                    talk::say(line());
+                    console::say(line());
                 }
             }
-            (Self::Lines(_), _) => talk::say(line()),
+            (Self::Lines(_), _) => console::say(line()),
         }
     }
 

@@ -9,9 +9,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Outcome;
-use super::talk::{self, count, size};
+use super::console::{self, count, size};
+use super::screen::Screen;
 use crate::Error;
-use crate::publish::{KeyError, Publication, Published, ReleaseInfo, SecretKey, Site, create_keys};
+use crate::publish::{KeyError, Preview, Publication, Published, ReleaseInfo, Retention, SecretKey, Site, create_keys};
 
 /// Holds the secret key's text, for CI.
 const KEY_VARIABLE: &str = "BALER_SECRET_KEY";
@@ -41,6 +42,12 @@ pub(super) struct Publish {
     /// Upload the release's files even if the site has them, to mend any that are damaged
     #[arg(long)]
     repair: bool,
+    /// Allow an empty build, an overlay in place of a whole game, or a build that keeps under half of the assets
+    #[arg(long)]
+    replace: bool,
+    /// Only show what would be added, removed and uploaded. It needs no key
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     terms: Terms,
 }
@@ -67,9 +74,9 @@ struct Terms {
     /// The least game version that can run it [default: as before]
     #[arg(long, value_name = "N")]
     requires: Option<u64>,
-    /// Make clients refuse it after so many days [default: never]
-    #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
-    valid_days: Option<u32>,
+    /// Make clients refuse it after so many days, or `never` [default: as before]
+    #[arg(long, value_name = "DAYS", value_parser = lifetime)]
+    valid_days: Option<Lifetime>,
     /// How many recent releases get a patch
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=32))]
     patches: u8,
@@ -96,9 +103,12 @@ pub(super) struct Releases {
 pub(super) struct Prune {
     /// The site: a folder, or s3://BUCKET/PREFIX
     site: PathBuf,
-    /// How many releases to keep in each channel
+    /// How many releases to keep in each channel, besides the newest that each older game can run
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     keep: u32,
+    /// Keep no release for the sake of games that are older than this version
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    oldest_game: u64,
     /// Only say how much would go
     #[arg(long)]
     dry_run: bool,
@@ -106,6 +116,10 @@ pub(super) struct Prune {
     #[arg(long)]
     json: bool,
 }
+
+/// `None` is for ever.
+#[derive(Clone, Copy)]
+struct Lifetime(Option<Duration>);
 
 #[derive(Serialize)]
 pub(super) struct ReleaseRow<'a> {
@@ -121,54 +135,91 @@ impl Keygen {
     pub fn run(&self) -> Outcome {
         let (key, public) = (create_keys(&self.key)?, self.key.with_added_extension("pub"));
         let (secret, public) = (self.key.to_string_lossy(), public.to_string_lossy());
-        talk::say(format_args!("Wrote `{secret}`, to keep secret and safe, and `{public}`, for the game"));
+        console::say(format_args!("Wrote `{secret}`, to keep secret and safe, and `{public}`, for the game"));
         print_if(self.json, &json!({"secret_file": secret, "public_file": public, "public_key": key.to_string()}))
     }
 }
 
 impl Publish {
     pub fn run(&self) -> Outcome {
-        let publication = self.terms.publication()?.least_sequence(self.least_sequence).repair(self.repair);
-        self.terms.report(&Site::open(&self.to)?.publish(&self.out, &publication)?)
+        let publication = self.terms.publication(!self.dry_run)?;
+        let publication = publication.least_sequence(self.least_sequence).repair(self.repair).replace(self.replace);
+        let site = open_site(&self.to)?;
+        if self.dry_run {
+            return self.show(&site.preview(&self.out, &publication)?);
+        }
+        self.terms.report(&site.publish(&self.out, &publication)?)
+    }
+
+    fn show(&self, preview: &Preview) -> Outcome {
+        let Preview { release, is_new, changes, files_to_upload, bytes_to_upload, refusal, warnings } = preview;
+        warnings.iter().for_each(|warning| console::say(format_args!("warning: {warning}")));
+        if self.terms.json {
+            console::print_json(&json!({
+                "release": ReleaseRow::from(release), "new": is_new, "dry_run": true,
+                "added": changes.added, "removed": changes.removed, "changed": changes.changed, "renamed": changes.renamed,
+                "files_uploaded": files_to_upload, "bytes_uploaded": bytes_to_upload, "refusal": refusal, "warnings": warnings,
+            }))?;
+        } else {
+            let renamed: Vec<String> = changes.renamed.iter().map(|(from, to)| format!("{from} → {to}")).collect();
+            let lists = [
+                ("Added", &changes.added),
+                ("Removed", &changes.removed),
+                ("Changed", &changes.changed),
+                ("Renamed", &renamed),
+            ];
+            Screen::show(usize::MAX, |screen| {
+                lists.iter().try_for_each(|(title, paths)| screen.list(title, paths.iter()))
+            })?;
+        }
+        let upload = format!("upload {} ({})", count(*files_to_upload, "file"), size(*bytes_to_upload));
+        console::say(match is_new {
+            true => format!("Would publish {}, and {upload} besides patches", describe(release)),
+            false => format!("It is {} already; would {upload}", describe(release)),
+        });
+        refusal.as_ref().map_or(Ok(()), |why| Err(format!("it would be refused without `--replace`: {why}").into()))
     }
 }
 
 impl Rollback {
     pub fn run(&self) -> Outcome {
-        self.terms.report(&Site::open(&self.site)?.rollback(self.release, &self.terms.publication()?)?)
+        self.terms.report(&open_site(&self.site)?.rollback(self.release, &self.terms.publication(true)?)?)
     }
 }
 
 impl Terms {
-    fn publication(&self) -> Outcome<Publication> {
+    fn publication(&self, needs_key: bool) -> Outcome<Publication> {
         let mut keys: Vec<SecretKey> = self.key.iter().map(|path| read_key(path)).collect::<Outcome<_>>()?;
         if keys.is_empty() {
             for text in std::env::var(KEY_VARIABLE).unwrap_or_default().split_whitespace() {
                 keys.push(text.parse().map_err(|error| format!("`{KEY_VARIABLE}`: {error}"))?);
             }
         }
-        let Some(first) = keys.first().cloned() else {
+        if needs_key && keys.is_empty() {
             let message = format!("a secret key is needed: give `--key KEY`, or set `{KEY_VARIABLE}` to its text\n");
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
-        };
-        let mut publication = keys.into_iter().fold(Publication::new(first), Publication::also_sign_with);
+        }
+        let mut publication = keys.into_iter().fold(Publication::unsigned(), Publication::also_sign_with);
         publication = self.requires.into_iter().fold(publication, Publication::requires);
-        let lifetime = self.valid_days.map(|days| Duration::from_hours(24 * u64::from(days)));
-        publication = lifetime.into_iter().fold(publication, Publication::valid_for);
+        publication = match self.valid_days {
+            Some(Lifetime(Some(lifetime))) => publication.valid_for(lifetime),
+            Some(Lifetime(None)) => publication.never_expire(),
+            None => publication,
+        };
         Ok(publication.channel(&self.channel).patches(self.patches.into()))
     }
 
     fn report(&self, published: &Published) -> Outcome {
         let Published { release, is_new, files_uploaded, bytes_uploaded, patches, warnings } = published;
-        warnings.iter().for_each(|warning| talk::say(format_args!("warning: {warning}")));
+        warnings.iter().for_each(|warning| console::say(format_args!("warning: {warning}")));
         let uploaded = format!("uploaded {} ({})", count(*files_uploaded, "file"), size(*bytes_uploaded));
-        let name = format!("release {} of `{}`", release.sequence, release.channel);
-        talk::say(if *is_new {
+        let name = describe(release);
+        console::say(if *is_new {
             format!("Published {name}; {uploaded}")
         } else {
             format!("It is {name} already; {uploaded}")
         });
-        patches.iter().for_each(|it| talk::say(format_args!("  from release {}: {}", it.from, size(it.size))));
+        patches.iter().for_each(|it| console::say(format_args!("  from release {}: {}", it.from, size(it.size))));
         let patches: Vec<_> = patches.iter().map(|patch| json!({"from": patch.from, "size": patch.size})).collect();
         let report = json!({
             "release": ReleaseRow::from(release), "new": is_new, "files_uploaded": files_uploaded,
@@ -180,7 +231,7 @@ impl Terms {
 
 impl Releases {
     pub fn run(&self) -> Outcome {
-        let site = Site::open(&self.site)?;
+        let site = open_site(&self.site)?;
         let channels = self.channel.clone().map_or_else(|| site.expect_channels(), |channel| Ok(vec![channel]))?;
         let releases = channels.iter().map(|channel| site.releases(channel)).collect::<Result<Vec<_>, _>>()?;
         let rows: Vec<ReleaseRow<'_>> = releases.iter().flatten().map(ReleaseRow::from).collect();
@@ -200,10 +251,11 @@ impl Releases {
 
 impl Prune {
     pub fn run(&self) -> Outcome {
-        let (site, keep) = (Site::open(&self.site)?, self.keep as usize);
+        let (site, keep) =
+            (open_site(&self.site)?, Retention::newest(self.keep as usize).oldest_game(self.oldest_game));
         let pruned = if self.dry_run { site.prunable(keep) } else { site.prune(keep) }?;
         let (verb, files) = (if self.dry_run { "Would delete" } else { "Deleted" }, count(pruned.files, "file"));
-        talk::say(format_args!(
+        console::say(format_args!(
             "{verb} {files} ({}), keeping {}",
             size(pruned.bytes),
             count(pruned.releases_kept, "release")
@@ -224,6 +276,40 @@ impl<'a> From<&'a ReleaseInfo> for ReleaseRow<'a> {
     }
 }
 
+/// A release's name, and any terms that it has.
+fn describe(release: &ReleaseInfo) -> String {
+    let ReleaseRow { channel, sequence, requires, expires, .. } = release.into();
+    let requires = (requires > 0).then(|| format!("requires game version {requires}"));
+    let terms: Vec<String> = requires.into_iter().chain(expires.map(|time| format!("expires {time}"))).collect();
+    let terms = if terms.is_empty() { String::new() } else { format!(" ({})", terms.join(", ")) };
+    format!("release {sequence} of `{channel}`{terms}")
+}
+
+fn lifetime(text: &str) -> Result<Lifetime, &'static str> {
+    match text.trim().parse::<u32>() {
+        Ok(days @ 1..) => Ok(Lifetime(Some(Duration::from_hours(24 * u64::from(days))))),
+        _ if text.trim().eq_ignore_ascii_case("never") => Ok(Lifetime(None)),
+        _ => Err("give a number of days, from 1, or `never`"),
+    }
+}
+
+/// A site that says what it waits for, and gives up its leases on Ctrl-C.
+fn open_site(location: &Path) -> Outcome<Site> {
+    const INTERRUPTED: i32 = 130;
+    let site = Site::open(location)?.on_wait(|why| console::say(why));
+    let interrupted = site.clone();
+    ctrlc::set_handler(move || {
+        // A store that does not answer must not keep the process alive.
+        std::thread::spawn(|| {
+            std::thread::sleep(Duration::from_secs(5));
+            std::process::exit(INTERRUPTED);
+        });
+        interrupted.give_up_leases();
+        std::process::exit(INTERRUPTED);
+    })?;
+    Ok(site)
+}
+
 pub(super) fn read_key<K: FromStr<Err = KeyError>>(path: &Path) -> Outcome<K> {
     // The message about a missing file would put the key in a log.
     if path.to_string_lossy().parse::<SecretKey>().is_ok() {
@@ -235,5 +321,5 @@ pub(super) fn read_key<K: FromStr<Err = KeyError>>(path: &Path) -> Outcome<K> {
 }
 
 pub(super) fn print_if(is_wanted: bool, value: &impl Serialize) -> Outcome {
-    if is_wanted { Ok(talk::print_json(value)?) } else { Ok(()) }
+    if is_wanted { Ok(console::print_json(value)?) } else { Ok(()) }
 }

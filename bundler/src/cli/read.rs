@@ -8,8 +8,8 @@ use baler_manifest::{Asset, Bundle};
 use rayon::prelude::*;
 
 use super::Outcome;
-use super::talk::{self, count, size};
-use crate::extract::{copy, extract};
+use super::console::{self, count, size};
+use crate::export::{copy, extract};
 use crate::inspect::names;
 
 /// Decode and check every byte of a build
@@ -33,9 +33,12 @@ pub(super) struct Cat {
 pub(super) struct Extract {
     /// The build's folder, or its single file
     out: PathBuf,
-    /// The folder to write into; files of the same names are replaced
+    /// The folder to write into
     #[arg(short = 'o', long = "output", value_name = "DIR")]
     folder: PathBuf,
+    /// Replace files that have other content
+    #[arg(long)]
+    overwrite: bool,
 }
 
 impl Verify {
@@ -46,13 +49,13 @@ impl Verify {
         let (bundles, left_out): (Vec<_>, Vec<_>) = build.manifest().bundles().partition(is_due);
         let faults: Vec<_> = bundles.par_iter().with_max_len(1).filter_map(|&it| build.verify(it).err()).collect();
         if let Some((last, others)) = faults.split_last() {
-            others.iter().for_each(|fault| talk::say(format_args!("error: {fault}")));
+            others.iter().for_each(|fault| console::say(format_args!("error: {fault}")));
             return Err(last.clone().into());
         }
         let assets = contents(bundles.iter().flat_map(|bundle| bundle.assets()));
-        talk::say(format_args!("Verified {assets} in {}", count(bundles.len(), "bundle")));
+        console::say(format_args!("Verified {assets} in {}", count(bundles.len(), "bundle")));
         if !left_out.is_empty() {
-            talk::say(format_args!("  a partial install: {} not downloaded", count(left_out.len(), "bundle")));
+            console::say(format_args!("  a partial install: {} not downloaded", count(left_out.len(), "bundle")));
         }
         Ok(())
     }
@@ -69,8 +72,8 @@ impl Cat {
 impl Extract {
     pub fn run(&self) -> Outcome {
         let build = Build::open(&self.out)?;
-        extract(&build, &self.folder)?;
-        talk::say(format_args!("Extracted {} to `{}`", contents(build.manifest().assets()), self.folder.display()));
+        extract(&build, &self.folder, self.overwrite)?;
+        console::say(format_args!("Extracted {} to `{}`", contents(build.manifest().assets()), self.folder.display()));
         Ok(())
     }
 }

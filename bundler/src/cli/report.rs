@@ -1,11 +1,13 @@
 //! `baler report`.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
+use baler_manifest::files::{StagedFile, clear_litter};
 
-use super::talk::{self, size};
+use super::console::{self, size};
 use super::{Outcome, check, screen};
 use crate::Error;
 use crate::inspect::diff::Diff;
@@ -43,9 +45,21 @@ impl Report {
         let name = folder.file_name().map_or("Build".into(), |name| name.to_string_lossy());
         let title = self.title.as_deref().unwrap_or(&name);
         let html = Page::new(title, &inspection, notes.as_ref(), budgets, diff).to_html()?;
-        let written = self.file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&self.file, &html));
-        written.map_err(Error::at(&self.file))?;
-        talk::say(format_args!("Wrote `{}` ({})", self.file.display(), size(html.len() as u64)));
+        self.write(&html).map_err(Error::at(&self.file))?;
+        console::say(format_args!("Wrote `{}` ({})", self.file.display(), size(html.len() as u64)));
         Ok(())
+    }
+
+    fn write(&self, html: &str) -> io::Result<()> {
+        // A device such as `/dev/stdout` cannot be replaced, and a link is meant to be followed.
+        if self.file.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return fs::write(&self.file, html);
+        }
+        let folder = self.file.with_file_name(".");
+        self.file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        clear_litter(&folder);
+        let staged = StagedFile::create_in(&folder)?;
+        staged.file().write_all(html.as_bytes())?;
+        staged.persist(&self.file)
     }
 }

@@ -8,7 +8,7 @@ use baler_loader::Build;
 use clap::builder::styling::Style;
 
 use super::actions;
-use super::talk::{self, count, plain};
+use super::console::{self, count, plain};
 use crate::inspect::Inspection;
 use crate::inspect::words::{figure, with_entities};
 
@@ -41,7 +41,7 @@ pub(super) fn inspect(build: &Build) -> Inspection<'_> {
     let inspection = Inspection::new(build);
     if let Some(first) = inspection.unmeasured.first() {
         let bundles = count(inspection.unmeasured.len(), "bundle");
-        talk::say(format_args!("warning: stored sizes leave out {bundles} whose files cannot be read: {first}"));
+        console::say(format_args!("warning: stored sizes leave out {bundles} whose files cannot be read: {first}"));
     }
     inspection
 }

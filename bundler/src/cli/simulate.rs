@@ -8,7 +8,7 @@ use baler_loader::{AssetHandle, Build, Event, Loader};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Serialize;
 
-use super::{Outcome, talk};
+use super::{Outcome, console};
 use crate::inspect::names;
 
 /// Run `load ASSET` and `release ASSET` lines from stdin on the loader, and print what opens and closes
@@ -42,7 +42,11 @@ struct Game {
 
 impl Simulate {
     pub fn run(&self) -> Outcome {
-        let loader = Loader::builder().record_events(true).variants(&self.variants).open(&self.out)?;
+        let loader = Loader::builder()
+            .record_events(true)
+            .event_capacity(usize::MAX)
+            .variants(&self.variants)
+            .open(&self.out)?;
         let builds = [&self.out].into_iter().chain(&self.overlays).map(Build::open).collect::<Result<Vec<_>, _>>()?;
         for overlay in &builds[1..] {
             loader.mount(overlay.clone(), 0);
@@ -51,7 +55,7 @@ impl Simulate {
         for (line, number) in BufReader::new(DecodeReaderBytes::new(io::stdin())).lines().zip(1u64..) {
             let step = line.map_err(Into::into).and_then(|line| game.play(line.trim()));
             if let Some(step) = step.map_err(|error| format!("line {number}: {error}"))? {
-                talk::print_json(&step)?;
+                console::print_json(&step)?;
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use baler_loader::Build;
 use baler_loader::update::{self, Check, Monitor, PublicKey, ReleaseInfo, Selection, Updater, UpdaterBuilder};
@@ -12,8 +12,9 @@ use serde::de::IntoDeserializer;
 use serde_json::json;
 
 use super::Outcome;
+use super::console::{self, size};
+use super::progress::TIME_BETWEEN_LINES;
 use super::publish::{ReleaseRow, print_if, read_key};
-use super::talk::{self, size};
 use crate::Error;
 use crate::settings::Size;
 
@@ -92,7 +93,7 @@ impl Update {
         };
         match check {
             Check::UpToDate(release) => {
-                talk::say(format_args!("Up to date with {}", name(&release)));
+                console::say(format_args!("Up to date with {}", name(&release)));
                 print_if(self.json, &describe("up-to-date", &release, 0, 0))
             }
             Check::NeedsNewerGame(release) => {
@@ -101,7 +102,7 @@ impl Update {
             }
             Check::Available(update) => {
                 let (release, download_size) = (update.release().clone(), update.size());
-                talk::say(format_args!("Found {}: {} to download", name(&release), size(download_size)));
+                console::say(format_args!("Found {}: {} to download", name(&release), size(download_size)));
                 let newest = update.needs_newer_game().cloned();
                 let report = |status: &str, downloaded: u64| -> Outcome {
                     let Some(newest) = &newest else {
@@ -115,10 +116,10 @@ impl Update {
                 if self.dry_run {
                     return report("available", 0);
                 }
-                let warn = |newest| talk::say(format_args!("warning: {}", too_old(newest)));
+                let warn = |newest| console::say(format_args!("warning: {}", too_old(newest)));
                 download(update, &monitor).inspect_err(|_| newest.iter().for_each(warn))?;
                 let downloaded = monitor.progress().done;
-                talk::say(format_args!(
+                console::say(format_args!(
                     "Updated `{}`; downloaded {} in all",
                     self.into.display(),
                     size(checked + downloaded)
@@ -165,16 +166,21 @@ fn download(update: update::Update, monitor: &Monitor) -> Result<Build, update::
     let style =
         ProgressStyle::with_template("Downloading {wide_bar} {binary_bytes} of {binary_total_bytes}, {eta} left");
     let bar = ProgressBar::new(update.size()).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let interval = Duration::from_millis(if bar.is_hidden() { 5000 } else { 100 });
+    let (mut last_line, mut has_told_of_wait) = (Instant::now(), false);
     std::thread::scope(|scope| {
         let (_working, done) = mpsc::channel::<()>();
         scope.spawn(move || {
-            while done.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
                 let progress = monitor.progress();
                 bar.set_length(progress.total);
                 bar.set_position(progress.done);
-                if bar.is_hidden() {
-                    talk::say(format_args!("Downloaded {} of {}", size(progress.done), size(progress.total)));
+                if progress.is_waiting {
+                    if !std::mem::replace(&mut has_told_of_wait, true) {
+                        bar.suspend(|| console::say("Waiting for another update or build to let go of the folder"));
+                    }
+                } else if bar.is_hidden() && last_line.elapsed() >= TIME_BETWEEN_LINES {
+                    last_line = Instant::now();
+                    console::say(format_args!("Downloaded {} of {}", size(progress.done), size(progress.total)));
                 }
             }
             bar.finish_and_clear();

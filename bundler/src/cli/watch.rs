@@ -1,21 +1,27 @@
 //! `baler watch`.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
+use baler_manifest::files::Stamp;
 use baler_manifest::format::POINTER_FILE;
 use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::build::Build;
-use super::{Outcome, talk};
-use crate::Error;
+use super::progress::WAITING;
+use super::{Outcome, console};
+use crate::build::{Options, build};
+use crate::{Error, Progress};
 
 /// An editor saves in several steps, so a build waits for a pause of this length...
 const PAUSE: Duration = Duration::from_millis(60);
 /// ...but no longer than this, in case something never stops writing.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// How often to look whether a watched folder has been replaced, which ends its events.
+const FOLDER_CHECK: Duration = Duration::from_millis(500);
 /// The only names with a dot in front that bear on a build: Godot's imported files, and its marker.
 const WATCHED_DOT_NAMES: [&str; 3] = [".import", ".godot", ".gdignore"];
 
@@ -34,43 +40,81 @@ struct Inputs {
     outputs: Vec<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    File,
+    /// A watched folder itself was deleted or replaced, so it has to be watched anew.
+    Folder,
+}
+
+/// A live subscription to the project's changes.
+struct Subscription {
+    _watcher: RecommendedWatcher,
+    /// The watched folders, each with its identity when the watch began.
+    folders: Vec<(PathBuf, Option<u64>)>,
+}
+
 impl Watch {
     pub fn run(&self) -> Outcome {
         let (changed, changes) = channel();
-        let inputs = self.inputs()?;
-        let (project, others) = (inputs.project.clone(), inputs.others.clone());
-        let on_event = move |event: notify::Result<Event>| match event {
-            Ok(event) if inputs.are_changed_by(&event) => drop(changed.send(())),
-            Ok(_) => {}
-            Err(error) => talk::say(format_args!("warning: some changes may go unseen: {error}")),
+        let mut subscription = Some(self.subscribe(changed.clone())?);
+        let progress = |progress| {
+            if progress == Progress::Waiting {
+                console::say(WAITING);
+            }
         };
-        let mut watcher = RecommendedWatcher::new(on_event, Config::default().with_follow_symlinks(false))?;
-        watcher.watch(&project, RecursiveMode::Recursive)?;
-        // Their folders, because saving may replace a file.
-        for folder in others.iter().filter_map(|file| file.parent()).filter(|folder| !folder.starts_with(&project)) {
-            watcher.watch(folder, RecursiveMode::NonRecursive)?;
-        }
+        let options = Options { progress: Arc::new(progress), ..self.build.options() };
 
-        talk::say(format_args!("Watching `{}`; press Ctrl-C to stop", self.build.project.display()));
+        console::say(format_args!("Watching `{}`; press Ctrl-C to stop", self.build.project.display()));
         let mut last = None;
         loop {
             let started = Instant::now();
-            let result = self.build.builder().build(&self.build.out);
+            let result = build(&options, &self.build.out);
             // Saying nothing new also keeps a log in the project from setting off one build after another.
             let news = match &result {
                 Ok(report) => (Ok(report.manifest.hash()), report.warnings.clone()),
-                Err(error @ Error::Strict { warnings }) => (Err(error.to_string()), warnings.clone()),
+                Err(error @ (Error::Strict { warnings } | Error::Unshippable { faults: warnings })) => {
+                    (Err(error.to_string()), warnings.clone())
+                }
                 Err(error) => (Err(error.to_string()), Vec::new()),
             };
             if last.replace(news) != last {
                 match self.build.tell(result, started.elapsed()) {
                     Err(error) if error.is::<io::Error>() => return Err(error),
-                    Err(error) => talk::say(format_args!("error: {error}")),
+                    Err(error) => console::say(format_args!("error: {error}")),
                     Ok(()) => {}
                 }
             }
-            wait_for_a_save(&changes)?;
+            if wait_for_a_change(&changes, subscription.as_ref()) == Change::Folder {
+                // While the folder is gone, the build says so, and this is tried again.
+                subscription = self.subscribe(changed.clone()).ok();
+            }
         }
+    }
+
+    fn subscribe(&self, changed: Sender<Change>) -> Outcome<Subscription> {
+        let inputs = self.inputs()?;
+        // The folders of the other inputs, because saving may replace a file.
+        let others =
+            inputs.others.iter().filter_map(|file| file.parent()).filter(|it| !it.starts_with(&inputs.project));
+        let watched: Vec<PathBuf> = [&*inputs.project].into_iter().chain(others).map(Path::to_owned).collect();
+        // Under the name that the user gave too, which may be a link.
+        let named = watched.iter().chain([&self.build.project]);
+        let folders = named.map(|folder| (folder.clone(), identity(folder))).collect();
+
+        let roots = watched.clone();
+        let on_event = move |event: notify::Result<Event>| match event {
+            Ok(event) if event.kind.is_remove() && event.paths.iter().any(|path| roots.contains(path)) => {
+                _ = changed.send(Change::Folder);
+            }
+            Ok(event) if inputs.are_changed_by(&event) => _ = changed.send(Change::File),
+            Ok(_) => {}
+            Err(error) => console::say(format_args!("warning: some changes may go unseen: {error}")),
+        };
+        let mut watcher = RecommendedWatcher::new(on_event, Config::default().with_follow_symlinks(false))?;
+        watcher.watch(&watched[0], RecursiveMode::Recursive)?;
+        watched[1..].iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
+        Ok(Subscription { _watcher: watcher, folders })
     }
 
     fn inputs(&self) -> Result<Inputs, Error> {
@@ -111,9 +155,25 @@ fn resolve(path: &Path) -> Result<PathBuf, Error> {
     path.canonicalize().or_else(in_folder).map_err(Error::at(path))
 }
 
-fn wait_for_a_save(changes: &Receiver<()>) -> Outcome {
-    changes.recv().map_err(|_| "the system stopped reporting changes")?;
+/// Tells a folder from another that takes its name.
+fn identity(folder: &Path) -> Option<u64> {
+    Some(Stamp::of_path(folder, &folder.metadata().ok()?).ok()?.file_id())
+}
+
+fn wait_for_a_change(changes: &Receiver<Change>, subscription: Option<&Subscription>) -> Change {
+    let is_intact = || subscription.is_some_and(|it| it.folders.iter().all(|(folder, then)| identity(folder) == *then));
+    let mut change = loop {
+        match changes.recv_timeout(FOLDER_CHECK) {
+            Ok(change) => break change,
+            Err(RecvTimeoutError::Timeout) if is_intact() => {}
+            Err(_) => break Change::Folder,
+        }
+    };
     let first = Instant::now();
-    while changes.recv_timeout(PAUSE).is_ok() && first.elapsed() < LONGEST_WAIT {}
-    Ok(())
+    while first.elapsed() < LONGEST_WAIT
+        && let Ok(next) = changes.recv_timeout(PAUSE)
+    {
+        change = change.max(next);
+    }
+    if is_intact() { change } else { Change::Folder }
 }

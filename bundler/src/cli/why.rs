@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use baler_loader::Build;
 
 use super::Outcome;
+use super::console::{self, count};
 use super::screen::{Form, Screen};
-use super::talk::{self, count};
 use crate::inspect::words::{chain, some_of};
 use crate::inspect::{names, why};
 
@@ -28,7 +28,11 @@ impl Why {
         let mut why = why::Why::new(build.manifest(), names::asset(build.manifest(), &self.asset)?);
         let (total, most) = (why.roots.len(), self.form.most());
         why.truncate(most);
-        Ok(if self.form.json { talk::print_json(&why) } else { Screen::show(most, |it| show(it, &why, total, most)) }?)
+        Ok(if self.form.json {
+            console::print_json(&why)
+        } else {
+            Screen::show(most, |it| show(it, &why, total, most))
+        }?)
     }
 }
 

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::words::{chain, count, size, some_of};
 use super::{Inspection, is_loose, number, numbered, paths};
-use crate::plan::components;
-use crate::{Warning, WarningKind};
+use crate::reach::components;
+use crate::{Warning, WarningKind, engines};
 
 /// A root fetches much more than it needs if it fetches over twice as much, and at least this many bytes more.
 const LEAST_WASTE: u64 = 64 << 10;
@@ -162,11 +162,14 @@ fn unreached(manifest: &Manifest) -> Vec<Finding<'_>> {
     if pending.is_empty() {
         return Vec::new();
     }
+    let exists = |path: &str| manifest.exact_asset(path).is_some();
+    pending.extend(manifest.assets().filter(|asset| engines::loads_by_itself(asset.path(), exists)));
     let mut reached: HashSet<Asset<'_>> = pending.iter().copied().collect();
     let mut names = HashSet::default();
     while let Some(asset) = pending.pop() {
         let late = asset.late_dependencies().chain(asset.late_weak_dependencies()).filter(|&name| names.insert(name));
-        let targets = asset.dependencies().chain(asset.weak_dependencies());
+        let atlases = asset.dependents().filter(|referrer| engines::is_atlas(referrer.path()));
+        let targets = asset.dependencies().chain(asset.weak_dependencies()).chain(atlases);
         pending.extend(targets.chain(late.flat_map(|name| manifest.variants(name))).filter(|&it| reached.insert(it)));
     }
     let hint = "declare it in `[[roots]]`, or leave it out with `exclude` or `unreferenced = \"skip\"`";

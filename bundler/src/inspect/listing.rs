@@ -91,7 +91,7 @@ impl<'a> Selection<'a> {
         let labelled = labels.iter().flat_map(|label| inspection.manifest.labelled(label));
         let labelled = loaded_with(labelled);
         let passes = |asset: &Asset<'_>| {
-            (patterns.patterns().is_empty() || patterns.matches(asset.path()))
+            (patterns.patterns().len() == 0 || patterns.matches(asset.path()))
                 && (types.is_empty() || types.contains(&file_type(asset.path())))
                 && (labels.is_empty() || labelled.contains(asset))
         };

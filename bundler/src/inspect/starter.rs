@@ -4,10 +4,8 @@ use foldhash::HashSet;
 
 use super::words::{count, size};
 use super::{file_name, file_type};
-use crate::cache::Remembered;
-use crate::graph::Graph;
-use crate::pipeline::Inputs;
-use crate::{Builder, Error, graph};
+use crate::Error;
+use crate::build::{Graph, Options, preview};
 
 /// What games start from: the end of a pattern, and what such files are.
 const ENTRIES: [(&str, &str); 7] = [
@@ -19,14 +17,16 @@ const ENTRIES: [(&str, &str); 7] = [
     ("*.tmj", "Tiled maps"),
     ("*.gltf", "glTF models"),
 ];
-const WORKING_FILES: [&str; 9] = ["ase", "aseprite", "blend", "blend1", "kra", "md", "psd", "xcf", "zip"];
+/// Types that ship by default, since some games load them, but that most games do not need.
+const WORKING_FILES: [&str; 4] = ["ase", "aseprite", "md", "zip"];
 const VIDEOS: [&str; 4] = ["bk2", "mp4", "ogv", "webm"];
 
 /// The text of a `baler.toml`. No name from the project goes into it.
-pub(crate) fn settings(builder: &Builder) -> Result<String, Error> {
-    let inputs = Inputs::read(builder)?;
-    let project = inputs.read_project(None, &mut Remembered::default())?;
-    let (graph, _) = graph::link(&project, &inputs.settings)?;
+pub(crate) fn settings(options: &Options) -> Result<String, Error> {
+    preview(options, |preview| Ok(text(preview.graph)))
+}
+
+fn text(graph: &Graph<'_>) -> String {
     let total: u64 = graph.assets.iter().map(|asset| asset.size).sum();
     let (assets, references) = (count(graph.assets.len(), "asset"), graph.strong.pairs().count() + graph.weak.len());
     let head = format!(
@@ -34,8 +34,8 @@ pub(crate) fn settings(builder: &Builder) -> Result<String, Error> {
         size(total),
         count(references, "reference")
     );
-    let tables = [Some(head), Some(build(&graph)), Some(roots(&graph)), videos(&graph), Some(budgets(total))];
-    Ok(tables.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+    let tables = [Some(head), Some(build(graph)), Some(roots(graph)), videos(graph), Some(budgets(total))];
+    tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
 fn build(graph: &Graph<'_>) -> String {

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::cache::Remembered;
-use crate::pipeline::Inputs;
-use crate::{Builder, Error, Strategy, Warning, graph, plan};
+use crate::build::{Options, Preview, preview};
+use crate::{Error, Strategy, Warning};
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {
@@ -27,18 +26,20 @@ pub(crate) struct Outcome {
 }
 
 /// Reads the project, and writes nothing.
-pub(crate) fn compare(builder: &Builder) -> Result<Comparison, Error> {
-    let inputs = Inputs::read(builder)?;
-    let project = inputs.read_project(None, &mut Remembered::default())?;
-    let (graph, warnings) = graph::link(&project, &inputs.settings)?;
+pub(crate) fn compare(options: &Options) -> Result<Comparison, Error> {
+    preview(options, compare_plans)
+}
+
+fn compare_plans(preview: Preview<'_>) -> Result<Comparison, Error> {
+    let graph = preview.graph;
     let outcome = |&(word, strategy): &(&str, Strategy)| {
-        let plan = plan::plan(&graph, inputs.settings.rules(Some(strategy)), inputs.previous.as_ref())?;
+        let plan = preview.plan(strategy)?;
         let mut sizes: Vec<u64> =
             plan.bundles.iter().map(|it| graph.distinct_size(it.assets.iter().copied())).collect();
         sizes.sort_unstable();
         Ok(Outcome {
             strategy: word.to_owned(),
-            chosen: strategy == inputs.settings.build.strategy,
+            chosen: strategy == preview.strategy(),
             bundles: sizes.len(),
             over_fetch: plan.figures.over_fetch(),
             opens_per_root: plan.figures.opens_per_root(),
@@ -47,5 +48,5 @@ pub(crate) fn compare(builder: &Builder) -> Result<Comparison, Error> {
         })
     };
     let strategies = Strategy::WORDS.iter().map(outcome).collect::<Result<_, Error>>()?;
-    Ok(Comparison { assets: graph.assets.len(), strategies, warnings })
+    Ok(Comparison { assets: graph.assets.len(), strategies, warnings: preview.warnings })
 }

@@ -6,8 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Part, number, numbered};
-use crate::plan::components;
-use crate::reach::{Inherited, close_numbers};
+use crate::reach::{Inherited, components, post_order_numbers};
 
 /// What loads with a root, the root included. Of a name with variants, the largest variant counts.
 #[derive(Clone, Copy, Default, Serialize)]
@@ -169,7 +168,7 @@ fn collapse(loads: &Lists) -> (Vec<u32>, Lists) {
 
 /// Gives each node's roots numbers that follow each other. Returns each node's first, and how many there are in all.
 fn number_roots(parents: &Lists, roots_in: &[u32]) -> (Vec<u32>, usize) {
-    let places = close_numbers(parents, 0..parents.rows() as u32, |node| roots_in[node as usize] > 0);
+    let places = post_order_numbers(parents, 0..parents.rows() as u32, |node| roots_in[node as usize] > 0);
     let mut nodes: Vec<usize> = (0..places.len()).filter(|&node| places[node].is_some()).collect();
     nodes.sort_unstable_by_key(|&node| places[node]);
     let (mut first, mut count) = (vec![0; places.len()], 0);

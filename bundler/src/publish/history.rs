@@ -1,10 +1,10 @@
 //! Reads a channel's releases, each of which names the one before it by hash.
 
 use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease, channel_file, check_channel};
-use baler_manifest::{Cause, Hash};
+use baler_manifest::{Cause, Hash, Manifest};
 
-use super::Site;
-use crate::Error;
+use super::store::SiteStore;
+use crate::error::Error;
 use crate::remote::Version;
 
 #[derive(Clone)]
@@ -20,7 +20,18 @@ impl Entry {
     }
 }
 
-impl Site {
+impl SiteStore {
+    /// The channels' names, sorted.
+    pub(super) fn channels(&self) -> Result<Vec<String>, Error> {
+        let name = |key: &str| Some(key.strip_prefix("channels/")?.strip_suffix(".release")?.to_owned());
+        Ok(self.remote.list("channels")?.iter().filter_map(|file| name(&file.key)).collect())
+    }
+
+    pub(super) fn expect_channels(&self) -> Result<Vec<String>, Error> {
+        let channels = self.channels()?;
+        if channels.is_empty() { Err(self.fault("channels", "nothing is published here")) } else { Ok(channels) }
+    }
+
     /// What a channel holds now, if it exists.
     pub(super) fn head(&self, channel: &str) -> Result<Option<(Entry, Version)>, Error> {
         check_channel(channel).map_err(|why| self.fault("channels", why))?;
@@ -39,8 +50,17 @@ impl Site {
         self.head(channel)?.map(|(entry, _)| entry).ok_or_else(absent)
     }
 
-    /// `newest` and those before it, as far as they have not been pruned. Each is read when it is asked for.
+    /// `newest`, and those before it that have not been pruned. Each is read when it is asked for.
     pub(super) fn history(&self, newest: Entry) -> impl Iterator<Item = Result<Entry, Error>> {
+        let mut records = self.records(newest);
+        let if_kept = |entry: Entry| {
+            Ok(self.remote.exists(&Kind::Catalogue.file(entry.release.catalogue.hash))?.then_some(entry))
+        };
+        records.next().into_iter().chain(records.filter_map(move |entry| entry.and_then(if_kept).transpose()))
+    }
+
+    /// As [`history`](Self::history), with the records of pruned releases that lead on to an older one that is kept.
+    pub(super) fn records(&self, newest: Entry) -> impl Iterator<Item = Result<Entry, Error>> {
         let mut previous = newest.release.previous;
         std::iter::once(Ok(newest)).chain(std::iter::from_fn(move || {
             let entry = self.earlier(previous.take()?).transpose()?;
@@ -58,6 +78,12 @@ impl Site {
     pub(super) fn catalogue(&self, release: &Release) -> Result<Catalogue, Error> {
         let bytes = self.blob(Kind::Catalogue, release.catalogue)?;
         Catalogue::parse(&bytes).map_err(|cause| self.fault(&Kind::Catalogue.file(release.catalogue.hash), cause))
+    }
+
+    pub(super) fn manifest(&self, release: &Release) -> Result<(Manifest, Catalogue), Error> {
+        let catalogue = self.catalogue(release)?;
+        let manifest = catalogue.open_manifest(&self.blob(Kind::Manifest, catalogue.manifest)?, release.manifest);
+        Ok((manifest.map_err(|cause| self.fault(&Kind::Manifest.file(catalogue.manifest.hash), cause))?, catalogue))
     }
 
     fn earlier(&self, hash: Hash) -> Result<Option<Entry>, Error> {

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use super::{PublicKey, SecretKey};
-use crate::Error;
+use baler_manifest::site::{PublicKey, SecretKey};
+
+use crate::error::Error;
 
 /// Writes a new secret key to `path`, for its owner alone to read, and its public key to `path` with `.pub` added.
 /// Neither file may exist: games that know only a lost key can never be updated again.

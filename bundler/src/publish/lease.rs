@@ -4,28 +4,29 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use super::Site;
-use crate::Error;
+use super::store::SiteStore;
+use crate::error::Error;
 
 const RENEWAL: Duration = Duration::from_secs(30);
 /// A lease that has not been renewed for this long is that of a process that was killed.
 const LIFETIME: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum Activity {
     Publish,
     Prune,
 }
 
-pub(super) struct Lease<'a> {
-    site: &'a Site,
+struct Lease<'a> {
+    site: &'a SiteStore,
     key: String,
 }
 
-impl Purpose {
+impl Activity {
     fn prefix(self) -> &'static str {
         match self {
             Self::Publish => "leases/publish-",
@@ -34,45 +35,83 @@ impl Purpose {
     }
 }
 
-impl<'a> Lease<'a> {
-    /// Publishing waits for a prune to end; a prune gives way at once.
-    pub fn hold<T>(site: &'a Site, purpose: Purpose, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        let key = format!("{}{:016x}", purpose.prefix(), RandomState::new().hash_one(std::process::id()));
-        site.remote.put(&key, b"")?;
-        let lease = &Self { site, key };
-        thread::scope(|scope| {
-            let (_working, done) = mpsc::channel::<()>();
-            scope.spawn(move || {
-                while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
-                    let _ = site.remote.put(&lease.key, b"");
-                }
-            });
-            if purpose == Purpose::Prune && lease.meets(Purpose::Publish)? {
+/// Runs `work` under a lease. Publishing waits for a prune to end; a prune gives way at once.
+pub(super) fn hold<T>(
+    site: &SiteStore,
+    activity: Activity,
+    work: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    let key = format!("{}{:016x}", activity.prefix(), RandomState::new().hash_one(std::process::id()));
+    held_keys(site).iter_mut().for_each(|keys| keys.push(key.clone()));
+    let lease = &Lease { site, key };
+    lease.write()?;
+    thread::scope(|scope| {
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(RENEWAL) == Err(RecvTimeoutError::Timeout) {
+                _ = lease.write();
+            }
+        });
+        match activity {
+            Activity::Publish => {
+                site.remote.check_conditional_writes(&lease.key)?;
+                lease.wait_for_prunes()?;
+            }
+            Activity::Prune if lease.meets(Activity::Publish)? => {
                 let why = "a release is being published, or was until less than 5 minutes ago; prune later";
                 return Err(site.fault("leases", why));
             }
-            while purpose == Purpose::Publish && lease.meets(Purpose::Prune)? {
-                thread::sleep(Duration::from_millis(250));
-            }
-            work()
-        })
+            Activity::Prune => {}
+        }
+        site.clear_litter();
+        work()
+    })
+}
+
+pub(super) fn give_up_all(site: &SiteStore) {
+    let keys = held_keys(site).take();
+    keys.into_iter().flatten().for_each(|key| _ = site.remote.delete(&key));
+}
+
+fn held_keys(site: &SiteStore) -> MutexGuard<'_, Option<Vec<String>>> {
+    site.leases.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Lease<'_> {
+    /// The lock is held meanwhile, so that no lease is written just after all were given up.
+    fn write(&self) -> Result<(), Error> {
+        match *held_keys(self.site) {
+            Some(_) => Ok(self.site.remote.put(&self.key, b"")?),
+            None => Err(self.site.fault("leases", "this process has given up its leases")),
+        }
     }
 
-    fn meets(&self, other: Purpose) -> Result<bool, Error> {
+    fn wait_for_prunes(&self) -> Result<(), Error> {
+        if self.meets(Activity::Prune)? {
+            self.site.tell_of_wait("Waiting for a prune of the site to end; one that was killed counts for 5 minutes");
+            while self.meets(Activity::Prune)? {
+                thread::sleep(Duration::from_millis(250));
+            }
+        }
+        Ok(())
+    }
+
+    fn meets(&self, other: Activity) -> Result<bool, Error> {
         let leases = self.site.remote.list("leases")?;
         // By the store's clock, which is the only one that all share.
         let now = leases.iter().find(|lease| lease.key == self.key).map(|lease| lease.modified);
         let now =
             now.ok_or_else(|| self.site.fault(&self.key, "the store does not list a file that was just written"))?;
-        let others = leases.iter().filter(|lease| lease.key.starts_with(other.prefix()));
-        let (dead, live): (Vec<_>, Vec<_>) = others.partition(|lease| lease.modified + LIFETIME < now);
-        dead.iter().for_each(|lease| drop(self.site.remote.delete(&lease.key)));
-        Ok(!live.is_empty())
+        let (dead, live): (Vec<_>, Vec<_>) = leases.iter().partition(|lease| lease.modified + LIFETIME < now);
+        let is_lease = |key: &str| [Activity::Publish, Activity::Prune].iter().any(|it| key.starts_with(it.prefix()));
+        dead.iter().filter(|lease| is_lease(&lease.key)).for_each(|lease| _ = self.site.remote.delete(&lease.key));
+        Ok(live.iter().any(|lease| lease.key.starts_with(other.prefix())))
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let _ = self.site.remote.delete(&self.key);
+        _ = self.site.remote.delete(&self.key);
+        held_keys(self.site).iter_mut().for_each(|keys| keys.retain(|key| *key != self.key));
     }
 }

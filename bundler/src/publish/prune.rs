@@ -5,8 +5,35 @@ use baler_manifest::site::{Kind, Patch};
 use foldhash::HashSet;
 
 use super::history::Entry;
-use super::{CONNECTIONS, Site};
-use crate::Error;
+use super::store::{CONNECTIONS, SiteStore};
+use crate::error::Error;
+
+/// Which releases of each channel a prune keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Retention {
+    newest: usize,
+    oldest_game: u64,
+}
+
+impl Retention {
+    /// The newest `count`, or at least one. For each older game, the newest release that it can run stays too, so that
+    /// its players can still complete and repair their installs.
+    pub fn newest(count: usize) -> Self {
+        Self { newest: count.max(1), oldest_game: 0 }
+    }
+
+    /// Keeps nothing for the sake of games that are older than `game_version`.
+    #[must_use]
+    pub fn oldest_game(self, game_version: u64) -> Self {
+        Self { oldest_game: game_version, ..self }
+    }
+}
+
+impl From<usize> for Retention {
+    fn from(count: usize) -> Self {
+        Self::newest(count)
+    }
+}
 
 /// What a prune deleted, or would.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,13 +48,10 @@ pub struct Pruned {
 }
 
 /// If any kept release cannot be read, nothing is deleted.
-pub(super) fn prune(site: &Site, keep: usize, deletes: bool) -> Result<Pruned, Error> {
+pub(super) fn prune(site: &SiteStore, keep: Retention, deletes: bool) -> Result<Pruned, Error> {
     let (mut pruned, mut needed) = (Pruned::default(), HashSet::default());
     for channel in site.expect_channels()? {
-        for entry in site.history(site.newest(&channel)?).take(keep.max(1)) {
-            mark(site, &entry?, &mut needed)?;
-            pruned.releases_kept += 1;
-        }
+        pruned.releases_kept += mark_channel(site, &channel, keep, &mut needed)?;
     }
     // Records go first, so that a prune that is cut short leaves no release without its files.
     for kind in Kind::ALL {
@@ -42,7 +66,33 @@ pub(super) fn prune(site: &Site, keep: usize, deletes: bool) -> Result<Pruned, E
     Ok(pruned)
 }
 
-fn mark(site: &Site, Entry { signed, release }: &Entry, needed: &mut HashSet<String>) -> Result<(), Error> {
+/// Returns how many releases it keeps.
+fn mark_channel(
+    site: &SiteStore,
+    channel: &str,
+    keep: Retention,
+    needed: &mut HashSet<String>,
+) -> Result<usize, Error> {
+    let (mut kept, mut least_required, mut passed) = (0, u64::MAX, Vec::new());
+    let mut records = site.records(site.newest(channel)?);
+    while (kept < keep.newest || least_required > keep.oldest_game)
+        && let Some(entry) = records.next().transpose()?
+    {
+        let is_whole = || site.remote.exists(&Kind::Catalogue.file(entry.release.catalogue.hash));
+        let is_wanted = kept < keep.newest || entry.release.requires < least_required;
+        if is_wanted && (kept == 0 || is_whole()?) {
+            mark(site, &entry, needed)?;
+            // Each record names the one before it, so those in between stay as links.
+            needed.extend(passed.drain(..));
+            (kept, least_required) = (kept + 1, least_required.min(entry.release.requires));
+        } else {
+            passed.push(Kind::Release.file(entry.signed.hash()));
+        }
+    }
+    Ok(kept)
+}
+
+fn mark(site: &SiteStore, Entry { signed, release }: &Entry, needed: &mut HashSet<String>) -> Result<(), Error> {
     needed.insert(Kind::Release.file(signed.hash()));
     if needed.insert(Kind::Catalogue.file(release.catalogue.hash)) {
         let catalogue = site.catalogue(release)?;

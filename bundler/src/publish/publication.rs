@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use baler_manifest::site::Release;
+use baler_manifest::site::{Release, ReleaseInfo, SecretKey};
 
-use super::{ReleaseInfo, SecretKey};
+use super::changes::Changes;
 
 /// Where a release goes, who signs it, and on what terms.
 #[derive(Debug, Clone)]
@@ -13,10 +13,12 @@ pub struct Publication {
     pub(super) keys: Vec<SecretKey>,
     pub(super) channel: String,
     pub(super) requires: Option<u64>,
-    pub(super) lifetime: Option<Duration>,
+    /// The outer `None` is that of the last release, and the inner one is for ever.
+    pub(super) lifetime: Option<Option<Duration>>,
     pub(super) patches: usize,
     pub(super) least_sequence: u64,
     pub(super) repairs: bool,
+    pub(super) replaces: bool,
 }
 
 /// A channel's newest release, after publishing.
@@ -33,7 +35,27 @@ pub struct Published {
     pub bytes_uploaded: u64,
     /// The patches that were made, from the newest release back.
     pub patches: Vec<PatchInfo>,
-    /// Why others could not be made. Players on those releases download more.
+    /// What the publisher should know, such as why a patch could not be made.
+    pub warnings: Vec<String>,
+}
+
+/// What publishing would do.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The channel's newest release afterwards.
+    pub release: ReleaseInfo,
+    /// False if the channel holds just this already.
+    pub is_new: bool,
+    /// How its assets differ from those that the channel has now.
+    pub changes: Changes,
+    /// How many files the site lacks, not counting patches.
+    pub files_to_upload: usize,
+    /// Their size.
+    pub bytes_to_upload: u64,
+    /// Why it would be refused without [`Publication::replace`].
+    pub refusal: Option<String>,
+    /// As in [`Published`].
     pub warnings: Vec<String>,
 }
 
@@ -50,8 +72,21 @@ pub struct PatchInfo {
 impl Publication {
     /// A release of the channel `stable`, signed with `key`.
     pub fn new(key: SecretKey) -> Self {
-        let channel = "stable".to_owned();
-        Self { keys: vec![key], channel, requires: None, lifetime: None, patches: 3, least_sequence: 1, repairs: false }
+        Self::unsigned().also_sign_with(key)
+    }
+
+    /// For a preview, which needs no key.
+    pub(crate) fn unsigned() -> Self {
+        Self {
+            keys: Vec::new(),
+            channel: "stable".to_owned(),
+            requires: None,
+            lifetime: None,
+            patches: 3,
+            least_sequence: 1,
+            repairs: false,
+            replaces: false,
+        }
     }
 
     /// The channel to publish to.
@@ -67,16 +102,27 @@ impl Publication {
         self
     }
 
-    /// The least game version that can run it. Without this it is that of the channel's last release or, in a
-    /// rollback, of the release that comes back. Other content must state it while a kept release requires more than
-    /// the last does.
+    /// The least game version that can run it. Without this it is that of the channel's last release, or what this
+    /// build requires in another channel if that is more. A rollback restores that of the release that comes back.
+    /// Other content must state it while a kept release requires more than the last does.
     pub fn requires(self, game_version: u64) -> Self {
         Self { requires: Some(game_version), ..self }
     }
 
     /// How long clients will take it. Publish again before then; installed releases run on regardless.
+    /// Without this it is as long as the channel's last release was valid for.
     pub fn valid_for(self, lifetime: Duration) -> Self {
-        Self { lifetime: Some(lifetime), ..self }
+        Self { lifetime: Some(Some(lifetime)), ..self }
+    }
+
+    /// Makes it valid for ever, even if the channel's last release had an end.
+    pub fn never_expire(self) -> Self {
+        Self { lifetime: Some(None), ..self }
+    }
+
+    /// Allows an empty build, an overlay in place of a whole game, and a build that keeps under half of the assets.
+    pub fn replace(self, replace: bool) -> Self {
+        Self { replaces: replace, ..self }
     }
 
     /// How many recent releases get a patch, up to 32. The default is 3.

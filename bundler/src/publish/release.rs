@@ -6,159 +6,263 @@ use std::time::SystemTime;
 use baler_loader::Build;
 use baler_manifest::Hash;
 use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease, channel_file};
-use foldhash::{HashMap, HashSet};
 
+use super::changes::{Changes, Content};
 use super::history::Entry;
-use super::stored::Mirror;
-use super::upload::Uploader;
-use super::{PatchInfo, Publication, Published, Site, delta};
-use crate::Error;
+use super::lease::{self, Activity};
+use super::mirror::Mirror;
+use super::patches::Patcher;
+use super::publication::{Preview, Publication, Published};
+use super::store::SiteStore;
+use super::terms;
+use super::upload::{UploadMode, Uploader};
+use crate::error::Error;
 use crate::remote::Version;
 
-/// Releases that repeat a manifest get no patch of their own. This many of them are looked past.
-const MOST_REPEATS: usize = 64;
-
 pub(super) struct Releaser<'a> {
-    site: &'a Site,
+    site: &'a SiteStore,
     publication: &'a Publication,
     mirror: Arc<Mirror>,
 }
 
-/// Content that is on the site, on its way to being a release.
+/// A build on its way to being a release.
+#[derive(Clone, Copy)]
 struct Candidate<'a> {
     build: &'a Build,
-    catalogue: Catalogue,
-    uploader: Uploader<'a>,
+    is_overlay: bool,
     requires: Option<u64>,
-    repairs: bool,
-    /// By the manifest that they start from, each with its size for a player. A lost race keeps them.
-    patches: HashMap<Hash, Option<(Blob, u64)>>,
-    warnings: Vec<String>,
+    /// In a rollback, the number of the release that comes back.
+    restores: Option<u64>,
 }
 
 impl<'a> Releaser<'a> {
     /// Refuses a wrong channel or key before anything is written.
-    pub fn new(site: &'a Site, publication: &'a Publication) -> Result<Self, Error> {
+    pub fn new(site: &'a Arc<SiteStore>, publication: &'a Publication) -> Result<Self, Error> {
         if publication.keys.len() > SignedRelease::MAX_SIGNATURES {
             let why = format!("a release can be signed with at most {} keys", SignedRelease::MAX_SIGNATURES);
             return Err(site.fault(&channel_file(&publication.channel), why));
         }
-        let releaser = Self { site, publication, mirror: Mirror::new(site)? };
+        let releaser = Self { site, publication, mirror: Mirror::new(site.clone())? };
         releaser.head()?;
         Ok(releaser)
     }
 
-    pub fn publish(&self, build: &Build) -> Result<Published, Error> {
+    pub fn publish(&self, build: &Build, is_overlay: bool) -> Result<Published, Error> {
         let &Publication { requires, repairs, .. } = self.publication;
-        let uploader = if repairs { Uploader::repairing(self.site) } else { Uploader::new(self.site)? };
-        let catalogue = uploader.build(build)?;
-        // The channel's pointer is a copy of its newest record.
-        if repairs
-            && let Some(text) =
-                self.site.remote.get(&channel_file(&self.publication.channel), SignedRelease::MAX_LEN)?
-        {
-            uploader.blob(Kind::Release, &text)?;
-        }
-        self.release(Candidate { repairs, ..Candidate::new(build, catalogue, uploader, requires) })
+        let (candidate, head) =
+            (Candidate { build, is_overlay, requires, restores: None }, self.head()?.map(|it| it.0));
+        // What will be refused is refused before anything is uploaded.
+        self.guard(candidate, head.as_ref())?;
+        self.draft(candidate, Blob::default(), head.as_ref(), &mut Vec::new())?;
+        lease::hold(self.site, Activity::Publish, || {
+            let uploader = Uploader::new(self.site, if repairs { UploadMode::All } else { UploadMode::Lacking })?;
+            let catalogue = uploader.build(build, self.mirror.folder())?;
+            // The channel's pointer is a copy of its newest record.
+            if repairs && let Some(text) = self.site.remote.get(&self.file(), SignedRelease::MAX_LEN)? {
+                uploader.blob(Kind::Release, &text)?;
+            }
+            self.release(candidate, &catalogue, &uploader, head.as_ref().map(|head| head.release.manifest))
+        })
+    }
+
+    pub fn preview(&self, build: &Build, is_overlay: bool) -> Result<Preview, Error> {
+        let &Publication { requires, repairs, replaces, .. } = self.publication;
+        let (candidate, head) =
+            (Candidate { build, is_overlay, requires, restores: None }, self.head()?.map(|it| it.0));
+        let (changes, refusal) = self.compare(candidate, head.as_ref())?;
+        let uploader = Uploader::new(self.site, if repairs { UploadMode::All } else { UploadMode::Lacking })?.dry();
+        let catalogue = uploader.blob(Kind::Catalogue, &uploader.build(build, self.mirror.folder())?.to_bytes())?;
+        let mut warnings = Vec::new();
+        let release = self.draft(candidate, catalogue, head.as_ref(), &mut warnings)?;
+        let same = head.as_ref().filter(|head| self.adds_nothing(head, &release));
+        let (files_to_upload, bytes_to_upload) = uploader.totals();
+        Ok(Preview {
+            release: same.map_or(&release, |head| &head.release).into(),
+            is_new: same.is_none(),
+            changes,
+            files_to_upload,
+            bytes_to_upload,
+            refusal: refusal.filter(|_| !replaces),
+            warnings,
+        })
     }
 
     pub fn rollback(&self, sequence: Option<u64>) -> Result<Published, Error> {
-        let file = channel_file(&self.publication.channel);
-        let (head, _) = self.head()?.ok_or_else(|| self.site.fault(&file, "it is gone"))?;
-        let current = head.release.manifest;
-        let is_meant = |release: &Release| sequence.map_or(release.manifest != current, |it| it == release.sequence);
-        let found = self.site.history(head).find(|entry| entry.as_ref().map_or(true, |it| is_meant(&it.release)));
-        let what = sequence.map_or("earlier release with other content".to_owned(), |it| format!("release {it}"));
-        let absent = || self.site.fault(&file, format!("it has no {what}; `baler releases` lists those that are kept"));
-        let release = found.ok_or_else(absent)??.release;
+        lease::hold(self.site, Activity::Publish, || {
+            let (head, _) = self.head()?.ok_or_else(|| self.site.fault(&self.file(), "it is gone"))?;
+            let repeated = head.release.restores.filter(|_| sequence.is_none());
+            let release = if repeated.is_some() { head.release } else { self.find_earlier(head, sequence)? };
 
-        let (build, catalogue) = self.mirror.open(self.site, &release)?;
-        let uploader = Uploader::new(self.site)?;
-        if let Some(lost) = catalogue.bundles.iter().find(|bundle| !uploader.has(&bundle.file(), bundle.size)) {
-            return Err(self.site.fault(&lost.file(), "it is missing or truncated; publish that build again"));
-        }
-        self.release(Candidate::new(&build, catalogue, uploader, self.publication.requires.or(Some(release.requires))))
+            let (build, catalogue) = self.mirror.open(&release)?;
+            let uploader = Uploader::new(self.site, UploadMode::Lacking)?;
+            for (bundle, stored) in build.manifest().bundles().zip(&catalogue.bundles) {
+                if !uploader.has_whole(&build, bundle, *stored) {
+                    return Err(self.site.fault(&stored.file(), "it is missing or damaged; publish that build again"));
+                }
+            }
+            let (requires, restores) =
+                (self.publication.requires.or(Some(release.requires)), repeated.or(Some(release.sequence)));
+            let candidate = Candidate { build: &build, is_overlay: release.is_overlay, requires, restores };
+            let mut published = self.release(candidate, &catalogue, &uploader, None)?;
+            published.warnings.extend(repeated.map(|number| {
+                format!("the channel was rolled back to release {number} already; to go elsewhere, name a release")
+            }));
+            Ok(published)
+        })
+    }
+
+    fn file(&self) -> String {
+        channel_file(&self.publication.channel)
     }
 
     /// The newest release, which vouches for all before it. Signing after a forged one would adopt what it names.
     fn head(&self) -> Result<Option<(Entry, Version)>, Error> {
         let Publication { channel, keys, .. } = self.publication;
         let Some((entry, version)) = self.site.head(channel)? else { return Ok(None) };
-        let why = if !keys.iter().any(|key| entry.signed.is_signed_by(&key.public_key())) {
+        let why = if !keys.is_empty() && !keys.iter().any(|key| entry.signed.is_signed_by(&key.public_key())) {
             "it is not signed with this key, so players would refuse the release; to change keys, sign with both"
         } else if entry.release.channel != *channel {
             "it is a copy of another channel's release; delete it, and publish to this channel anew"
         } else {
             return Ok(Some((entry, version)));
         };
-        Err(self.site.fault(&channel_file(channel), why))
+        Err(self.site.fault(&self.file(), why))
     }
 
-    fn release(&self, mut candidate: Candidate<'_>) -> Result<Published, Error> {
-        let Publication { channel, keys, lifetime, least_sequence, .. } = self.publication;
-        let file = channel_file(channel);
-        let catalogue = candidate.uploader.blob(Kind::Catalogue, &candidate.catalogue.to_bytes())?;
+    /// Release `sequence`, or else the last with other content than `head`.
+    fn find_earlier(&self, head: Entry, sequence: Option<u64>) -> Result<Release, Error> {
+        let current = head.release.manifest;
+        let is_meant = |release: &Release| sequence.map_or(release.manifest != current, |it| it == release.sequence);
+        let found = self.site.history(head).find(|entry| entry.as_ref().map_or(true, |it| is_meant(&it.release)));
+        let what = sequence.map_or("earlier release with other content".to_owned(), |it| format!("release {it}"));
+        let why = format!("it has no {what}; `baler releases` lists those that are kept");
+        Ok(found.ok_or_else(|| self.site.fault(&self.file(), why))??.release)
+    }
+
+    /// The changes from `head`, and any objection to them.
+    fn compare(&self, candidate: Candidate<'_>, head: Option<&Entry>) -> Result<(Changes, Option<String>), Error> {
+        let new = Content { manifest: candidate.build.manifest(), is_overlay: candidate.is_overlay };
+        let old = match head.map(|head| &head.release) {
+            Some(release) if release.manifest == new.manifest.hash() => return Ok((Changes::default(), None)),
+            Some(release) => match self.site.manifest(release) {
+                Ok((manifest, _)) => Some((manifest, release.is_overlay)),
+                Err(error @ Error::Site { .. }) => {
+                    let why = format!("the build cannot be compared with the channel's release: {error}");
+                    return Ok((Changes::between(None, new.manifest), Some(why)));
+                }
+                Err(error) => return Err(error),
+            },
+            None => None,
+        };
+        let old = old.as_ref().map(|(manifest, is_overlay)| Content { manifest, is_overlay: *is_overlay });
+        let changes = Changes::between(old.map(|old| old.manifest), new.manifest);
+        let objection = changes.objection(old, new);
+        Ok((changes, objection))
+    }
+
+    fn guard(&self, candidate: Candidate<'_>, head: Option<&Entry>) -> Result<(), Error> {
+        if self.publication.replaces || candidate.restores.is_some() {
+            return Ok(());
+        }
+        let hint = "`--dry-run` shows what would change, and `--replace` publishes it all the same";
+        self.compare(candidate, head)?
+            .1
+            .map_or(Ok(()), |why| Err(self.site.fault(&self.file(), format!("{why}; {hint}"))))
+    }
+
+    /// The release that would follow `head`, without its patches.
+    fn draft(
+        &self,
+        Candidate { build, is_overlay, requires, restores }: Candidate<'_>,
+        catalogue: Blob,
+        head: Option<&Entry>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Release, Error> {
+        let (manifest, last) = (build.manifest().hash(), head.map(|head| &head.release));
+        let terms = terms::settle(self.site, self.publication, (manifest, requires), head, warnings)?;
+        let sequence = last.map_or(Some(1), |last| last.sequence.checked_add(1));
+        let sequence = sequence.ok_or_else(|| self.site.fault(&self.file(), "its numbers are used up"))?;
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        Ok(Release {
+            channel: self.publication.channel.clone(),
+            sequence: sequence.max(self.publication.least_sequence),
+            published: now,
+            expires: terms.lifetime.map(|lifetime| now.saturating_add(lifetime.as_secs())),
+            requires: terms.requires,
+            manifest,
+            catalogue,
+            previous: head.map(|head| head.signed.hash()),
+            // A rollback that is renewed is still a rollback.
+            restores: restores.or(last.filter(|last| last.manifest == manifest).and_then(|last| last.restores)),
+            is_overlay,
+            patches: Vec::new(),
+        })
+    }
+
+    /// Publishes content that is on the site. `guarded` is the manifest that it has been compared with already.
+    fn release(
+        &self,
+        candidate: Candidate<'_>,
+        catalogue: &Catalogue,
+        uploader: &Uploader<'_>,
+        guarded: Option<Hash>,
+    ) -> Result<Published, Error> {
+        let (site, mirror, build) = (self.site, &self.mirror, candidate.build);
+        let mut patcher =
+            Patcher { site, mirror, uploader, build, catalogue, made: Default::default(), warnings: Vec::new() };
+        let catalogue = uploader.blob(Kind::Catalogue, &catalogue.to_bytes())?;
         loop {
             let (head, version) = self.head()?.unzip();
-            let last = head.as_ref().map(|head| &head.release);
-            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-            let sequence = last.map_or(Some(1), |last| last.sequence.checked_add(1));
-            let mut release = Release {
-                channel: channel.clone(),
-                sequence: sequence
-                    .ok_or_else(|| self.site.fault(&file, "its numbers are used up"))?
-                    .max(*least_sequence),
-                published: now,
-                expires: lifetime.map(|lifetime| now.saturating_add(lifetime.as_secs())),
-                requires: self.requires(head.as_ref(), &mut candidate)?,
-                manifest: candidate.build.manifest().hash(),
-                catalogue,
-                previous: head.as_ref().map(|head| head.signed.hash()),
-                patches: Vec::new(),
+            if head.as_ref().map(|head| head.release.manifest) != guarded {
+                self.guard(candidate, head.as_ref())?;
+            }
+            let mut warnings = Vec::new();
+            let mut release = self.draft(candidate, catalogue, head.as_ref(), &mut warnings)?;
+            let (is_new, patches) = match head {
+                Some(head) if self.adds_nothing(&head, &release) => {
+                    let repairs = self.publication.repairs && candidate.restores.is_none();
+                    release = head.release.clone();
+                    (false, if repairs { patcher.remake(&head)? } else { Vec::new() })
+                }
+                Some(head) => (true, patcher.add_to(&mut release, head, self.publication.patches)?),
+                None => (true, Vec::new()),
             };
-            if let Some(head) = head.as_ref().filter(|head| self.adds_nothing(head, &release)) {
-                let patches = if candidate.repairs { self.patch_again(head, &mut candidate)? } else { Vec::new() };
-                return Ok(candidate.report(&head.release, false, patches));
-            }
-            let patches = head.map_or(Ok(Vec::new()), |head| self.patch(head, &mut candidate, &mut release))?;
-
-            let text = release.sign(keys);
-            let record = Kind::Release.file(Hash::of(text.as_bytes()));
-            self.site.remote.put(&record, text.as_bytes())?;
-            if self.site.remote.swap(&file, version.as_ref(), text.as_bytes())? {
-                return Ok(candidate.report(&release, true, patches));
-            }
-            // Another publisher came first, so this release goes after theirs.
-            if self.head()?.map(|(_, version)| version) == version {
-                return Err(self.site.fault(&file, "the store refuses a conditional write although nothing changed"));
+            // If another publisher came first, this release goes after theirs.
+            if !is_new || self.switch(&release, version.as_ref())? {
+                warnings.extend(patcher.warnings.into_iter().chain(uploader.warning()));
+                let (files_uploaded, bytes_uploaded) = uploader.totals();
+                let release = (&release).into();
+                return Ok(Published { release, is_new, files_uploaded, bytes_uploaded, patches, warnings });
             }
         }
     }
 
-    /// The version that was asked for, or else that of `head`. After a rollback, though, new content may follow on
-    /// from either release, and a guess that is too low would give it to games that cannot run it.
-    fn requires(&self, head: Option<&Entry>, candidate: &mut Candidate<'_>) -> Result<u64, Error> {
-        let (None, Some(head)) = (candidate.requires, head) else { return Ok(candidate.requires.unwrap_or(0)) };
-        let Release { ref channel, sequence, requires, manifest, .. } = head.release;
-        if manifest == candidate.build.manifest().hash() {
-            return Ok(requires);
+    /// Signs `release`, and makes it the channel's newest if the channel is still at `version`.
+    fn switch(&self, release: &Release, version: Option<&Version>) -> Result<bool, Error> {
+        let text = release.sign(&self.publication.keys);
+        let hash = Hash::of(text.as_bytes());
+        self.site.remote.put(&Kind::Release.file(hash), text.as_bytes())?;
+        let swapped = self.site.remote.swap(&self.file(), version, text.as_bytes());
+        if matches!(swapped, Ok(true)) {
+            return Ok(true);
         }
-        for entry in self.site.history(head.clone()) {
-            match entry {
-                Ok(Entry { release: Release { sequence: earlier, requires: more, .. }, .. }) if more > requires => {
-                    let why = format!(
-                        "release {earlier} required game version {more}, but the newest, {sequence}, requires \
-                         {requires}; say which this build needs, with `--requires {more}` or `--requires {requires}`"
-                    );
-                    return Err(self.site.fault(&channel_file(channel), why));
-                }
-                Ok(_) => {}
-                Err(error) => candidate.warnings.push(format!(
-                    "it requires game version {requires}, and earlier releases may have required more: {error}"
-                )),
+
+        // The write may have landed although its answer was lost, and another release may have followed it since.
+        let (head, current) = self.head()?.unzip();
+        for entry in head.into_iter().flat_map(|head| self.site.records(head)) {
+            match entry? {
+                entry if entry.signed.hash() == hash => return Ok(true),
+                entry if entry.release.sequence <= release.sequence => break,
+                _ => {}
             }
         }
-        Ok(requires)
+        swapped?;
+        if current.as_ref() == version {
+            return Err(self
+                .site
+                .fault(&self.file(), "the store refuses a conditional write although nothing changed"));
+        }
+        Ok(false)
     }
 
     fn adds_nothing(&self, head: &Entry, next: &Release) -> bool {
@@ -166,90 +270,7 @@ impl<'a> Releaser<'a> {
         let terms = |release: &Release| (release.catalogue, release.requires, release.expires);
         terms(&head.release) == terms(next)
             && head.release.sequence >= *least_sequence
-            && head.signed.signatures() == keys.len()
+            && (keys.is_empty() || head.signed.signatures() == keys.len())
             && keys.iter().all(|key| head.signed.is_signed_by(&key.public_key()))
-    }
-
-    /// Gives `release` its patches from `head` and those before it.
-    fn patch(
-        &self,
-        head: Entry,
-        candidate: &mut Candidate<'_>,
-        release: &mut Release,
-    ) -> Result<Vec<PatchInfo>, Error> {
-        let (mut made, mut seen) = (Vec::new(), HashSet::from_iter([release.manifest]));
-        for entry in self.site.history(head).take(self.publication.patches + MOST_REPEATS) {
-            if seen.len() > self.publication.patches {
-                break;
-            }
-            let old = match entry {
-                Ok(entry) if seen.insert(entry.release.manifest) => entry.release,
-                Ok(_) => continue,
-                Err(error) => {
-                    candidate.warnings.push(format!("no patches from earlier releases: {error}"));
-                    break;
-                }
-            };
-            if !candidate.patches.contains_key(&old.manifest) {
-                let patch = self.patch_from(&old, candidate)?;
-                candidate.patches.insert(old.manifest, patch);
-            }
-            if let Some((blob, size)) = candidate.patches[&old.manifest] {
-                release.patches.push((old.manifest, blob));
-                made.push(PatchInfo { from: old.sequence, size });
-            }
-        }
-        Ok(made)
-    }
-
-    /// Makes and uploads the patches that `head` names.
-    fn patch_again(&self, head: &Entry, candidate: &mut Candidate<'_>) -> Result<Vec<PatchInfo>, Error> {
-        let (mut made, mut left) = (Vec::new(), head.release.patches.clone());
-        let (count, mut history) = (left.len(), self.site.history(head.clone()));
-        while !left.is_empty()
-            && let Some(Ok(Entry { release: old, .. })) = history.next()
-        {
-            let Some(place) = left.iter().position(|patch| patch.0 == old.manifest) else { continue };
-            let (_, named) = left.swap_remove(place);
-            let patch = self.patch_from(&old, candidate)?.filter(|patch| patch.0 == named);
-            made.extend(patch.map(|(_, size)| PatchInfo { from: old.sequence, size }));
-        }
-        if made.len() < count {
-            let lost = count - made.len();
-            candidate
-                .warnings
-                .push(format!("{lost} of its patches cannot be made again; players do without any that are damaged"));
-        }
-        Ok(made)
-    }
-
-    fn patch_from(&self, old: &Release, candidate: &mut Candidate<'_>) -> Result<Option<(Blob, u64)>, Error> {
-        let folder = self.mirror.folder();
-        let made = self.mirror.open(self.site, old).and_then(|(old, _)| {
-            let delta = delta::make(&old, candidate.build, folder).map_err(Error::at(Kind::Patch.folder().as_ref()))?;
-            Ok((delta, old))
-        });
-        // Damage to an old release must not hold a new one up.
-        let warn = |error| candidate.warnings.push(format!("no patch from release {}: {error}", old.sequence));
-        let Ok((delta, old)) = made.map_err(warn) else { return Ok(None) };
-
-        let had: HashSet<Hash> = old.manifest().bundles().map(|bundle| bundle.hash()).collect();
-        let bundles = candidate.build.manifest().bundles().zip(&candidate.catalogue.bundles);
-        let changed: u64 = bundles.filter(|(bundle, _)| !had.contains(&bundle.hash())).map(|it| it.1.size).sum();
-        if delta.size() >= changed + candidate.catalogue.manifest.size {
-            return Ok(None);
-        }
-        Ok(Some((delta.upload(&candidate.uploader)?, delta.size())))
-    }
-}
-
-impl<'a> Candidate<'a> {
-    fn new(build: &'a Build, catalogue: Catalogue, uploader: Uploader<'a>, requires: Option<u64>) -> Self {
-        Self { build, catalogue, uploader, requires, repairs: false, patches: HashMap::default(), warnings: Vec::new() }
-    }
-
-    fn report(self, release: &Release, is_new: bool, patches: Vec<PatchInfo>) -> Published {
-        let (files_uploaded, bytes_uploaded) = self.uploader.totals();
-        Published { release: release.into(), is_new, files_uploaded, bytes_uploaded, patches, warnings: self.warnings }
     }
 }

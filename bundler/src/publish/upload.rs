@@ -1,129 +1,169 @@
-//! Gives a site the files that it lacks.
+//! Gives a site the files that it lacks, and checks each as it goes.
 
-use std::io::{self, BufWriter, Read};
-use std::ops::Range;
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use baler_loader::internal::in_parallel;
 use baler_loader::{Build, SourceFile};
-use baler_manifest::format::{BundleWriter, MAX_FRAME};
-use baler_manifest::site::{Blob, Catalogue, Kind, StoredBundle, compress, pack_content};
+use baler_manifest::format::{BundleCheck, BundleWriter, Codec, CopyError};
+use baler_manifest::site::{Blob, Catalogue, Kind, StoredBundle};
 use baler_manifest::{Bundle, BundleKind, Cause};
-use foldhash::HashMap;
-use tempfile::NamedTempFile;
+use foldhash::{HashMap, HashSet};
 
-use super::{CONNECTIONS, Site};
-use crate::Error;
+use super::store::{CONNECTIONS, SiteStore};
+use crate::error::Error;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum UploadMode {
+    Lacking,
+    /// No file on the site is taken to be sound.
+    All,
+}
 
 pub(super) struct Uploader<'a> {
-    site: &'a Site,
-    state: Mutex<State>,
+    site: &'a SiteStore,
+    /// The size of each file that the site had.
+    sizes: HashMap<String, u64>,
+    /// Whether it only counts.
+    is_dry: bool,
+    tally: Mutex<Tally>,
 }
 
 #[derive(Default)]
-struct State {
-    /// Each file that the site has or is being given, and its size.
-    sizes: HashMap<String, u64>,
+struct Tally {
+    seen: HashSet<String>,
     files: usize,
     bytes: u64,
+    damaged: usize,
 }
 
 impl<'a> Uploader<'a> {
-    pub fn new(site: &'a Site) -> Result<Self, Error> {
-        let lists = in_parallel(&Kind::ALL[1..], CONNECTIONS, |kind| site.remote.list(kind.folder()))?;
+    pub fn new(site: &'a SiteStore, mode: UploadMode) -> Result<Self, Error> {
+        let kinds = if mode == UploadMode::All { &[] } else { &Kind::ALL[1..] };
+        let lists = in_parallel(kinds, CONNECTIONS, |kind| site.remote.list(kind.folder()))?;
         let sizes = lists.into_iter().flatten().map(|file| (file.key, file.size)).collect();
-        Ok(Self { site, state: Mutex::new(State { sizes, ..State::default() }) })
+        Ok(Self { site, sizes, is_dry: false, tally: Mutex::default() })
     }
 
-    /// One that takes no file on the site to be sound.
-    pub fn repairing(site: &'a Site) -> Self {
-        Self { site, state: Mutex::default() }
+    pub fn dry(self) -> Self {
+        Self { is_dry: true, ..self }
     }
 
     /// How many files and bytes have been uploaded.
     pub fn totals(&self) -> (usize, u64) {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        (state.files, state.bytes)
+        let tally = self.tally();
+        (tally.files, tally.bytes)
     }
 
-    pub fn has(&self, key: &str, size: u64) -> bool {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).sizes.get(key) == Some(&size)
+    pub fn warning(&self) -> Option<String> {
+        let damaged = Some(self.tally().damaged).filter(|&count| count > 0)?;
+        Some(format!("{damaged} of the site's files were damaged, and were written again; purge any CDN's copies"))
+    }
+
+    /// Whether the site has a bundle of `build`, as far as that can be told without a download.
+    pub fn has_whole(&self, build: &Build, bundle: Bundle<'_>, stored: StoredBundle) -> bool {
+        self.has(&stored.file(), stored.size, |path| {
+            as_stored(build.codec(), bundle).checksums_only().run_on_file(path).is_ok()
+        })
     }
 
     pub fn blob(&self, kind: Kind, bytes: &[u8]) -> Result<Blob, Error> {
         let blob = Blob::of(bytes);
-        self.if_lacking(&kind.file(blob.hash), blob.size, |key| Ok(self.site.remote.put(key, bytes)?))?;
+        let key = kind.file(blob.hash);
+        self.unless_there(&key, blob.size, || self.has_blob(&key, blob), || Ok(self.site.remote.put(&key, bytes)?))?;
         Ok(blob)
     }
 
-    /// As [`blob`](Self::blob), for the file at `path`.
-    pub fn file(&self, kind: Kind, blob: Blob, path: &Path) -> Result<(), Error> {
-        self.if_lacking(&kind.file(blob.hash), blob.size, |key| Ok(self.site.remote.put_file(key, path)?))
-    }
-
-    /// Uploads a build's bundles and manifest, and returns what describes them.
-    pub fn build(&self, build: &Build) -> Result<Catalogue, Error> {
+    /// Uploads a build's bundles and manifest, and returns what describes them. `scratch` is a temporary folder.
+    pub fn build(&self, build: &Build, scratch: &Path) -> Result<Catalogue, Error> {
         let bundles: Vec<Bundle<'_>> = build.manifest().bundles().collect();
-        let bundles = in_parallel(&bundles, CONNECTIONS, |&bundle| self.bundle(build, bundle))?;
+        let bundles = in_parallel(&bundles, CONNECTIONS, |&bundle| {
+            let wrapped = scratch.join(format!("{}.wrapped", bundle.index()));
+            self.bundle(build, bundle, &wrapped).inspect(|_| _ = fs::remove_file(&wrapped))
+        })?;
         let plain = build.manifest().as_bytes();
-        let stored = compress(plain, &[], 9).map_err(|error| self.site.fault(Kind::Manifest.folder(), error))?;
+        let stored = build.codec().encode_delta(plain, &[], 9);
+        let stored = stored.map_err(|error| self.site.fault(Kind::Manifest.folder(), error))?;
         Ok(Catalogue { manifest: self.blob(Kind::Manifest, &stored)?, manifest_size: plain.len() as u64, bundles })
     }
 
-    fn bundle(&self, build: &Build, bundle: Bundle<'_>) -> Result<StoredBundle, Error> {
+    /// A raw asset is first made into a bundle at `wrapped`.
+    fn bundle(&self, build: &Build, bundle: Bundle<'_>, wrapped: &Path) -> Result<StoredBundle, Error> {
         let path = build.bundle_file(bundle);
+        let blame = Error::at::<Cause>(Path::new(&path));
         let mut file = build.open_stored(bundle)?;
-        let wrapped = (bundle.kind() == BundleKind::Raw).then(|| wrap(&file)).transpose();
-        let wrapped = wrapped.map_err(Error::at(Path::new(&path)))?;
-        if let Some(wrapped) = &wrapped {
-            file = SourceFile::open(wrapped.path()).map_err(Error::at(wrapped.path()))?;
+        if bundle.kind() == BundleKind::Raw {
+            file = wrap(&file, wrapped).map_err(Error::at(wrapped))?;
         }
-        let describe = || -> Result<StoredBundle, Cause> {
-            let stored = StoredBundle::of(file.size(), |range| file.read(range))?;
-            stored.open_index(&file.read(stored.index_range())?, bundle).map(|_| stored)
-        };
-        let stored = describe().map_err(Error::at(Path::new(&path)))?;
-        self.if_lacking(&stored.file(), stored.size, |key| {
-            // What is signed must be whole.
-            build.verify(bundle)?;
-            Ok(self.site.remote.put_from(key, &mut Pieces { file: &file, left: 0..file.size() })?)
-        })?;
+        let read = |range| file.read(range);
+        let stored = StoredBundle::of(file.size(), read).map_err(&blame)?;
+        read(stored.index_range()).map_err(Cause::Io).and_then(|it| stored.open_index(&it, bundle)).map_err(&blame)?;
+
+        // What is signed must be whole, so the very bytes that go up are the ones that are checked.
+        let (check, key) = (as_stored(build.codec(), bundle), stored.file());
+        self.unless_there(
+            &key,
+            stored.size,
+            || self.has_whole(build, bundle, stored),
+            || {
+                let mut damage = None;
+                let uploaded =
+                    self.site.remote.put_with(&key, stored.size, |out| match check.copy(stored.size, read, out) {
+                        Ok(()) => Ok(()),
+                        Err(CopyError::Write(error)) => Err(error),
+                        Err(CopyError::Read(cause)) => Err(io::Error::other(damage.insert(cause).to_string())),
+                    });
+                damage.map_or(uploaded.map_err(Error::from), |cause| Err(blame(cause)))
+            },
+        )?;
         Ok(stored)
     }
 
-    fn if_lacking(&self, key: &str, size: u64, upload: impl FnOnce(&str) -> Result<(), Error>) -> Result<(), Error> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if state.sizes.insert(key.to_owned(), size) == Some(size) {
+    fn has_blob(&self, key: &str, blob: Blob) -> bool {
+        self.has(key, blob.size, |path| fs::read(path).is_ok_and(|bytes| blob.check(&bytes).is_ok()))
+    }
+
+    /// A bucket checks its own files, and a download would cost money. A folder's are read.
+    fn has(&self, key: &str, size: u64, is_whole: impl FnOnce(&Path) -> bool) -> bool {
+        self.sizes.get(key) == Some(&size) && self.site.remote.local_path(key).is_none_or(|path| is_whole(&path))
+    }
+
+    fn unless_there(
+        &self,
+        key: &str,
+        size: u64,
+        is_there: impl FnOnce() -> bool,
+        upload: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let is_first = self.tally().seen.insert(key.to_owned());
+        if !is_first || is_there() {
             return Ok(());
         }
-        state.files += 1;
-        state.bytes += size;
-        drop(state);
-        upload(key)
+        let mut tally = self.tally();
+        tally.files += 1;
+        tally.bytes += size;
+        tally.damaged += usize::from(self.sizes.contains_key(key));
+        drop(tally);
+        if self.is_dry { Ok(()) } else { upload() }
+    }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// A raw asset as a bundle, whose index lets players fetch only the chunks that changed.
-fn wrap(raw: &SourceFile) -> io::Result<NamedTempFile> {
-    let wrapped = NamedTempFile::new()?;
-    let mut writer = BundleWriter::new(BufWriter::new(wrapped.as_file()))?;
+/// The check of a bundle as a site stores it, where a raw asset has frames too.
+fn as_stored<'a>(codec: &'a Codec, bundle: Bundle<'_>) -> BundleCheck<'a> {
+    BundleCheck::of_entries(codec, BundleKind::Shared, bundle.contents().map(|asset| (asset.hash(), asset.size())))
+}
+
+/// Writes a raw asset as a bundle, whose index lets players fetch only the chunks that changed.
+fn wrap(raw: &SourceFile, path: &Path) -> io::Result<SourceFile> {
+    let mut writer = BundleWriter::new(BufWriter::new(File::create(path)?))?;
     let read = |start, len, out: &mut Vec<u8>| raw.read(start..start + len).map(|bytes| out.extend_from_slice(&bytes));
-    pack_content(&mut writer, raw.size(), read, |error| error)?;
+    writer.add_streamed(&Codec::default(), raw.size(), read, |error| error)?;
     writer.finish()?;
-    Ok(wrapped)
-}
-
-struct Pieces<'a> {
-    file: &'a SourceFile,
-    left: Range<u64>,
-}
-
-impl Read for Pieces<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let end = self.left.end.min(self.left.start + buffer.len().min(MAX_FRAME) as u64);
-        let piece = self.file.read(std::mem::replace(&mut self.left.start, end)..end)?;
-        buffer[..piece.len()].copy_from_slice(&piece);
-        Ok(piece.len())
-    }
+    SourceFile::open(path)
 }

@@ -1,6 +1,7 @@
 //! Why a folder or a bucket could not be used.
 
-use super::Fault;
+/// A failure, before it has its place.
+pub(super) type Fault = (RemoteErrorKind, Box<dyn std::error::Error + Send + Sync>);
 
 /// A file in a site or a shared cache, and what went wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +24,8 @@ pub enum RemoteErrorKind {
     Unavailable,
     /// The file is larger than it may be.
     TooLarge,
+    /// The store lacks something that publishing needs.
+    Unsupported,
 }
 
 impl RemoteError {
@@ -44,6 +47,10 @@ impl RemoteError {
 pub(super) fn io(error: std::io::Error) -> Fault {
     let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
     (if is_denied { RemoteErrorKind::Denied } else { RemoteErrorKind::Unavailable }, error.into())
+}
+
+pub(super) fn settings(why: impl Into<String>) -> Fault {
+    (RemoteErrorKind::Settings, why.into().into())
 }
 
 pub(super) fn within(size: u64, limit: u64) -> Result<(), Fault> {

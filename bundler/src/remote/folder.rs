@@ -2,13 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Condition, Fault, Listed, Store, Version, error};
+use baler_manifest::files::{self, LockMode, StagedFile};
+
+use super::error::{self, Fault};
+use super::store::{Fill, Listed, Purpose, Store, Version};
 
 pub(super) struct Folder {
-    pub root: PathBuf,
-    pub is_synced: bool,
+    root: PathBuf,
+    purpose: Purpose,
 }
 
 impl Store for Folder {
@@ -29,37 +32,19 @@ impl Store for Folder {
         }
     }
 
-    fn write(&self, key: &str, content: &mut dyn Read, condition: Condition<'_>) -> Result<bool, Fault> {
+    fn write(&self, key: &str, _: u64, fill: Fill<'_>) -> Result<(), Fault> {
         let path = self.root.join(key);
-        let folder = path.parent().unwrap_or(&self.root);
-        fs::create_dir_all(folder).map_err(error::io)?;
-        // Made as any file is, because a temporary file's own mode would hide it from a web server.
-        let staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let mut staged = staged.map_err(error::io)?;
-        io::copy(content, staged.as_file_mut()).map_err(error::io)?;
-        if self.is_synced {
-            staged.as_file().sync_all().map_err(error::io)?;
+        self.stage(&path, fill).and_then(|staged| self.place(staged, &path)).map_err(error::io)
+    }
+
+    fn swap(&self, key: &str, seen: Option<&Version>, bytes: &[u8]) -> Result<bool, Fault> {
+        let path = self.root.join(key);
+        let staged = self.stage(&path, &mut |out| out.write_all(bytes)).map_err(error::io)?;
+        let _turn = self.lock().map_err(error::io)?;
+        if self.read(key, u64::MAX, &mut io::sink())?.as_ref() != seen {
+            return Ok(false);
         }
-        let placed = match condition {
-            Condition::Always => staged.persist(&path),
-            Condition::Absent => staged.persist_noclobber(&path),
-            Condition::Unchanged(seen) => {
-                let _turn = self.lock().map_err(error::io)?;
-                if self.read(key, u64::MAX, &mut io::sink())?.as_ref() != seen {
-                    return Ok(false);
-                }
-                staged.persist(&path)
-            }
-        };
-        match placed {
-            Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-            placed => placed.map_err(|failure| error::io(failure.error))?,
-        };
-        // Windows cannot open a folder, and journals the rename by itself.
-        if self.is_synced && cfg!(unix) {
-            File::open(folder).and_then(|folder| folder.sync_all()).map_err(error::io)?;
-        }
-        Ok(true)
+        self.place(staged, &path).map(|()| true).map_err(error::io)
     }
 
     fn exists(&self, key: &str) -> Result<bool, Fault> {
@@ -81,14 +66,55 @@ impl Store for Folder {
     }
 
     fn delete(&self, key: &str) -> Result<(), Fault> {
-        found(fs::remove_file(self.root.join(key))).map(drop)
+        files::remove(&self.root.join(key)).map_err(error::io)
+    }
+
+    fn clear_litter(&self, folder: &str) {
+        files::clear_litter(&self.root.join(folder));
+    }
+
+    fn local_path(&self, key: &str) -> Option<PathBuf> {
+        Some(self.root.join(key))
     }
 }
 
 impl Folder {
+    pub fn new(root: PathBuf, purpose: Purpose) -> Self {
+        Self { root, purpose }
+    }
+
+    fn stage(&self, path: &Path, fill: Fill<'_>) -> io::Result<StagedFile> {
+        fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
+        let staged = StagedFile::create_beside(path)?;
+        fill(&mut staged.file())?;
+        if self.is_synced() {
+            staged.file().sync_all()?;
+        }
+        Ok(staged)
+    }
+
+    fn place(&self, staged: StagedFile, path: &Path) -> io::Result<()> {
+        staged.persist_with(|staged| files::rename(staged, path))?;
+        if self.is_synced() { files::sync_folder(path.parent().unwrap_or(&self.root)) } else { Ok(()) }
+    }
+
+    fn is_synced(&self) -> bool {
+        matches!(self.purpose, Purpose::Site(_))
+    }
+
+    /// Others hold it for a moment only, unless they were suspended.
     fn lock(&self) -> io::Result<File> {
-        let file = File::options().create(true).truncate(false).write(true).open(self.root.join(".lock"))?;
-        file.lock().map(|()| file)
+        let file = files::open_lock_file(&self.root.join(".lock"))?;
+        for _ in 0..100 {
+            if files::try_lock(&file, LockMode::Exclusive)? {
+                return Ok(file);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        if let Purpose::Site(on_wait) = &self.purpose {
+            on_wait("Waiting for another publisher to let go of the site's `.lock`");
+        }
+        files::lock(&file, LockMode::Exclusive).map(|()| file)
     }
 }
 

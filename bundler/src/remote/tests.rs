@@ -1,14 +1,19 @@
 //! One suite for every store.
 
+use std::sync::Arc;
 use std::thread;
 
-use super::{Options, Remote, RemoteErrorKind};
+use super::{Purpose, Remote, RemoteErrorKind};
+
+fn site() -> Purpose {
+    Purpose::Site(Arc::new(|_| {}))
+}
 
 fn behaves_as_a_store(remote: &Remote) {
     assert_eq!(remote.get("a/one", 9).unwrap(), None);
     assert!(!remote.exists("a/one").unwrap() && remote.list("a").unwrap().is_empty());
-    assert!(remote.put_if_absent("a/one", b"first").unwrap());
-    assert!(!remote.put_if_absent("a/one", b"second").unwrap());
+    assert!(remote.swap("a/one", None, b"first").unwrap());
+    assert!(!remote.swap("a/one", None, b"second").unwrap());
     assert_eq!(remote.get("a/one", 5).unwrap().unwrap(), b"first");
     assert_eq!(remote.get("a/one", 4).unwrap_err().kind(), RemoteErrorKind::TooLarge);
     assert_eq!(remote.put("../out", b"").unwrap_err().kind(), RemoteErrorKind::Settings);
@@ -18,6 +23,8 @@ fn behaves_as_a_store(remote: &Remote) {
     std::fs::write(&file, &large).unwrap();
     remote.put_file("a/b/large", file.path()).unwrap();
     remote.put("ab/empty", b"").unwrap();
+    remote.check_conditional_writes("ab/empty").unwrap();
+    remote.put_with("a/failed", 9, |out| out.write_all(b"half").and(Err(std::io::Error::other("no")))).unwrap_err();
     let mut copy = Vec::new();
     assert!(remote.get_into("a/b/large", u64::MAX, &mut copy).unwrap() && copy == large);
     let listed: Vec<_> = remote.list("a").unwrap().into_iter().map(|file| (file.key, file.size)).collect();
@@ -41,7 +48,7 @@ fn behaves_as_a_store(remote: &Remote) {
 #[test]
 fn a_folder_is_a_store() {
     let folder = tempfile::tempdir().unwrap();
-    behaves_as_a_store(&Remote::open(folder.path().join("new"), &Options::default()).unwrap());
+    behaves_as_a_store(&Remote::open(folder.path().join("new"), site()).unwrap());
 }
 
 #[test]
@@ -49,12 +56,12 @@ fn a_folder_is_a_store() {
 #[ignore = "needs the S3 server that `.ci/servers` starts"]
 fn servers_a_bucket_is_a_store() {
     assert!(std::env::var("AWS_ENDPOINT_URL").unwrap().starts_with("http://127.0.0.1:"));
-    let location = format!("{}/store-{}", std::env::var("BALER_TEST_S3").unwrap(), std::process::id());
-    behaves_as_a_store(&Remote::open(location, &Options::default()).unwrap());
+    let location = format!("{}/store +é&={}", std::env::var("BALER_TEST_S3").unwrap(), std::process::id());
+    behaves_as_a_store(&Remote::open(location, site()).unwrap());
 }
 
 #[test]
 fn a_web_address_is_refused() {
-    let error = Remote::open("http://127.0.0.1:1/site", &Options::default()).err().unwrap();
+    let error = Remote::open("http://127.0.0.1:1/site", site()).err().unwrap();
     assert_eq!(error.kind(), RemoteErrorKind::Settings);
 }

@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::scanned::{Id, Mention, Place, Span, Target, parse_uid};
 use super::{ScanError, Scanned, paths};
+use crate::settings::RelativeTo;
 
 /// No asset has a longer name, so more of a reference would only fill the cache and the warning.
 const MAX_WRITTEN: usize = 8192;
-use crate::settings::RelativeTo;
 
 /// One file's mention of another.
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +76,8 @@ pub struct Findings {
     scanned: Scanned,
     spans: HashMap<Box<str>, Span>,
     seen: HashSet<Mention>,
+    /// How many references were offered, with repeats.
+    pub(super) offered: usize,
 }
 
 impl Findings {
@@ -86,6 +88,7 @@ impl Findings {
     /// Records a reference.
     pub fn add(&mut self, reference: Reference<'_>) {
         let Reference { written, relative_to, line, weak, optional } = reference;
+        self.offered += 1;
         let target = match written {
             Written::Path(path) => self.place(path, relative_to).map(Target::Place),
             Written::Id(id) => Some(Target::Id(id.map(|name| self.intern(name)))),

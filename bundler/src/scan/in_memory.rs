@@ -1,4 +1,4 @@
-//! Scanning with no files, for the fuzzer.
+//! Scanning with no files, for tools and fuzzers.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -8,9 +8,9 @@ use crate::Warning;
 
 /// Runs the built-in scanners on a project's bytes by asset name, and resolves what they find.
 ///
-/// Returns the warnings, and the strong and weak edges as places in `project`. It may change in any release.
+/// Returns the warnings, and the strong and weak edges as places in `project`.
 pub fn scan_in_memory(project: &BTreeMap<&str, &[u8]>) -> (Vec<(u32, u32)>, Vec<Warning>) {
-    static SCANNERS: LazyLock<Scanners> = LazyLock::new(|| Scanners::new(Vec::new()));
+    static SCANNERS: LazyLock<Scanners> = LazyLock::new(|| Scanners::with_rules(&[], &[]));
     let scanned: Vec<_> = project.iter().map(|(path, bytes)| SCANNERS.scan(path, bytes)).collect();
     let files: Vec<_> = project.keys().zip(&scanned).map(|(path, it)| File { path, scanned: Some(it) }).collect();
     std::hint::black_box(imported_files(&files));

@@ -20,7 +20,7 @@ impl PatternScanner {
         let ScannerRule { include, pattern, relative_to, weak } = rule;
         let relative_to = relative_to.unwrap_or(RelativeTo::Project);
         // The name goes into cache keys, so it holds all that decides what the scanner finds.
-        let name = format!("{:?} {:?} {relative_to:?} {weak}", include.patterns(), pattern.0.as_str());
+        let name = format!("{:?} {:?} {relative_to:?} {weak}", Vec::from_iter(include.patterns()), pattern.0.as_str());
         Self { name, include: include.clone(), pattern: pattern.0.clone(), relative_to, weak: *weak }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ScanError;
+use super::error::ScanError;
 
 /// The result of scanning one file. All its strings share one buffer, as a large build loads millions of them.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -12,14 +12,21 @@ pub(crate) struct Scanned {
     /// What other files may call this one, or its owner.
     pub(super) ids: Vec<Id<Span>>,
     pub(super) failure: Option<Box<ScanError>>,
+    /// The `[[scanners]]` tables that found something, by their places in the settings.
+    pub(super) matched_rules: Box<[u32]>,
 }
 
 impl Scanned {
     pub(crate) fn is_empty(&self) -> bool {
-        self.mentions.is_empty() && self.ids.is_empty() && self.failure.is_none()
+        self.mentions.is_empty() && self.ids.is_empty() && self.failure.is_none() && self.matched_rules.is_empty()
+    }
+
+    pub(crate) fn matched_rules(&self) -> &[u32] {
+        &self.matched_rules
     }
 
     /// The Godot uid that the file gives itself or its owner.
+    #[cfg(feature = "cli")]
     pub(crate) fn uid(&self) -> Option<u64> {
         self.ids.iter().find_map(|id| if let Id::Uid(uid) = *id { Some(uid) } else { None })
     }

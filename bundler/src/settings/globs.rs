@@ -4,38 +4,29 @@ use std::borrow::Cow;
 
 use baler_manifest::fold_case;
 use baler_manifest::format::clean_name;
-use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobSet};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use super::prefilter::Prefilter;
 use super::values::one_or_many;
 
 /// `*` stays within a folder and `**` does not. Letter case is ignored, and a folder's name means all that is in it.
 #[derive(Clone, Default)]
 pub(crate) struct Globs {
-    patterns: Vec<String>,
-    /// Of case-folded patterns, for case-folded paths: globset itself ignores the case of ASCII only.
-    set: GlobSet,
-    /// The pattern behind each glob of the set.
-    sources: Vec<usize>,
-    /// Matches the folders whose every file matches.
-    whole_folders: GlobSet,
+    pub(super) patterns: Vec<Pattern>,
+    prefilter: Prefilter,
 }
 
-/// Numbered paths, case-folded and sorted, so that a pattern is tried only on those that start as it does.
-pub(crate) struct Choices(Vec<(String, u32)>);
-
-impl Choices {
-    pub fn new<'a>(paths: impl Iterator<Item = (&'a str, u32)>) -> Self {
-        let mut paths: Vec<_> = paths.map(|(path, number)| (fold_case(path), number)).collect();
-        paths.sort();
-        Self(paths)
-    }
-
-    fn starting_with(&self, prefix: String) -> impl Iterator<Item = &(String, u32)> {
-        let rest = &self.0[self.0.partition_point(|choice| choice.0 < prefix)..];
-        rest.iter().take_while(move |choice| choice.0.starts_with(&prefix))
-    }
+#[derive(Clone)]
+pub(super) struct Pattern {
+    pub text: String,
+    /// Case-folded, for case-folded paths: globset itself ignores the case of ASCII only. A set of one, because only a
+    /// set matches plain names and extensions without a regular expression.
+    glob: GlobSet,
+    names_files: bool,
+    /// Whether a folder that matches stands for all that is in it.
+    names_folders: bool,
 }
 
 /// One pattern, with forward slashes, from the project's folder.
@@ -72,64 +63,80 @@ fn has_spaced_choice(after_brace: &str) -> bool {
 
 impl Globs {
     fn new(patterns: Vec<String>) -> Result<Self, globset::Error> {
-        let (mut set, mut whole_folders, mut sources) = (GlobSetBuilder::new(), GlobSetBuilder::new(), Vec::new());
-        for (index, pattern) in patterns.iter().enumerate() {
-            set.add(glob(pattern)?);
-            sources.push(index);
-            if let Some(folder) = pattern.strip_suffix("/**") {
-                whole_folders.add(glob(folder)?);
-            } else if !pattern.rsplit('/').next().unwrap_or_default().contains(['*', '?']) {
-                whole_folders.add(glob(pattern)?);
-                set.add(glob(&format!("{pattern}/**"))?);
-                sources.push(index);
-            }
-        }
-        Ok(Self { patterns, set: set.build()?, sources, whole_folders: whole_folders.build()? })
+        let prefilter = Prefilter::new(patterns.iter().map(String::as_str));
+        Ok(Self { patterns: patterns.into_iter().map(Pattern::new).collect::<Result<_, _>>()?, prefilter })
     }
 
     /// From patterns as people type them.
+    #[cfg(feature = "cli")]
     pub fn typed(patterns: &[String]) -> Result<Self, String> {
         let cleaned = patterns.iter().map(|pattern| Typed::try_from(pattern.clone()).map(|typed| typed.0));
         Self::new(cleaned.collect::<Result<_, _>>()?).map_err(|error| error.to_string())
     }
 
-    pub fn patterns(&self) -> &[String] {
-        &self.patterns
+    pub fn patterns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.patterns.iter().map(|pattern| pattern.text.as_str())
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        !self.set.is_empty() && self.set.is_match(&*folded(path))
+        self.any(path, Pattern::matches)
     }
 
+    /// Whether every file in the folder at `path` matches.
     pub fn covers_folder(&self, path: &str) -> bool {
-        !self.whole_folders.is_empty() && self.whole_folders.is_match(&*folded(path))
+        self.any(path, |pattern, path| pattern.names_folders && pattern.glob.is_match(path))
     }
 
-    /// The numbers of the paths that match, sorted, and the patterns that none did.
-    pub fn select(&self, choices: &Choices) -> (Vec<u32>, Vec<&str>) {
-        let (mut selected, mut unused, mut globs) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, pattern) in self.patterns.iter().enumerate() {
-            let before = selected.len();
-            let prefix = fold_case(pattern.split(['*', '?', '[', '{']).next().unwrap_or_default());
-            for (path, number) in choices.starting_with(prefix) {
-                self.set.matches_into(path, &mut globs);
-                selected.extend(globs.iter().any(|&glob| self.sources[glob] == index).then_some(*number));
-            }
-            unused.extend((selected.len() == before).then_some(pattern.as_str()));
+    /// Whether some pattern spells out the name of the folder at `path`, as one of its own folders.
+    pub fn names_folder(&self, path: &str) -> bool {
+        self.has_part(path.trim_end_matches('/').rsplit('/').next().unwrap_or_default(), |part, name| part == name)
+    }
+
+    /// Whether some pattern starts a name with the same dot or word as `name` does, and not with a wildcard.
+    pub fn names_file(&self, name: &str) -> bool {
+        self.has_part(name, |part, name| {
+            part.split(['*', '?', '[', '{']).next().is_some_and(|start| !start.is_empty() && name.starts_with(start))
+        })
+    }
+
+    /// Whether some pattern spells out `extension`.
+    pub fn names_extension(&self, extension: &str) -> bool {
+        self.has_part(extension, |part, extension| part.split(['.', '{', ',', '}']).skip(1).any(|it| it == extension))
+    }
+
+    fn has_part(&self, word: &str, test: impl Fn(&str, &str) -> bool) -> bool {
+        self.patterns.iter().any(|pattern| folded(&pattern.text).split('/').any(|part| test(part, &folded(word))))
+    }
+
+    fn any(&self, path: &str, test: impl Fn(&Pattern, &str) -> bool) -> bool {
+        !self.patterns.is_empty() && {
+            let path = folded(path);
+            self.prefilter.any(&path, |index| test(&self.patterns[index], &path))
         }
-        selected.sort_unstable();
-        selected.dedup();
-        (selected, unused)
     }
 }
 
-fn folded(path: &str) -> Cow<'_, str> {
+impl Pattern {
+    fn new(text: String) -> Result<Self, globset::Error> {
+        let stem = text.trim_end_matches("/**");
+        let names_files = stem == text || stem == "**";
+        let names_folders = stem != text || !stem.rsplit('/').next().unwrap_or_default().contains(['*', '?']);
+        let folded = fold_case(stem);
+        let glob =
+            GlobBuilder::new(&folded).literal_separator(true).backslash_escape(false).empty_alternates(true).build();
+        Ok(Self { glob: GlobSet::new([glob?])?, text, names_files, names_folders })
+    }
+
+    /// `path` is case-folded.
+    pub fn matches(&self, path: &str) -> bool {
+        self.names_files && self.glob.is_match(path)
+            || self.names_folders && path.match_indices('/').any(|(end, _)| self.glob.is_match(&path[..end]))
+    }
+}
+
+pub(super) fn folded(path: &str) -> Cow<'_, str> {
     let is_folded = path.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     if is_folded { path.into() } else { fold_case(path).into() }
-}
-
-fn glob(pattern: &str) -> Result<Glob, globset::Error> {
-    GlobBuilder::new(&fold_case(pattern)).literal_separator(true).backslash_escape(false).empty_alternates(true).build()
 }
 
 impl<'de> Deserialize<'de> for Globs {

@@ -1,7 +1,9 @@
 //! `baler.toml`.
 
 mod address;
+mod choices;
 mod globs;
+mod prefilter;
 mod scanners;
 mod values;
 mod variants;
@@ -9,15 +11,16 @@ mod variants;
 use std::path::{Path, PathBuf};
 
 pub(crate) use address::Address;
-pub(crate) use globs::{Choices, Globs};
+pub(crate) use choices::Choices;
+pub(crate) use globs::Globs;
+pub(crate) use prefilter::Prefilter;
 use serde::Deserialize;
 use values::{Name, Share};
 pub use values::{Profile, Strategy};
 pub(crate) use values::{Size, Unreferenced};
-pub(crate) use variants::{Variant, Variants};
+pub(crate) use variants::{Variant, VariantFinder, Variants};
 
-use crate::Error;
-use crate::plan::Rules;
+use crate::error::Error;
 pub use scanners::RelativeTo;
 pub(crate) use scanners::ScannerRule;
 
@@ -43,6 +46,8 @@ pub(crate) struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Build {
     pub exclude: Globs,
+    /// Files to ship that are left out by default.
+    pub include: Globs,
     pub strategy: Strategy,
     pub profile: Profile,
     max_bundle_size: Option<Size>,
@@ -85,6 +90,15 @@ pub(crate) struct Budgets {
     pub bundle_count: Option<u64>,
 }
 
+/// The settings that shape a plan.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rules {
+    pub strategy: Strategy,
+    pub max_bundle_size: u64,
+    /// The share of what roots need that `compact` lets them fetch besides.
+    pub max_over_fetch: f64,
+}
+
 impl Settings {
     /// Reads `config`, or else the project's own settings if it has any.
     pub fn load(project: &Path, config: Option<&Path>) -> Result<Self, Error> {
@@ -123,6 +137,17 @@ impl Settings {
             Some(group) => refuse(format!("two groups are named `{}`; join their `include` lists", &*group.name)),
             None => Ok(()),
         }
+    }
+
+    /// All the patterns that choose among a build's assets.
+    pub fn selectors(&self) -> impl Iterator<Item = &Globs> {
+        let (roots, groups) = (self.roots.iter().map(|it| &it.include), self.groups.iter().map(|it| &it.include));
+        let references = self.references.iter().flat_map(|reference| [&reference.from, &reference.to]);
+        roots
+            .chain(groups)
+            .chain(references)
+            .chain(self.scanners.iter().map(|it| &it.include))
+            .chain([&self.build.include])
     }
 
     pub fn rules(&self, strategy: Option<Strategy>) -> Rules {

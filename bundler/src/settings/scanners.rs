@@ -1,8 +1,9 @@
 //! `[[scanners]]`: how to find references in a game's own text formats.
 
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
-use super::Globs;
+use super::globs::Globs;
 use super::values::{self, Pattern};
 
 #[derive(Deserialize)]
@@ -10,7 +11,7 @@ use super::values::{self, Pattern};
 pub(crate) struct ScannerRule {
     pub include: Globs,
     pub pattern: Pattern,
-    #[serde(default, deserialize_with = "values::relative_to")]
+    #[serde(default, deserialize_with = "relative_to")]
     pub relative_to: Option<RelativeTo>,
     #[serde(default)]
     pub weak: bool,
@@ -26,4 +27,9 @@ pub enum RelativeTo {
     /// The folder of the file that holds the reference.
     #[default]
     File,
+}
+
+fn relative_to<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<RelativeTo>, D::Error> {
+    let words = [("project", RelativeTo::Project), ("file", RelativeTo::File)];
+    values::choose(&String::deserialize(deserializer)?, &words).map(Some).map_err(D::Error::custom)
 }

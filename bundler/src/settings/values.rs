@@ -7,8 +7,6 @@ use baler_manifest::format::Compression;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use super::RelativeTo;
-
 /// How far assets are merged into bundles.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -84,12 +82,7 @@ impl Profile {
     }
 }
 
-pub(super) fn relative_to<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<RelativeTo>, D::Error> {
-    let words = [("project", RelativeTo::Project), ("file", RelativeTo::File)];
-    choose(&String::deserialize(deserializer)?, &words).map(Some).map_err(D::Error::custom)
-}
-
-fn choose<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T, String> {
+pub(super) fn choose<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T, String> {
     let typed = text.trim().replace(['_', ' '], "-");
     words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&typed)).map(|&(_, value)| value).ok_or_else(|| {
         let known: Vec<String> = words.iter().map(|(word, _)| format!("`{word}`")).collect();
@@ -97,9 +90,10 @@ fn choose<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T, String> {
     })
 }
 
+/// The known word that `typed` may be a slip for.
 pub(super) fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |word: &str| strsim::jaro_winkler(&typed.to_lowercase(), word);
-    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|word| likeness(word) >= 0.7)
 }
 
 /// A list of strings, or a lone one.

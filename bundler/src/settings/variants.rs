@@ -4,6 +4,7 @@ use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::globs::Typed;
+use super::prefilter::Prefilter;
 use super::values::{Name, one_or_many};
 
 #[derive(Deserialize)]
@@ -112,8 +113,8 @@ impl Variants {
         self.patterns.iter().map(|pattern| pattern.text.as_str())
     }
 
-    pub fn of(&self, path: &str) -> Option<Variant<'_>> {
-        let (pattern, found) = self.patterns.iter().find_map(|p| p.regex.captures(path).map(|found| (p, found)))?;
+    fn of<'a>(&self, pattern: &'a Pattern, path: &str) -> Option<Variant<'a>> {
+        let found = pattern.regex.captures(path)?;
         let groups = pattern.axes.iter().zip(found.iter().skip(1).map(|group| group.map_or("", |g| g.as_str())));
         let mut values: Vec<String> =
             groups.clone().filter_map(|(axis, value)| Some(format!("{}={value}", axis.as_ref()?))).collect();
@@ -124,5 +125,30 @@ impl Variants {
             _ => wildcards.next().unwrap_or_default(),
         });
         Some(Variant { pattern: &pattern.text, name: name.collect(), values })
+    }
+}
+
+/// Finds what a file is a variant of. The first pattern that matches it decides.
+pub(crate) struct VariantFinder<'a> {
+    patterns: Vec<(&'a Variants, &'a Pattern)>,
+    prefilter: Prefilter,
+}
+
+impl<'a> VariantFinder<'a> {
+    pub fn new(tables: &'a [Variants]) -> Self {
+        let patterns: Vec<_> =
+            tables.iter().flat_map(|table| table.patterns.iter().map(move |it| (table, it))).collect();
+        // Only the plain text of a pattern counts, and here brackets are plain.
+        let as_glob = |token: Token<'a>| match token {
+            Token::Text(text) if !text.contains(['[', '{']) => text,
+            _ => "*",
+        };
+        let globs: Vec<String> = patterns.iter().map(|it| tokens(&it.1.text).map(as_glob).collect()).collect();
+        Self { prefilter: Prefilter::new(globs.iter().map(String::as_str)), patterns }
+    }
+
+    pub fn find(&self, path: &str) -> Option<Variant<'a>> {
+        let mut candidates = self.prefilter.candidates(path).into_iter().map(|index| self.patterns[index]);
+        candidates.find_map(|(table, pattern)| table.of(pattern, path))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Compression, Draft, Folder, Pointer};
+use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer};
 use baler_manifest::{BundleKind, Hash};
 use serde_json::{Value, json};
 
@@ -116,12 +116,12 @@ fn forge(project: &Project, path: &str) {
     let bundle = BundleDraft { name: "b", kind: BundleKind::Loose, is_merged: false, is_cut: false };
     let manifest = Draft { assets: vec![asset], bundles: vec![bundle], ..Draft::default() }.finish().unwrap();
     let pointer = Pointer { manifest: manifest.hash(), encoding: "test".into() };
-    let out = Folder::new(project.out()).lock().unwrap();
+    let out = Folder::new(project.out()).lock(|| {}).unwrap();
     let mut writer = BundleWriter::new(fs::File::create(out.staging("b")).unwrap()).unwrap();
-    writer.entry(b"x", Hash::of(b"x"), Compression::FAST).unwrap();
+    writer.add(&Codec::default(), b"x", Hash::of(b"x")).unwrap();
     writer.finish().unwrap();
     let file = pointer.bundle_file(manifest.bundle("b").unwrap());
-    out.switch(&pointer, &manifest, &[(out.staging("b"), file)]).unwrap();
+    out.add_build(&pointer, &manifest, [(&*out.staging("b"), &*file)]).unwrap().unwrap().finish().unwrap();
 }
 
 #[test]

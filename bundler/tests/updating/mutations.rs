@@ -4,7 +4,8 @@ use std::fs;
 use std::sync::LazyLock;
 
 use baler_loader::Build;
-use baler_manifest::site::{Catalogue, Kind, Outline, Patch, SignedRelease, compress, decompress};
+use baler_manifest::format::Codec;
+use baler_manifest::site::{Catalogue, Kind, Outline, Patch, SignedRelease};
 use baler_manifest::{Hash, Manifest};
 use proptest::prelude::*;
 
@@ -60,7 +61,7 @@ fn opened_patch() -> (Vec<u8>, Vec<u8>) {
     let names = old.bundles().map(|bundle| bundle.name()).chain(old.assets().map(|asset| asset.path()));
     let base: Vec<u8> = names.flat_map(|name| [name.len() as u8].into_iter().chain(name.bytes())).collect();
     let size = u64::from(patch[frame - 2] & 0x7f) | u64::from(patch[frame - 1]) << 7;
-    (patch[..frame - 2].to_vec(), decompress(&patch[frame..], &base, size).unwrap())
+    (patch[..frame - 2].to_vec(), Codec::default().decode_delta(&patch[frame..], &base, size).unwrap())
 }
 
 fn use_patch(bytes: &[u8]) {
@@ -101,13 +102,13 @@ proptest! {
         let (head, plain) = opened_patch();
         let plain = altered(&plain, &edits);
         let size = [plain.len() as u8 | 0x80, (plain.len() >> 7) as u8];
-        let bytes = [&head[..], &size, &compress(&plain, &[], 1).unwrap()].concat();
+        let bytes = [&head[..], &size, &Codec::default().encode_delta(&plain, &[], 1).unwrap()].concat();
         prop_assert!(peak_memory(|| use_patch(&bytes)) < 64 << 10);
     }
 }
 
 #[test]
 fn a_frame_cannot_expand_past_its_signed_size() {
-    let bomb = compress(&vec![0; 8 << 20], &[], 1).unwrap();
-    assert!(peak_memory(|| drop(decompress(&bomb, &[], 1000).unwrap_err())) < 2000);
+    let bomb = Codec::default().encode_delta(&vec![0; 8 << 20], &[], 1).unwrap();
+    assert!(peak_memory(|| drop(Codec::default().decode_delta(&bomb, &[], 1000).unwrap_err())) < 2000);
 }

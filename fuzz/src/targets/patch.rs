@@ -2,8 +2,8 @@
 
 use std::hint::black_box;
 
-use baler_manifest::format::{AssetDraft, Header};
-use baler_manifest::site::{self, Alias, Blob, Origin, Outline, Part, Patch, Span, Step, Window};
+use baler_manifest::format::{AssetDraft, Codec, Header};
+use baler_manifest::site::{Alias, Blob, Origin, Outline, Part, Patch, Span, Step, Window};
 use baler_manifest::{Hash, Manifest};
 
 use crate::Target;
@@ -16,7 +16,7 @@ fn run(input: &[u8]) -> Option<()> {
     let (listing, plain) = split_listing(input)?;
     // The outline's length, as a number of three bytes.
     let length = [plain.len() as u8 | 0x80, (plain.len() >> 7) as u8 | 0x80, (plain.len() >> 14) as u8];
-    let outline = Outline::parse(&[listing, &length, &site::compress(plain, &[], 1).unwrap()].concat(), old).ok()?;
+    let outline = Outline::parse(&[listing, &length, &Codec::default().encode_delta(plain, &[], 1).unwrap()].concat(), old).ok()?;
 
     for part in &outline.patch.parts {
         for span in part.spans() {
@@ -70,5 +70,5 @@ fn seed(patch: &Patch, old: &Manifest, new: &Manifest) -> Vec<u8> {
     let length = length.iter().rev().fold(0, |number, byte| number << 7 | u64::from(byte & 0x7f));
     let names = old.bundles().map(|bundle| bundle.name()).chain(old.assets().map(|asset| asset.path()));
     let base: Vec<u8> = names.flat_map(|name| [&[name.len() as u8], name.as_bytes()].concat()).collect();
-    [listing, &site::decompress(stored, &base, length).unwrap()].concat()
+    [listing, &Codec::default().decode_delta(stored, &base, length).unwrap()].concat()
 }

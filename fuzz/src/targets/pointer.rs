@@ -28,7 +28,10 @@ fn pointer(input: &[u8]) -> Option<()> {
 
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(POINTER_FILE), input).unwrap();
-    let installed = Installed::read(&Folder::new(folder.path()))?;
+    let installed = {
+        Folder::new(folder.path()).pointer().ok()?;
+        Installed::parse(bytes)?
+    };
     assert_eq!(Pointer::parse(installed.to_text().as_bytes()).unwrap(), installed.pointer);
     Some(())
 }
@@ -51,7 +54,7 @@ fn name(input: &[u8]) -> Option<()> {
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let (pointer, blob) = (BUILD.pointer(), Blob::of(b"a file"));
+    let (pointer, blob) = (&Installed::pointer_to(BUILD.manifest().hash()), Blob::of(b"a file"));
     let installed = Installed {
         pointer: Installed::pointer_to(pointer.manifest),
         sequences: [("beta".into(), 3), ("live".into(), 12)].into(),

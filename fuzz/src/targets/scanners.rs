@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use baler_manifest::format::check_name;
-use baler_manifest::{nfc, site};
+use baler_manifest::format::{Codec, check_name};
+use baler_manifest::nfc;
 
 use crate::{Target, fixtures};
 
@@ -66,7 +66,7 @@ fn other_than_utf8() -> [(&'static str, Vec<u8>); 6] {
         [words(&[1]), counted(b"Texture"), counted(b"res://a.png\0"), words(&[35, 0])].concat(),
     ]
     .concat();
-    let block = site::compress(&godot, &[], 1).unwrap();
+    let block = Codec::default().encode_delta(&godot, &[], 1).unwrap();
     let blocks = [words(&[2, 4096, godot.len() as u32, block.len() as u32]), block].concat();
 
     // One type with an empty tree, no objects or scripts, and one external file.

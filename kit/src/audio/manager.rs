@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use baler_common::{Arena, Guard, Guards, Handle};
+use baler_common::internal::{Arena, Guards};
+use baler_common::{Guard, Handle};
 use baler_loader::{AssetHandle, Loader, Request};
 
 use super::mixer::{Channel, Level, unit};

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Deref;
 
-use baler_common::{Arena, Guard, Guards, Handle};
+use baler_common::internal::{Arena, Guards};
+use baler_common::{Guard, Handle};
 
 use super::{Codec, Outbox, Protocol, Transport};
 use crate::BoxError;

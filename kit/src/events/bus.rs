@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::time::Duration;
 
 #[cfg(feature = "assets")]
-use baler_common::Cascade;
+use baler_common::internal::Cascade;
 
 use super::channel::{Args, ChannelId, Letter};
 use super::registry::Registry;

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 
 use super::SubscriptionId;
 use crate::Value;

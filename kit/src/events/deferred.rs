@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
-use baler_common::{Arena, Guard, Handle, Scope};
+use baler_common::internal::Arena;
+use baler_common::{Guard, Handle, Scope};
 
 use super::channel::{Args, Letter};
 use super::handle::Shared;

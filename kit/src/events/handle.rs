@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use baler_common::Guards;
+use baler_common::internal::Guards;
 
 use super::channel::Args;
 use super::deferred::GroupId;

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::panic::Location;
 use std::rc::Rc;
 
-use baler_common::{Arena, CommandQueue, Guard, Handle};
+use baler_common::internal::{Arena, CommandQueue};
+use baler_common::{Guard, Handle};
 
 use super::channel::{ChannelId, Channels, Letter};
 use super::debugger::Exposed;

@@ -4,13 +4,13 @@ use std::any::Any;
 use std::mem;
 use std::time::Duration;
 
-use baler_loader::level::{CurrentLevel, LevelEvent, LevelHost, LevelManager, LevelQueue, TicketStatus};
+use baler_loader::level::{CurrentLevel, LevelEvent, LevelManager, LevelOwner, TicketStatus};
 
 use super::manager::Step;
 use super::{Context, Game, Runtime, RuntimeError};
 use crate::runner::Priority;
 use crate::views::InputOutcome;
-use crate::{BoxError, CascadeLimit, Frame};
+use crate::{CascadeLimit, Frame};
 
 impl<G: Game> Runtime<G> {
     /// Runs one frame: the loader, incoming messages, deferred events, game state, levels, tasks of
@@ -81,7 +81,7 @@ impl<G: Game> Runtime<G> {
 
     fn switch_levels(&mut self) {
         let now = self.cx.frame.now;
-        for event in self.with_level_host(|levels, host| levels.update(host, now)) {
+        for event in LevelManager::update_in(&mut self.cx, now) {
             if let LevelEvent::Ended(_, TicketStatus::Failed(error)) = &event {
                 self.cx.report([error.clone()]);
             }
@@ -127,37 +127,18 @@ impl<G: Game> Runtime<G> {
             }
         }
     }
-
-    /// Takes the level manager out of the context, so that its hooks can have all the rest.
-    pub(super) fn with_level_host<'a, R>(
-        &'a mut self,
-        call: impl FnOnce(&mut LevelManager, &mut Levels<'a, G>) -> R,
-    ) -> R {
-        let mut levels = mem::replace(&mut self.cx.levels, LevelManager::stand_in(&self.cx.loader));
-        let mut host = Levels(&mut self.cx);
-        let result = call(&mut levels, &mut host);
-        host.0.levels = levels;
-        result
-    }
 }
 
-pub(super) struct Levels<'a, G: Game>(&'a mut Context<G>);
-
-impl<G: Game> Levels<'_, G> {
-    /// Lends the queue to the manager's stand-in, so that a hook asks for switches as other code does.
-    fn run(&mut self, queue: &mut LevelQueue, hook: impl FnOnce(&mut Context<G>) -> Result<(), BoxError>) {
-        self.0.levels.swap_queue(queue);
-        self.0.attempt(hook);
-        self.0.levels.swap_queue(queue);
-    }
-}
-
-impl<G: Game> LevelHost for Levels<'_, G> {
-    fn exit(&mut self, level: &mut CurrentLevel, queue: &mut LevelQueue) {
-        self.run(queue, |cx| G::exit_level(cx, level));
+impl<G: Game> LevelOwner for Context<G> {
+    fn levels(&mut self) -> &mut LevelManager {
+        &mut self.levels
     }
 
-    fn enter(&mut self, level: &mut CurrentLevel, queue: &mut LevelQueue) {
-        self.run(queue, |cx| G::enter_level(cx, level));
+    fn enter(&mut self, level: &mut CurrentLevel) {
+        self.attempt(|cx| G::enter_level(cx, level));
+    }
+
+    fn exit(&mut self, level: &mut CurrentLevel) {
+        self.attempt(|cx| G::exit_level(cx, level));
     }
 }

@@ -167,7 +167,7 @@ impl<G: Game> Runtime<G> {
         let closed = self.views.close_for_good(&mut self.cx);
         self.cx.report(closed.err());
         self.settle();
-        self.with_level_host(LevelManager::shutdown);
+        LevelManager::shutdown_in(&mut self.cx);
         self.settle();
         for part in self.effects.iter().chain(&self.pools) {
             part(&mut self.cx, Step::Shutdown);

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
-use baler_common::{Arena, Cascade, Guard, Guards};
+use baler_common::Guard;
+use baler_common::internal::{Arena, Cascade, Guards};
 use baler_loader::{AssetHandle, Loader};
 
 use super::definition::DeclarationKind;

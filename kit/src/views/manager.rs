@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Deref;
 use std::time::Duration;
 
-use baler_common::Cascade;
+use baler_common::internal::Cascade;
 use baler_loader::Loader;
 
 use super::stack::{Hook, SharedInstance, Stack};

@@ -6,7 +6,8 @@ use std::mem;
 use std::rc::Rc;
 use std::time::Duration;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 use baler_loader::{AssetGroup, Loader, Request};
 
 use super::view::Instance;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::runtime::{Journal, Preferences, State, View};
+use crate::runtime::{BundleOrder, EventStream, Preferences, State, View};
 use crate::{Build, Error, Loader};
 
 /// Settings for a [`Loader`], from [`Loader::builder`].
@@ -16,6 +16,7 @@ pub struct LoaderBuilder {
     max_asset_size: u64,
     variants: Preferences,
     record_events: bool,
+    event_capacity: usize,
 }
 
 impl Default for LoaderBuilder {
@@ -27,6 +28,7 @@ impl Default for LoaderBuilder {
             max_asset_size: 2 << 30,
             variants: Preferences::default(),
             record_events: false,
+            event_capacity: 1 << 18,
         }
     }
 }
@@ -59,9 +61,15 @@ impl LoaderBuilder {
         Self { variants: Preferences::new(preferences), ..self }
     }
 
-    /// Whether to keep events until [`Loader::take_events`] collects them. Off by default.
+    /// Whether to keep events until [`Loader::take_events`] or [`Loader::take_timeline`] collects them. Off by default.
     pub fn record_events(self, record_events: bool) -> Self {
         Self { record_events, ..self }
+    }
+
+    /// The most events to keep, 262,144 by default. Past it the oldest go, and [`Event::Lost`](crate::Event::Lost) says
+    /// how many.
+    pub fn event_capacity(self, events: usize) -> Self {
+        Self { event_capacity: events, ..self }
     }
 
     /// Makes a loader on an output folder or a single-file build.
@@ -80,7 +88,10 @@ impl LoaderBuilder {
         state.max_asset_size = self.max_asset_size;
         state.requests.verify = self.verify;
         state.graph.budget = self.memory_budget;
-        state.graph.bundles.journal = self.record_events.then(Journal::default);
+        if self.record_events {
+            state.graph.events = EventStream::recording(self.event_capacity);
+            state.graph.bundles.reports = Some(BundleOrder::default());
+        }
         Loader::start(state)
     }
 }

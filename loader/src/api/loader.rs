@@ -9,7 +9,10 @@ use baler_manifest::{Asset, Manifest};
 
 use super::Decoder;
 use crate::runtime::{Preferences, Runtime, State, View, sorted};
-use crate::{AssetInfo, BoxError, Build, Changes, Decoding, Error, ErrorKind, Event, LoaderBuilder, MountId, Snapshot};
+use crate::{
+    AssetInfo, BoxError, Build, Changes, Decoding, Error, ErrorKind, Event, LoaderBuilder, MountId, NeededRange,
+    Snapshot, TimedEvent,
+};
 
 /// Loads assets from one or more mounted builds, and keeps each resident for as long as something holds it.
 ///
@@ -74,10 +77,40 @@ impl Loader {
         Snapshot::of(&self.runtime().lock())
     }
 
-    /// What has happened since the last call, in order. It is empty without [`LoaderBuilder::record_events`].
+    /// Names what the game is about to do, such as a level. The mark goes into the timeline, and a
+    /// [`snapshot`](Self::snapshot) says under which mark each asset was loaded.
+    pub fn mark(&self, name: &str) {
+        let events = &mut self.runtime().lock().graph.events;
+        events.mark = Some(name.into());
+        events.emit(|| Event::Mark(name.to_owned()));
+    }
+
+    /// All that has happened since events were last taken, in order. It is empty without
+    /// [`LoaderBuilder::record_events`].
+    pub fn take_timeline(&self) -> Vec<TimedEvent> {
+        self.runtime().lock().graph.events.take()
+    }
+
+    /// Takes the [timeline](Self::take_timeline), and gives only which bundles opened and closed, and any loss.
     pub fn take_events(&self) -> Vec<Event> {
-        let journal = &mut self.runtime().lock().graph.bundles.journal;
-        journal.as_mut().map(|journal| std::mem::take(&mut journal.events)).unwrap_or_default()
+        let events = self.take_timeline().into_iter().map(|timed| timed.event);
+        events.filter(|it| matches!(it, Event::BundleOpened(_) | Event::BundleClosed(_) | Event::Lost(_))).collect()
+    }
+
+    /// What requests are waiting for from sources that answered [`NotReady`](crate::NotReady), sorted. Fetch these,
+    /// and then call [`resume`](Self::resume).
+    pub fn needed_ranges(&self) -> Vec<NeededRange> {
+        let state = self.runtime().lock();
+        let mut ranges: Vec<NeededRange> =
+            state.requests.parked(&state.graph).filter_map(Error::needed_range).collect();
+        ranges.sort_by_cached_key(|it| (it.file.clone(), it.range.as_ref().map(|range| (range.start, range.end))));
+        ranges.dedup();
+        ranges
+    }
+
+    /// Lets the reads that a source was not ready for try again.
+    pub fn resume(&self) {
+        self.runtime().change(|state| state.requests.resume(&mut state.graph));
     }
 
     pub(super) fn start(state: State) -> Self {

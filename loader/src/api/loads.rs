@@ -65,7 +65,7 @@ impl Loader {
         let State { view, graph, requests, .. } = &mut *guard;
         let found = view.resolve(name)?;
         let (info, verify, bundle) = (AssetInfo::new(found), requests.verify, graph.bundles.insert(found));
-        graph.bundles.report_opened();
+        graph.bundles.report_opened(&mut graph.events);
         let open = graph.bundles.resident[bundle].file.reader();
         let hold = Hold::new(self.runtime(), graph, Target::Bundle(bundle), Location::caller());
         drop(guard);
@@ -86,6 +86,7 @@ impl Loader {
             && graph.nodes[id].complete
             && decoder.as_ref().is_none_or(|decoder| graph.nodes[id].content.has_value(decoder.kind))
         {
+            requests.report_hit(graph, id);
             return Ok(AssetHandle::new(self.runtime(), graph, id, site));
         }
         let roots = graph.insert(view, &[found], *max_asset_size);

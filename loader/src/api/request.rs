@@ -97,8 +97,7 @@ impl<T> Request<T> {
         self.try_get().expect("it has ended")
     }
 
-    /// As [`wait`](Self::wait), for a request that is shared, as behind the C ABI.
-    #[doc(hidden)]
+    /// Blocks as [`wait`](Self::wait) does, but keeps the request, and leaves its result for [`try_get`](Self::try_get).
     pub fn finish(&self) {
         self.runtime.unlock(self.runtime.drive(self.runtime.lock(), self.ticket));
     }

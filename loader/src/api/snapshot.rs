@@ -38,6 +38,9 @@ pub struct AssetSnapshot {
     pub state: Residency,
     /// As [`AssetHandle::is_stale`](crate::AssetHandle::is_stale).
     pub stale: bool,
+    /// The latest [mark](crate::Loader::mark) when it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<String>,
     /// The handles and requests that hold it directly.
     pub holders: Vec<Holder>,
 }
@@ -110,6 +113,7 @@ impl Snapshot {
                 count: graph.count(id),
                 state,
                 stale: graph.is_stale(id),
+                mark: node.mark.as_deref().map(str::to_owned),
                 holders: holders(Target::Asset(id)),
             });
         }
@@ -130,12 +134,13 @@ impl fmt::Display for Snapshot {
         let Self { assets, bundles, held_bytes, cached_bytes, .. } = self;
         write!(f, "assets: {}, bundles: {}, ", assets.len(), bundles.len())?;
         write!(f, "bytes held: {held_bytes}, bytes cached: {cached_bytes}")?;
-        let assets = assets.iter().map(|asset| ("asset", &asset.path, &asset.holders));
-        for (kind, name, holders) in
-            assets.chain(bundles.iter().map(|bundle| ("bundle", &bundle.name, &bundle.holders)))
+        let assets = assets.iter().map(|asset| ("asset", &asset.path, &asset.holders, &asset.mark));
+        for (kind, name, holders, mark) in
+            assets.chain(bundles.iter().map(|bundle| ("bundle", &bundle.name, &bundle.holders, &None)))
         {
             for Holder { location, count } in holders {
                 write!(f, "\n  {kind} `{name}`: {count} from {location}")?;
+                mark.iter().try_for_each(|mark| write!(f, ", loaded under `{mark}`"))?;
             }
         }
         Ok(())

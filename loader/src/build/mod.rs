@@ -90,11 +90,6 @@ impl Build {
         &self.0.codec
     }
 
-    #[doc(hidden)]
-    pub fn pointer(&self) -> &Pointer {
-        &self.0.pointer
-    }
-
     /// The path of a bundle's file from the output folder.
     pub fn bundle_file(&self, bundle: Bundle<'_>) -> String {
         self.0.pointer.bundle_file(bundle)

@@ -1,10 +1,10 @@
-//! Content that is at hand, found by its hash.
+//! Content that is on this machine already, found by its hash.
 
 use std::io::{self, Read, Seek};
 use std::sync::OnceLock;
 
+use baler_manifest::format::each_chunk;
 use baler_manifest::format::{BundleIndex, MAX_FRAME};
-use baler_manifest::site::each_chunk;
 use baler_manifest::{Asset, Bundle, BundleKind, Hash, Manifest};
 use foldhash::{HashMap, HashSet};
 
@@ -23,23 +23,26 @@ pub struct LocalContent {
 
 /// A piece of a large content.
 #[derive(Debug, Clone, Copy)]
-#[allow(missing_docs)]
 pub struct Chunk {
+    /// Its own hash.
     pub hash: Hash,
+    /// The hash of the content that it is a piece of.
     pub content: Hash,
+    /// Where it starts in that content.
     pub start: u64,
+    /// Its length.
     pub len: u64,
 }
 
-/// Reads ranges of what is held. It is quickest if they come in order.
+/// Reads ranges of local content. It is quickest if they come in order.
 pub struct ContentReader<'a> {
-    held: &'a LocalContent,
+    local: &'a LocalContent,
     bundle: Option<(usize, BundleReader)>,
     stream: Option<(Hash, Stream)>,
 }
 
 impl LocalContent {
-    /// Adds the bundles of `build` that are there. Content that is held already stays where it was.
+    /// Adds the bundles of `build` that are there. Content that it has already stays where it was.
     pub fn add(&mut self, build: &Build, is_there: impl Fn(Bundle<'_>) -> bool) {
         for asset in build.manifest().bundles().filter(|&bundle| is_there(bundle)).flat_map(Bundle::contents) {
             self.assets.entry(asset.hash()).or_insert((self.builds.len(), asset.index()));
@@ -59,7 +62,7 @@ impl LocalContent {
 
     /// A reader for one thread.
     pub fn reader(&self) -> ContentReader<'_> {
-        ContentReader { held: self, bundle: None, stream: None }
+        ContentReader { local: self, bundle: None, stream: None }
     }
 
     /// The chunks of a content in one of the builds. A small content has none.
@@ -105,14 +108,15 @@ impl LocalContent {
     fn find(&self, content: Hash) -> io::Result<(usize, Asset<'_>)> {
         let found = self.assets.get(&content);
         let found = found.and_then(|&(build, asset)| Some((build, self.builds[build].manifest().asset_at(asset)?)));
-        found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("content {content} is not held")))
+        found
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("content {content} is not on this machine")))
     }
 }
 
 impl ContentReader<'_> {
     /// Appends `len` bytes of a content, from `start`, to `out`.
     pub fn read(&mut self, content: Hash, start: u64, len: u64, out: &mut Vec<u8>) -> io::Result<()> {
-        if let Some((file, starts)) = &self.held.patched
+        if let Some((file, starts)) = &self.local.patched
             && let Some(offset) = starts.get(&content)
         {
             out.extend_from_slice(&file.read(offset + start..offset + start + len)?);
@@ -130,10 +134,10 @@ impl ContentReader<'_> {
     }
 
     fn open(&mut self, content: Hash) -> io::Result<Stream> {
-        let (build, asset) = self.held.find(content)?;
+        let (build, asset) = self.local.find(content)?;
         let bundle = match self.bundle.take() {
             Some((open, bundle)) if open == build && bundle.bundle() == asset.bundle() => bundle,
-            _ => self.held.builds[build].open_bundle(asset.bundle())?,
+            _ => self.local.builds[build].open_bundle(asset.bundle())?,
         };
         Ok(self.bundle.insert((build, bundle)).1.stream(asset)?)
     }

@@ -7,7 +7,11 @@ pub mod http;
 #[cfg(feature = "site")]
 mod local_content;
 mod parallel;
+#[cfg(any(feature = "http", feature = "site"))]
+pub mod retry;
+mod url;
 
 #[cfg(feature = "site")]
 pub use local_content::{Chunk, ContentReader, LocalContent};
 pub use parallel::in_parallel;
+pub use url::without_secrets;

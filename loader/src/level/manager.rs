@@ -18,10 +18,11 @@ const PRELOAD_PRIORITY: i32 = -1;
 pub struct LevelManager {
     current: Option<CurrentLevel>,
     switching: Option<Switching>,
-    queue: LevelQueue,
-    loader: Loader,
+    pub(super) queue: LevelQueue,
+    pub(super) loader: Loader,
     now: Duration,
-    is_stand_in: bool,
+    /// It keeps the place of the real one in a [`LevelOwner`](super::LevelOwner), while that runs a callback.
+    pub(super) is_in_callback: bool,
 }
 
 impl LevelManager {
@@ -34,7 +35,7 @@ impl LevelManager {
     /// A manager with no levels, until [`set_table`](Self::set_table).
     pub fn empty(loader: &Loader) -> Self {
         let (queue, loader) = (LevelQueue::new(LevelTable::new([])), loader.clone());
-        Self { current: None, switching: None, queue, loader, now: Duration::ZERO, is_stand_in: false }
+        Self { current: None, switching: None, queue, loader, now: Duration::ZERO, is_in_callback: false }
     }
 
     /// As [`new`](Self::new), with the table from a JSON asset, which it blocks on and does not keep.
@@ -61,7 +62,7 @@ impl LevelManager {
     /// Goes on with the switch that is under way, or starts the next; call it once a frame. It never waits for the
     /// loader, and it enters at most one level, so callbacks that ask for switches cannot hold up a frame.
     pub fn update(&mut self, host: &mut impl LevelHost, now: Duration) -> Vec<LevelEvent> {
-        if self.is_stand_in {
+        if self.is_in_callback {
             return Vec::new();
         }
         let asked_at = mem::replace(&mut self.now, now);
@@ -123,21 +124,7 @@ impl LevelManager {
 
     /// Whether no switch is under way or waiting.
     pub fn is_idle(&self) -> bool {
-        self.switching.is_none() && self.queue.is_empty() && !self.is_stand_in
-    }
-}
-
-/// For the kit's runtime, whose level hooks are lent the context that the manager lives in.
-#[doc(hidden)]
-impl LevelManager {
-    /// What takes a manager's place while it runs callbacks. It is never idle, and starts no switch.
-    pub fn stand_in(loader: &Loader) -> Self {
-        Self { is_stand_in: true, ..Self::empty(loader) }
-    }
-
-    /// Trades its table, switches and tickets for those that a callback was given.
-    pub fn swap_queue(&mut self, queue: &mut LevelQueue) {
-        mem::swap(&mut self.queue, queue);
+        self.switching.is_none() && self.queue.is_empty() && !self.is_in_callback
     }
 }
 

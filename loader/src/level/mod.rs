@@ -7,6 +7,7 @@
 mod current;
 mod error;
 mod manager;
+mod owner;
 mod queue;
 mod switch;
 mod switching;
@@ -15,6 +16,7 @@ mod table;
 pub use current::{CurrentLevel, LevelHost};
 pub use error::{LevelError, TableFault};
 pub use manager::LevelManager;
+pub use owner::LevelOwner;
 pub use queue::{LevelQueue, Ticket, TicketStatus};
 pub use switch::Switch;
 pub use switching::{LevelEvent, Phase, Switching};

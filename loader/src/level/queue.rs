@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 
 use super::{LevelError, LevelEvent, LevelTable, Switch};
 

@@ -3,7 +3,7 @@
 //! A spawn or despawn takes the instance out and puts it back, which reuses its slot under a new handle. So old handles
 //! go stale, and nothing is allocated.
 
-use baler_common::Arena;
+use baler_common::internal::Arena;
 
 use super::Instance;
 use super::registry::PrefabId;

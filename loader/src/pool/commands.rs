@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use baler_common::CommandQueue;
+use baler_common::internal::CommandQueue;
 
 use super::registry::{PrefabId, Registry};
 use super::{Instance, PoolError, Prefab};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::{fmt, mem};
 
-use baler_common::{CommandQueue, Guard};
+use baler_common::Guard;
+use baler_common::internal::CommandQueue;
 
 use super::chain::{Chain, Node};
 use super::commands::{Fate, Queued};

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use baler_common::{Arena, Guards, Handle};
+use baler_common::Handle;
+use baler_common::internal::{Arena, Guards};
 
 use super::chain::{Chain, Node, Nodes};
 use super::{Instance, PoolError, PoolSettings, PrefabSettings, PrefabStats};

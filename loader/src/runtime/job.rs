@@ -26,6 +26,15 @@ pub(super) struct ReadJob {
     pub reader: Option<BundleReader>,
     pub reading: Option<Box<Reading>>,
     pub mode: ReadMode,
+    /// How often parked reads had been resumed when it began.
+    pub resumes: u64,
+}
+
+pub(super) enum ReadResult {
+    Done,
+    Unfinished(Box<Reading>),
+    NotReady { reading: Option<Box<Reading>>, error: Error, resumes: u64 },
+    Failed(Error),
 }
 
 pub(super) enum Outcome {
@@ -33,8 +42,7 @@ pub(super) enum Outcome {
         node: NodeId,
         /// If the job was to open the bundle, what came of that.
         opened: Option<(BundleId, Option<BundleReader>)>,
-        /// What is left to do, if anything.
-        result: Result<Option<Box<Reading>>, Error>,
+        result: ReadResult,
     },
     Decoded(TicketId, Result<(), Error>),
     Swept,
@@ -59,19 +67,32 @@ impl ReadJob {
         let result = catch_unwind(AssertUnwindSafe(|| self.step())).unwrap_or_else(|panic| {
             Err(Error::panicked(ErrorKind::Io, "the source", &*panic).in_asset(self.content.asset()))
         });
+        let result = match result {
+            Ok(()) => self.reading.map_or(ReadResult::Done, ReadResult::Unfinished),
+            Err(error) if error.kind() == ErrorKind::NotReady => {
+                ReadResult::NotReady { reading: self.reading, error, resumes: self.resumes }
+            }
+            Err(error) => ReadResult::Failed(error),
+        };
         Outcome::Read { node: self.node, opened: opens.then_some((self.bundle, self.reader)), result }
     }
 
-    fn step(&mut self) -> Result<Option<Box<Reading>>, Error> {
+    /// Leaves what is still to do in `self.reading`.
+    fn step(&mut self) -> Result<(), Error> {
         let reader = match &mut self.reader {
             Some(reader) => reader,
             closed => closed.insert(self.content.info.open_bundle()?),
         };
         let mut reading = self.reading.take().map_or_else(Reading::default, |reading| *reading);
-        let Some(bytes) = reading.step(reader, self.content.asset(), self.mode)? else {
-            return Ok(Some(Box::new(reading)));
-        };
-        self.content.bytes.get_or_init(|| bytes);
-        Ok(None)
+        match reading.step(reader, self.content.asset(), self.mode) {
+            Ok(Some(bytes)) => {
+                self.content.bytes.get_or_init(|| bytes);
+                Ok(())
+            }
+            unfinished => {
+                self.reading = Some(Box::new(reading));
+                unfinished.map(drop)
+            }
+        }
     }
 }

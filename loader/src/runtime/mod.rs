@@ -5,6 +5,7 @@
 mod changes;
 mod content;
 mod directory;
+mod events;
 mod garbage;
 mod graph;
 mod job;
@@ -21,9 +22,10 @@ use std::{sync, thread};
 pub use changes::Changes;
 pub(crate) use content::{Content, Value};
 pub(crate) use directory::Directory;
+pub(crate) use events::EventStream;
+pub use events::{Event, TimedEvent};
 use garbage::Item;
-pub use graph::Event;
-pub(crate) use graph::{BundleFile, Graph, Journal, NodeId, Site, Target};
+pub(crate) use graph::{BundleFile, BundleOrder, Graph, NodeId, Site, Target};
 use job::Job;
 use requests::Requests;
 pub(crate) use requests::TicketId;
@@ -136,6 +138,9 @@ impl Runtime {
             let State { requests, graph, .. } = &mut *state;
             if let Some(job) = sweep.or_else(|| requests.next_job_of(graph, id)) {
                 state = self.run(state, job);
+            } else if let Some(error) = requests.stuck_on(id) {
+                // The thread that would fetch the range may be this very one.
+                requests.fail(graph, id, error);
             } else if state.requests.moved {
                 self.unlock(state);
                 state = self.lock();

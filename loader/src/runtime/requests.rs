@@ -8,13 +8,15 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::task::Waker;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 
+use super::events::Event;
 use super::garbage::Item;
-use super::graph::{BundleFile, Graph, NodeId, Read, Site, Target};
-use super::job::{Job, Outcome, ReadJob};
+use super::graph::{BundleFile, Graph, Node, NodeId, Read, Site, Target};
+use super::job::{Job, Outcome, ReadJob, ReadResult};
 use crate::api::{Decoder, Decoders};
-use crate::build::{ReadMode, Reading};
+use crate::build::ReadMode;
 use crate::{Error, Progress, Status};
 
 pub(crate) type TicketId = Handle<Ticket>;
@@ -31,6 +33,8 @@ pub(crate) struct Ticket {
     rank: Rank,
     /// In reading order. Those that another request has finished are removed when they are next met.
     to_read: VecDeque<NodeId>,
+    /// Taken out of `to_read` until their source has fetched what they need.
+    parked: Vec<NodeId>,
     unread: usize,
     decoder: Option<Arc<Decoder>>,
     /// The next is last.
@@ -46,6 +50,10 @@ pub(crate) struct Requests {
     /// The pending background requests.
     queue: BTreeMap<Rank, TicketId>,
     clock: u64,
+    /// Why each parked read cannot go on.
+    parked: foldhash::HashMap<NodeId, Error>,
+    /// How often parked reads have been resumed. A read that began before the last time is not parked.
+    resumes: u64,
     /// To wake once the lock is released.
     pub(super) wakers: Vec<Waker>,
     /// Something has happened that a sleeping thread may be waiting for.
@@ -73,7 +81,10 @@ impl Requests {
             let node = &graph.nodes[node];
             (graph.bundles.resident[node.bundle].order, node.order)
         });
-        self.clock += 1;
+        self.report_start(graph, &roots);
+        if matches!(status, Status::Failed(_)) {
+            self.report_end(graph, self.clock, false);
+        }
         let id = self.tickets.insert(Ticket {
             status,
             roots,
@@ -82,6 +93,7 @@ impl Requests {
             waker: None,
             rank: (Reverse(0), self.clock),
             to_read: VecDeque::new(),
+            parked: Vec::new(),
             unread: to_read.len(),
             decoder,
             to_decode: Vec::new(),
@@ -103,6 +115,49 @@ impl Requests {
             self.all_read(graph, id);
         }
         id
+    }
+
+    /// For a load that found its asset resident, and needs no ticket.
+    pub fn report_hit(&mut self, graph: &mut Graph, root: NodeId) {
+        self.report_start(graph, &[root]);
+        self.report_end(graph, self.clock, true);
+    }
+
+    fn report_start(&mut self, Graph { events, nodes, .. }: &mut Graph, roots: &[NodeId]) {
+        self.clock += 1;
+        let paths = || roots.iter().map(|&root| nodes[root].content.path().to_owned()).collect();
+        events.emit(|| Event::RequestStarted { request: self.clock, assets: paths() });
+    }
+
+    fn report_end(&self, graph: &mut Graph, request: u64, is_ready: bool) {
+        graph.events.emit(|| Event::RequestEnded { request, is_ready });
+    }
+
+    /// Why reads are parked, for those that some request still needs.
+    pub fn parked<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = &'a Error> {
+        self.parked.iter().filter(|(node, _)| graph.nodes.get(**node).is_some()).map(|(_, error)| error)
+    }
+
+    /// Lets every parked read try again.
+    pub fn resume(&mut self, graph: &mut Graph) {
+        for (id, _) in self.parked.drain() {
+            if let Some(Node { read, .. }) = graph.nodes.get_mut(id)
+                && let Read::Parked(reading) = read
+            {
+                *read = Read::Waiting(reading.take());
+            }
+        }
+        for (_, ticket) in self.tickets.iter_mut() {
+            ticket.parked.drain(..).rev().for_each(|node| ticket.to_read.push_front(node));
+        }
+        self.resumes += 1;
+        self.moved = true;
+    }
+
+    /// The error of a parked read, if such reads are all that is left of a request.
+    pub(super) fn stuck_on(&self, id: TicketId) -> Option<Error> {
+        let Ticket { to_read, parked, .. } = &self.tickets[id];
+        self.parked.get(parked.first().filter(|_| to_read.is_empty())?).cloned()
     }
 
     pub fn is_pending(&self, id: TicketId) -> bool {
@@ -133,6 +188,7 @@ impl Requests {
             }
             return;
         }
+        self.report_end(graph, self.tickets[id].rank.1, matches!(status, Status::Ready));
         let ticket = &mut self.tickets[id];
         if !matches!(status, Status::Ready) {
             ticket.release(graph);
@@ -163,11 +219,11 @@ impl Requests {
     /// The next step of the most urgent request that has one.
     pub(super) fn next_job(&mut self, graph: &mut Graph) -> Option<Job> {
         let mode = if self.verify { ReadMode::Verify } else { ReadMode::Touch };
-        self.queue.values().find_map(|&id| self.tickets[id].next_job(id, graph, mode))
+        self.queue.values().find_map(|&id| self.tickets[id].next_job(id, graph, mode, self.resumes))
     }
 
     pub(super) fn next_job_of(&mut self, graph: &mut Graph, id: TicketId) -> Option<Job> {
-        self.tickets[id].next_job(id, graph, if self.verify { ReadMode::Verify } else { ReadMode::Trust })
+        self.tickets[id].next_job(id, graph, if self.verify { ReadMode::Verify } else { ReadMode::Trust }, self.resumes)
     }
 
     pub(super) fn finish(&mut self, graph: &mut Graph, outcome: Outcome) {
@@ -195,17 +251,27 @@ impl Requests {
         }
     }
 
-    fn finish_read(&mut self, graph: &mut Graph, id: NodeId, result: Result<Option<Box<Reading>>, Error>) {
+    fn finish_read(&mut self, graph: &mut Graph, id: NodeId, result: ReadResult) {
         let Some(node) = graph.nodes.get_mut(id) else {
-            if let Ok(Some(reading)) = result {
+            if let ReadResult::Unfinished(reading) | ReadResult::NotReady { reading: Some(reading), .. } = result {
                 let bytes = reading.done();
                 graph.garbage.push(Item::Other(reading), bytes);
             }
             return;
         };
         let rest = match result {
-            Ok(rest) => rest,
-            Err(error) => {
+            ReadResult::Done => None,
+            ReadResult::Unfinished(reading) => Some(reading),
+            ReadResult::NotReady { reading, resumes, .. } if resumes != self.resumes => {
+                node.read = Read::Waiting(reading);
+                return;
+            }
+            ReadResult::NotReady { reading, error, .. } => {
+                node.read = Read::Parked(reading);
+                self.parked.insert(id, error);
+                return;
+            }
+            ReadResult::Failed(error) => {
                 graph.bundles.distrust(node.bundle, &mut graph.garbage);
                 // Only its watchers hold an unread node, so this frees it, and a later request tries afresh.
                 for watcher in std::mem::take(&mut node.watchers) {
@@ -226,6 +292,7 @@ impl Requests {
             return;
         }
         node.read = Read::Done;
+        graph.events.emit(|| Event::AssetLoaded(node.content.path().to_owned()));
         for watcher in std::mem::take(&mut node.watchers) {
             if self.is_pending(watcher) {
                 self.tickets[watcher].unread -= 1;
@@ -236,7 +303,7 @@ impl Requests {
         }
     }
 
-    fn fail(&mut self, graph: &mut Graph, id: TicketId, error: Error) {
+    pub(super) fn fail(&mut self, graph: &mut Graph, id: TicketId, error: Error) {
         let error = match self.tickets.get(id).map(|ticket| &ticket.roots[..]) {
             Some(&[root]) => error.for_referrer(graph.nodes[root].content.path()),
             _ => error,
@@ -273,9 +340,9 @@ impl Ticket {
         graph.trim();
     }
 
-    fn next_job(&mut self, id: TicketId, graph: &mut Graph, mode: ReadMode) -> Option<Job> {
+    fn next_job(&mut self, id: TicketId, graph: &mut Graph, mode: ReadMode, resumes: u64) -> Option<Job> {
         if self.unread > 0 {
-            return self.next_read(graph, mode).map(Job::Read);
+            return self.next_read(graph, mode, resumes).map(Job::Read);
         }
         let (node, decoder) = self.to_decode.pop_if(|_| !self.decoding)?;
         self.decoding = true;
@@ -284,7 +351,7 @@ impl Ticket {
         Some(Job::Decode { ticket: id, decoder, content: node.content.clone(), needs })
     }
 
-    fn next_read(&mut self, graph: &mut Graph, mode: ReadMode) -> Option<ReadJob> {
+    fn next_read(&mut self, graph: &mut Graph, mode: ReadMode, resumes: u64) -> Option<ReadJob> {
         let mut place = 0;
         loop {
             let id = *self.to_read.get(place)?;
@@ -292,6 +359,7 @@ impl Ticket {
             let file = &mut graph.bundles.resident[node.bundle].file;
             match (&mut node.read, &*file) {
                 (Read::Done, _) => drop(self.to_read.remove(place)),
+                (Read::Parked(_), _) => self.parked.extend(self.to_read.remove(place)),
                 (Read::Busy, _) | (_, BundleFile::Opening) => place += 1,
                 (Read::Waiting(reading), _) => {
                     let reading = reading.take();
@@ -301,7 +369,7 @@ impl Ticket {
                         *file = BundleFile::Opening;
                     }
                     let (bundle, content) = (node.bundle, node.content.clone());
-                    return Some(ReadJob { node: id, bundle, content, reader, reading, mode });
+                    return Some(ReadJob { node: id, bundle, content, reader, reading, mode, resumes });
                 }
             }
         }

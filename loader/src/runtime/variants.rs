@@ -2,8 +2,6 @@
 
 use baler_manifest::Asset;
 
-use super::view::Located;
-
 /// Values such as `pt-BR`, or pairs such as `quality=high`, best first.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Preferences(Vec<String>);
@@ -13,20 +11,16 @@ impl Preferences {
         Self(values.into_iter().map(|value| value.as_ref().trim().to_owned()).collect())
     }
 
-    /// The best of `so_far` and those `candidates` all of whose values are preferred. The earlier wins a tie.
-    pub fn choose<'a>(
-        &self,
-        so_far: Option<Located<'a>>,
-        candidates: impl Iterator<Item = Located<'a>>,
-    ) -> Option<Located<'a>> {
-        self.best(so_far.into_iter().chain(candidates), |candidate| candidate.asset)
-    }
-
     /// The best of those `candidates` all of whose values are preferred. The earlier wins a tie.
     pub fn best<'a, T>(&self, candidates: impl Iterator<Item = T>, asset: impl Fn(&T) -> Asset<'a>) -> Option<T> {
-        let fits = |it: &T| asset(it).variant_values().all(|pair| self.0.iter().any(|want| means(want, pair)));
+        let fits = |it: &T| asset(it).variant_values().all(|pair| self.lists(pair));
         let beats = |next: &T, best: &T| self.meets(asset(next)).gt(self.meets(asset(best)));
         candidates.filter(fits).reduce(|best, next| if beats(&next, &best) { next } else { best })
+    }
+
+    /// Whether some preference means this axis and value.
+    pub fn lists(&self, pair: (&str, &str)) -> bool {
+        self.0.iter().any(|want| means(want, pair))
     }
 
     /// Whether `asset` has each preference in turn.

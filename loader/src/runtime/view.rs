@@ -89,12 +89,12 @@ impl View {
 
     /// As [`Self::resolve`], for a name that is spelled as a manifest has it.
     pub fn exactly(&self, name: &str) -> Option<Located<'_>> {
-        let mut best = None;
+        let mut best: Option<Located<'_>> = None;
         for mount in &self.mounts {
             let variants = mount.manifest().variants(name);
             // An asset without variants is a last resort for the mounts above, and hides all below.
             let plain = if variants.len() == 0 { mount.manifest().exact_asset(name) } else { None };
-            best = self.preferences.choose(best, variants.map(|asset| mount.locate(asset)));
+            best = self.preferences.best(best.into_iter().chain(variants.map(|it| mount.locate(it))), |it| it.asset);
             if let Some(asset) = plain {
                 if best.is_none() && asset.path() == name {
                     return Some(mount.locate(asset));

@@ -10,6 +10,7 @@ use baler_manifest::format::MAX_FRAME;
 use bytes::Bytes;
 
 use super::disk::{self, SMALL};
+use super::not_ready::NotReady;
 
 /// Up to this length a file is mapped whole. Past it, a pass over the file would leave too many pages resident.
 const MEDIUM: u64 = 16 << 20;
@@ -85,7 +86,10 @@ impl SourceFile {
             Storage::Memory(bytes) | Storage::Mapped(bytes) => bytes.slice(range.start as usize..range.end as usize),
             Storage::Path(path) => from_disk(&File::open(path)?)?,
             Storage::Descriptor(file) => from_disk(file)?,
-            Storage::Reader(read) => read(range.clone())?,
+            Storage::Reader(read) => read(range.clone()).map_err(|error| match NotReady::inside(&error) {
+                Some(_) => NotReady { range: Some(range.clone()) }.into(),
+                None => error,
+            })?,
         };
         if bytes.len() as u64 == len { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use baler_manifest::files::StagedFile;
 use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer, SingleFile};
 use baler_manifest::{BundleKind, Hash, Manifest};
 use bytes::Bytes;
@@ -125,23 +126,25 @@ impl TestBuild {
     /// Makes this the current build of an output folder, and clears old ones away as a real build does.
     pub fn write(&self, folder: &Path) {
         let (pointer, manifest, files) = self.pack();
-        let writer = Folder::new(folder).lock().unwrap();
+        let writer = Folder::new(folder).lock(|| {}).unwrap();
         let stage = |(number, (file, bytes)): (usize, (String, Bytes))| {
             let staged = writer.staging(&number.to_string());
             fs::write(&staged, bytes).unwrap();
             (staged, file)
         };
         let staged: Vec<_> = files.into_iter().enumerate().map(stage).collect();
-        writer.switch(&pointer, &manifest, &staged).unwrap();
-        writer.clear_old_builds(&pointer);
+        let staged = staged.iter().map(|(path, file)| (path.as_path(), file.as_str()));
+        writer.add_build(&pointer, &manifest, staged).unwrap().into_iter().for_each(|next| next.finish().unwrap());
+        writer.clear_builds_but(&[&pointer]);
     }
 
     /// Writes it to `folder`, and from there to the single file `to`, which it replaces in one step.
     pub fn write_single_file(&self, folder: &Path, to: &Path) {
         self.write(folder);
-        let (build, staged) = (Build::open(folder).unwrap(), to.with_extension("next"));
-        SingleFile::write(&Folder::new(folder), build.pointer(), build.manifest(), &staged).unwrap();
-        fs::rename(staged, to).unwrap();
+        let ((pointer, manifest, _), staged) = (self.pack(), StagedFile::create_beside(to).unwrap());
+        let path_of = |bundle: baler_manifest::Bundle<'_>| folder.join(pointer.bundle_file(bundle));
+        SingleFile::write((&pointer, &manifest), &Codec::default(), path_of, (staged.file(), to)).unwrap();
+        staged.persist(to).unwrap();
     }
 
     fn describe(mut self, change: impl FnOnce(&mut Described)) -> Self {

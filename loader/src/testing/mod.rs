@@ -1,4 +1,6 @@
-//! Builds and sources for the tests of Baler's own crates. Nothing here carries a compatibility promise.
+//! Builds and sources for the tests of Baler's own crates.
+//!
+//! **Internal:** it may change in any release.
 //!
 //! ```
 //! use baler_loader::testing::TestBuild;

@@ -2,26 +2,25 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use baler_manifest::Cause;
 
 /// A failure of the updater. Whatever it is, the release that was installed is still whole.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("`{location}`: {message}")]
+#[error("`{location}`: {reason}{}", hint.map(|hint| format!("; {hint}")).unwrap_or_default())]
 pub struct Error {
-    kind: ErrorKind,
     location: String,
-    message: String,
-    /// Content on this machine could not be read, so it can be downloaded instead.
-    pub(super) is_in_held_content: bool,
+    reason: Arc<Reason>,
+    hint: Option<&'static str>,
 }
 
 /// What sort of failure an [`Error`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A URL, channel, label or certificate that the game gave is wrong.
+    /// A URL, folder, channel, label, variant or certificate that the game gave is wrong.
     Settings,
     /// No host answered in time, or each failed. It is worth trying later.
     Unreachable,
@@ -45,40 +44,148 @@ pub enum ErrorKind {
     NotInstalled,
 }
 
+/// What exactly went wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A setting cannot be used, for the reason that is given.
+    #[error("{0}")]
+    Setting(String),
+    /// The release has no such label. These are some that it has.
+    #[error("the release has no such label; it has {}", if .0.is_empty() { "none".to_owned() } else { .0.join(", ") })]
+    UnknownLabel(Vec<String>),
+    /// The preferences choose no variant of an asset that has no fallback.
+    #[error("these preferences choose no variant of `{name}`; the choices are {}", choices.join(", "))]
+    #[non_exhaustive]
+    NoVariant {
+        /// The name that the variants share.
+        name: String,
+        /// Each as `axis=value`.
+        choices: Vec<String>,
+    },
+    /// No connection was made, or it broke.
+    #[error(transparent)]
+    Network(io::Error),
+    /// The server answered with an error.
+    #[error("the server answered {}", describe_status(*status, *retry_after))]
+    #[non_exhaustive]
+    Status {
+        /// The HTTP status.
+        status: u16,
+        /// How long it asked to be left alone.
+        retry_after: Option<Duration>,
+    },
+    /// A site in a folder lacks the file, or does not let it be read.
+    #[error(transparent)]
+    Absent(io::Error),
+    /// The file stopped coming before its end.
+    #[error("it was cut off")]
+    CutOff,
+    /// No trusted key has signed the release.
+    #[error("its signature does not match the public key; it was altered, or signed with another key")]
+    BadSignature,
+    /// The release is that of this other channel.
+    #[error("it is a release of the channel `{0}`")]
+    OtherChannel(String),
+    /// The release is older than one that was installed.
+    #[error("it is release {sequence}, and release {installed} was installed already")]
+    #[non_exhaustive]
+    Older {
+        /// Its number.
+        sequence: u64,
+        /// The highest number that was installed.
+        installed: u64,
+    },
+    /// The release with this number has expired.
+    #[error("release {0} has expired, or this machine's clock is ahead")]
+    Expired(u64),
+    /// Another process changed the install between the check and the download.
+    #[error("another release was installed since the check")]
+    Overtaken,
+    /// A download is damaged, or in a later format.
+    #[error(transparent)]
+    Download(Cause),
+    /// A file on this machine could not be read or written.
+    #[error("{}", describe_disk(.0))]
+    Disk(Cause),
+    /// Installed content that an update builds on could not be read.
+    #[error(transparent)]
+    LocalContent(io::Error),
+    /// The release was installed, and then could not be opened.
+    #[error(transparent)]
+    Load(crate::Error),
+    /// Its [`Monitor`](super::Monitor) was cancelled.
+    #[error("cancelled")]
+    Cancelled,
+    /// A [`Job`](super::Job)'s thread could not be started, or panicked.
+    #[error("the job failed: {0}")]
+    Job(String),
+    /// The folder holds no release.
+    #[error("no release is installed")]
+    NothingInstalled,
+    /// The installed release needs this game version.
+    #[error("the installed release needs game version {0}")]
+    InstallNeedsGame(u64),
+    /// The installed release is damaged.
+    #[error("the install cannot be opened, and an update will mend it: {0}")]
+    InstallDamaged(crate::Error),
+}
+
 impl Error {
     /// What sort of failure it is.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        match &*self.reason {
+            Reason::Setting(_) | Reason::UnknownLabel(_) | Reason::NoVariant { .. } => ErrorKind::Settings,
+            Reason::Network(_) | Reason::CutOff | Reason::Status { status: 408 | 429 | 500.., .. } => {
+                ErrorKind::Unreachable
+            }
+            Reason::Status { .. } | Reason::Absent(_) => ErrorKind::NotFound,
+            Reason::BadSignature | Reason::OtherChannel(_) => ErrorKind::Untrusted,
+            Reason::Older { .. } | Reason::Expired(_) | Reason::Overtaken => ErrorKind::Outdated,
+            Reason::Download(Cause::TooNew { .. }) => ErrorKind::TooNew,
+            Reason::Download(_) => ErrorKind::Damaged,
+            Reason::Disk(cause) if is_disk_full(cause) => ErrorKind::DiskFull,
+            Reason::Disk(_) | Reason::LocalContent(_) | Reason::Load(_) | Reason::Job(_) => ErrorKind::Io,
+            Reason::Cancelled => ErrorKind::Cancelled,
+            Reason::NothingInstalled | Reason::InstallNeedsGame(_) | Reason::InstallDamaged(_) => {
+                ErrorKind::NotInstalled
+            }
+        }
     }
 
-    /// The URL, file or setting that it concerns.
+    /// The URL, file or setting that it concerns. A URL has no password and no query.
     pub fn location(&self) -> &str {
         &self.location
     }
 
-    pub(super) fn new(kind: ErrorKind, location: impl Display, message: impl Display) -> Self {
-        Self { kind, location: location.to_string(), message: message.to_string(), is_in_held_content: false }
+    /// What exactly went wrong.
+    pub fn reason(&self) -> &Reason {
+        &self.reason
+    }
+
+    pub(super) fn new(location: impl Display, reason: Reason) -> Self {
+        Self { location: location.to_string(), reason: Arc::new(reason), hint: None }
+    }
+
+    pub(super) fn setting(location: impl Display, why: impl Display) -> Self {
+        Self::new(location, Reason::Setting(why.to_string()))
     }
 
     /// For `map_err`, about a file of the site.
     pub(super) fn in_download(file: &str) -> impl Fn(Cause) -> Self + '_ {
-        move |cause| {
-            let kind = if matches!(cause, Cause::TooNew { .. }) { ErrorKind::TooNew } else { ErrorKind::Damaged };
-            Self::new(kind, file, cause)
-        }
+        move |cause| Self::new(file, Reason::Download(cause))
     }
 
-    /// For `map_err`, about a file on this machine.
-    pub(super) fn on_disk(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
-        move |error| baler_manifest::Error::new(path, error).into()
+    pub(super) fn on_disk(error: baler_manifest::Error) -> Self {
+        Self::new(error.path.display(), Reason::Disk(error.cause))
     }
 
-    pub(super) fn in_held_content(cause: impl Display) -> Self {
-        Self { is_in_held_content: true, ..Self::new(ErrorKind::Io, "installed content", cause) }
+    pub(super) fn in_local_content(error: io::Error) -> Self {
+        Self::new("installed content", Reason::LocalContent(error))
     }
 
-    pub(super) fn with_hint(self, hint: &str) -> Self {
-        Self { message: format!("{}; {hint}", self.message), ..self }
+    pub(super) fn with_hint(self, hint: &'static str) -> Self {
+        Self { hint: Some(hint), ..self }
     }
 
     pub(super) fn at(self, location: String) -> Self {
@@ -86,20 +193,32 @@ impl Error {
     }
 
     /// Whether other files of the site may still give what was wanted.
-    pub(super) fn spares_other_routes(&self) -> bool {
-        self.is_in_held_content || matches!(self.kind, ErrorKind::NotFound | ErrorKind::Damaged | ErrorKind::TooNew)
+    pub(super) fn has_other_routes(&self) -> bool {
+        matches!(*self.reason, Reason::LocalContent(_))
+            || matches!(self.kind(), ErrorKind::NotFound | ErrorKind::Damaged | ErrorKind::TooNew)
     }
 }
 
-#[doc(hidden)]
-impl From<baler_manifest::Error> for Error {
-    fn from(error: baler_manifest::Error) -> Self {
-        match &error.cause {
-            Cause::Io(cause) if matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
-                let message = format!("the disk is full ({cause}); free some space, and the update will resume");
-                Self::new(ErrorKind::DiskFull, error.path.display(), message)
-            }
-            cause => Self::new(ErrorKind::Io, error.path.display(), cause),
-        }
+fn is_disk_full(cause: &Cause) -> bool {
+    matches!(cause, Cause::Io(it) if matches!(it.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+}
+
+fn describe_disk(cause: &Cause) -> String {
+    match is_disk_full(cause) {
+        true => format!("the disk is full ({cause}); free some space, and the update will resume"),
+        false => cause.to_string(),
     }
+}
+
+fn describe_status(status: u16, retry_after: Option<Duration>) -> String {
+    let name = match status {
+        401 => " Unauthorized",
+        403 => " Forbidden",
+        404 => " Not Found",
+        429 => " Too Many Requests",
+        500.. => " (a server error)",
+        _ => "",
+    };
+    let wait = retry_after.map(|time| format!(", and asks for a wait of {} s", time.as_secs()));
+    format!("{status}{name}{}", wait.unwrap_or_default())
 }

@@ -1,11 +1,11 @@
 //! Keeps a folder up to date from a site that `baler publish` wrote.
 //!
 //! Its goals, in order: never strand a player, trust nothing before its signature or hash is checked, and download
-//! only what changed. Calls block, so a game makes them on a thread of its own.
+//! only what changed. Calls block, so a game makes them on a thread of its own, or starts a [`Job`] and polls it.
 //!
 //! ```no_run
 //! use baler_loader::update::{Check, Monitor, Selection, Updater};
-//! use baler_loader::{Build, Loader};
+//! use baler_loader::{Build, Loader, MountId};
 //!
 //! let key = std::fs::read_to_string("game.key.pub")?.parse()?;
 //! let updater = Updater::builder("https://cdn.example.com/game", "content", key)
@@ -20,33 +20,24 @@
 //! if let Check::Available(update) = updater.check(&Selection::everything(), &monitor)? {
 //!     println!("{} bytes to download", update.size());
 //!     let release = update.download(&monitor)?;
-//!     // The game keeps its release until it chooses to switch.
-//!     loader.switch(loader.mounts()[0].0, release)?;
+//!     // The game keeps its release until it chooses to switch. Any mods stay mounted over it.
+//!     loader.switch(MountId::BASE, release)?;
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assemble;
-mod check;
-mod demand;
-mod download;
+mod blocking;
+mod core;
 mod error;
-mod hosts;
-mod install;
+mod http;
 mod monitor;
-mod offer;
-mod patching;
-mod plan;
 mod selection;
-mod transfer;
-mod updater;
 
 pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo};
-pub use check::Check;
-pub use download::Update;
-pub use error::{Error, ErrorKind};
+pub use blocking::{Check, Job, Transport, Update, Updater, UpdaterBuilder};
+pub use error::{Error, ErrorKind, Reason};
+pub use http::{Request, Response};
 pub use monitor::{Monitor, Progress};
 pub use selection::Selection;
-pub use updater::{Updater, UpdaterBuilder};
 
 type Result<T, E = Error> = std::result::Result<T, E>;

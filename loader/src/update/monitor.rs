@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{Error, ErrorKind, Result};
+use super::Result;
+use super::error::{Error, Reason};
 
 /// How far a check or a download is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub struct Progress {
     pub done: u64,
     /// The bytes that are expected. It grows if something has to be fetched again, or in another way.
     pub total: u64,
+    /// Whether it waits for another process to finish updating the same folder.
+    pub is_waiting: bool,
 }
 
 /// Watches a check or a download from any thread, and cancels it. Clones share it.
@@ -50,15 +53,17 @@ impl Monitor {
     }
 
     /// Stops what it watches, now and later. What has arrived is kept, for a call with a new monitor to resume.
-    ///
-    /// A call that is waiting on a silent server stops when its timeout ends.
     pub fn cancel(&self) {
         self.state().is_cancelled = true;
         self.0.cancelled.notify_all();
     }
 
     pub(super) fn start(&self, total: u64) {
-        self.state().progress = Progress { done: 0, total };
+        self.state().progress = Progress { total, ..Progress::default() };
+    }
+
+    pub(super) fn set_waiting(&self, is_waiting: bool) {
+        self.state().progress.is_waiting = is_waiting;
     }
 
     /// Says that `bytes` more are still to come.
@@ -77,13 +82,13 @@ impl Monitor {
         self.0.listener.iter().for_each(|listener| listener(progress));
     }
 
-    pub(super) fn go_on(&self) -> Result<()> {
-        if self.state().is_cancelled { Err(Error::new(ErrorKind::Cancelled, "update", "cancelled")) } else { Ok(()) }
+    pub(super) fn check_cancelled(&self) -> Result<()> {
+        if self.state().is_cancelled { Err(Error::new("update", Reason::Cancelled)) } else { Ok(()) }
     }
 
     pub(super) fn pause(&self, time: Duration) -> Result<()> {
         drop(self.0.cancelled.wait_timeout_while(self.state(), time, |state| !state.is_cancelled));
-        self.go_on()
+        self.check_cancelled()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

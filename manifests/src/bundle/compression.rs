@@ -35,13 +35,11 @@ impl Compression {
     /// For what players download.
     pub const RELEASE: Self = Self { name: "release1", level: 19, least_gain: 10, tries_first: false };
 
-    /// As [`Codec::encoding`](super::Codec::encoding).
-    pub fn encoding(self) -> String {
+    pub(super) fn encoding(self) -> String {
         format!("{}-zstd{}", self.name, zstd_safe::version_number())
     }
 
-    /// As [`Codec::encode`](super::Codec::encode).
-    pub fn encode(self, plain: &[u8]) -> io::Result<Encoded<'_>> {
+    pub(super) fn encode(self, plain: &[u8]) -> io::Result<Encoded<'_>> {
         let is_hopeless = self.tries_first && looks_random(plain) && self.compress(plain, TRIAL_LEVEL)?.is_none();
         let packed = if is_hopeless { None } else { self.compress(plain, self.level)? };
         Ok(Encoded::new(packed.map_or(plain.into(), Cow::Owned), plain.len() as u32))

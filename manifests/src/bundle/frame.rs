@@ -54,9 +54,4 @@ impl Frame {
         Cause::unless(whole, "a frame does not match its checksum")?;
         Ok(frame)
     }
-
-    /// As [`Codec::decode_unchecked`](super::Codec::decode_unchecked).
-    pub fn decode(&self, stored: &[u8], out: &mut Vec<u8>) -> Result<(), Cause> {
-        super::Codec::default().decode_unchecked(self, stored, out)
-    }
 }

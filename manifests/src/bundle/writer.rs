@@ -6,7 +6,6 @@ use zerocopy::IntoBytes;
 
 use super::chunk::{MAX_FRAME, chunks, each_chunk};
 use super::codec::Codec;
-use super::compression::Compression;
 use super::frame::Encoded;
 use super::identity::content_hash;
 use super::layout::{Footer, FrameRecord, HEADER};
@@ -30,11 +29,6 @@ impl<W: Write> BundleWriter<W> {
         out.write_all(&HEADER.to_bytes())?;
         let written = Header::LEN as u64;
         Ok(Self { out, written, records: Vec::new(), chunk_hashes: Vec::new(), entries: Vec::new(), open_entry: None })
-    }
-
-    /// As [`add`](Self::add).
-    pub fn entry(&mut self, plain: &[u8], hash: Hash, compression: Compression) -> io::Result<()> {
-        self.add(&Codec::new(compression), plain, hash)
     }
 
     /// Adds an entry whose content is all in memory, and has `hash`.

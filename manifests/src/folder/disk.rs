@@ -1,11 +1,11 @@
 //! Every change to an output folder goes through here, so that it can be synced, and a test can make it fail.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::Error;
+use crate::{Error, files};
 
 /// One change to a disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,14 @@ pub struct DiskFile {
     disk: Disk,
     path: PathBuf,
     file: File,
+}
+
+/// New content for a file, which is written but not yet in place.
+#[must_use]
+pub struct Replacement {
+    disk: Disk,
+    staged: PathBuf,
+    path: PathBuf,
 }
 
 impl Disk {
@@ -68,32 +76,25 @@ impl Disk {
 
     /// Gives a finished file its name. Its bytes reach the disk first; the name does with its folder.
     pub fn place(&self, from: &Path, to: &Path) -> Result<(), Error> {
-        if self.is_synced {
-            self.run(Operation::Sync, from, || File::options().write(true).open(from)?.sync_all())?;
-        }
-        self.run(Operation::Rename { from }, to, || fs::rename(from, to))
+        self.sync_file(from)?;
+        self.run(Operation::Rename { from }, to, || files::rename_over_open(from, to))
     }
 
-    /// Replaces `path` with `bytes` in one step, by way of `staged`.
-    pub fn replace(&self, staged: &Path, path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        self.create(staged)?.write_all(bytes).map_err(Error::at(path))?;
-        self.place(staged, path)?;
-        path.parent().map_or(Ok(()), |folder| self.sync_folder(folder))
+    /// Writes `bytes` to `staged`, ready to take the place of `path`.
+    pub fn prepare(&self, staged: PathBuf, path: &Path, bytes: &[u8]) -> Result<Replacement, Error> {
+        self.create(&staged)?.write_all(bytes).map_err(Error::at(path))?;
+        self.sync_file(&staged)?;
+        Ok(Replacement { disk: self.clone(), staged, path: path.to_owned() })
     }
 
     /// Makes the names in a folder last.
     pub fn sync_folder(&self, path: &Path) -> Result<(), Error> {
-        if !self.is_synced {
-            return Ok(());
-        }
-        // Windows cannot open a folder, and journals renames by itself.
-        self.run(Operation::Sync, path, || if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) })
+        if self.is_synced { self.run(Operation::Sync, path, || files::sync_folder(path)) } else { Ok(()) }
     }
 
     /// Deletes a file. Returns whether it is gone.
     pub fn remove(&self, path: &Path) -> bool {
-        let removed = self.ask(Operation::Remove, path).and_then(|()| fs::remove_file(path));
-        removed.err().is_none_or(|error| error.kind() == ErrorKind::NotFound)
+        self.run(Operation::Remove, path, || files::remove(path)).is_ok()
     }
 
     /// Deletes the files in a folder, as far as it can.
@@ -103,12 +104,26 @@ impl Disk {
         }
     }
 
+    fn sync_file(&self, path: &Path) -> Result<(), Error> {
+        let sync = || File::options().write(true).open(path)?.sync_all();
+        if self.is_synced { self.run(Operation::Sync, path, sync) } else { Ok(()) }
+    }
+
     fn ask(&self, operation: Operation<'_>, path: &Path) -> io::Result<()> {
         self.watcher.as_ref().map_or(Ok(()), |watcher| watcher(operation, path))
     }
 
     fn run<T>(&self, operation: Operation<'_>, path: &Path, act: impl FnOnce() -> io::Result<T>) -> Result<T, Error> {
         self.ask(operation, path).and_then(|()| act()).map_err(Error::at(path))
+    }
+}
+
+impl Replacement {
+    /// Replaces the file in one step.
+    pub fn finish(self) -> Result<(), Error> {
+        let Self { disk, staged, path } = &self;
+        disk.run(Operation::Rename { from: staged }, path, || files::rename(staged, path))?;
+        path.parent().map_or(Ok(()), |folder| disk.sync_folder(folder))
     }
 }
 

@@ -15,10 +15,11 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-pub use disk::{Disk, DiskFile, Operation, list};
+pub use disk::{Disk, DiskFile, Operation, Replacement, list};
 pub use pointer::{POINTER_FILE, Pointer};
 pub use writer::FolderWriter;
 
+use crate::files::{self, LockMode};
 use crate::{Cause, Error, limits};
 
 /// The line of a pointer that [`Folder::is_partial`] looks for.
@@ -57,6 +58,19 @@ impl Folder {
         list(&self.0.join("channels")).iter().any(|file| file.extension().is_some_and(|it| it == "release"))
     }
 
+    /// Whether a build or an update has written to it.
+    pub fn is_build(&self) -> bool {
+        [".baler", POINTER_FILE].iter().any(|name| self.0.join(name).exists())
+    }
+
+    /// Whether it holds anything but dot files and what a file manager leaves.
+    pub fn holds_files(&self) -> bool {
+        let is_incidental = |name: &str| {
+            name.starts_with('.') || ["thumbs.db", "desktop.ini", "lost+found"].contains(&&*name.to_lowercase())
+        };
+        list(&self.0).iter().any(|path| !is_incidental(&path.file_name().unwrap_or_default().to_string_lossy()))
+    }
+
     /// Which build it holds now.
     pub fn pointer(&self) -> Result<Pointer, Error> {
         let path = self.0.join(POINTER_FILE);
@@ -74,7 +88,7 @@ impl Folder {
         self.pointer_text().is_some_and(|text| text.lines().any(|line| line.trim() == PARTIAL))
     }
 
-    pub(crate) fn pointer_text(&self) -> Option<String> {
+    fn pointer_text(&self) -> Option<String> {
         std::io::read_to_string(File::open(self.0.join(POINTER_FILE)).ok()?.take(Pointer::MAX_LEN)).ok()
     }
 
@@ -84,7 +98,7 @@ impl Folder {
         loop {
             let path = self.0.join(pointer.manifest_file());
             // Some file systems have no locks. Reading works there all the same.
-            let file = File::open(&path).inspect(|file| drop(file.lock_shared()));
+            let file = File::open(&path).inspect(|file| drop(files::lock(file, LockMode::Shared)));
             // A writer may have switched, and cleared the old build away, before the lock was taken.
             let latest = self.pointer()?;
             if latest == pointer {
@@ -97,17 +111,29 @@ impl Folder {
         }
     }
 
-    /// Makes the folder if need be, and waits until no other writer has it.
-    pub fn lock(&self) -> Result<FolderWriter, Error> {
-        FolderWriter::new(self.clone(), Disk::default(), File::lock)
+    /// Makes the folder if need be, and takes the right to change it. If another writer has that, this calls
+    /// `on_wait` and waits.
+    pub fn lock(&self, on_wait: impl FnOnce()) -> Result<FolderWriter, Error> {
+        let disk = Disk::default();
+        let (file, path) = self.lock_file(&disk)?;
+        if !files::try_lock(&file, LockMode::Exclusive).map_err(Error::at(&path))? {
+            on_wait();
+            files::lock(&file, LockMode::Exclusive).map_err(Error::at(&path))?;
+        }
+        FolderWriter::new(self.clone(), disk, file)
     }
 
-    /// As [`lock`](Self::lock), on the given disk. `None` if another writer has it.
+    /// As [`lock`](Self::lock), on the given disk. `None` if another writer has the folder.
     pub fn try_lock(&self, disk: &Disk) -> Result<Option<FolderWriter>, Error> {
-        match FolderWriter::new(self.clone(), disk.clone(), |file| Ok(file.try_lock()?)) {
-            Err(Error { cause: Cause::Io(error), .. }) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            writer => writer.map(Some),
-        }
+        let (file, path) = self.lock_file(disk)?;
+        let is_ours = files::try_lock(&file, LockMode::Exclusive).map_err(Error::at(&path))?;
+        is_ours.then(|| FolderWriter::new(self.clone(), disk.clone(), file)).transpose()
+    }
+
+    fn lock_file(&self, disk: &Disk) -> Result<(File, PathBuf), Error> {
+        disk.make_folder(&self.state("receipts"))?;
+        let path = self.state("lock");
+        Ok((files::open_lock_file(&path).map_err(Error::at(&path))?, path))
     }
 }
 

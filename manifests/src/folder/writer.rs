@@ -4,11 +4,11 @@
 //! and a writer that is killed leaves nothing that the next cannot find.
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Folder, POINTER_FILE, Pointer, list};
-use crate::{Error, Manifest};
+use super::{Disk, Folder, POINTER_FILE, Pointer, Replacement, list};
+use crate::{Error, Hash, Manifest, files};
 
 /// The right to change an output folder.
 pub struct FolderWriter {
@@ -18,12 +18,8 @@ pub struct FolderWriter {
 }
 
 impl FolderWriter {
-    /// `lock` takes the lock on the file that it is given.
-    pub(super) fn new(folder: Folder, disk: Disk, lock: fn(&File) -> std::io::Result<()>) -> Result<Self, Error> {
-        disk.make_folder(&folder.state("receipts"))?;
-        let path = folder.state("lock");
-        let file = File::options().create(true).truncate(false).write(true).open(&path);
-        let lock = file.and_then(|file| lock(&file).map(|()| file)).map_err(Error::at(&path))?;
+    /// `lock` is the folder's lock file, locked.
+    pub(super) fn new(folder: Folder, disk: Disk, lock: File) -> Result<Self, Error> {
         for path in [folder.state("staging"), folder.0.join("bundles"), folder.0.join("manifests")] {
             disk.make_folder(&path)?;
         }
@@ -42,63 +38,74 @@ impl FolderWriter {
         self.folder.state("staging").join(name)
     }
 
-    /// Replaces `path`, which is in this folder, with `bytes` in one step.
+    /// Replaces `path`, which is in this folder, with `bytes` in one step, unless it holds them already.
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        self.disk.replace(&self.staging("next"), path, bytes)
+        self.prepare(path, bytes)?.map_or(Ok(()), Replacement::finish)
     }
 
-    /// Makes `manifest` the current build. `staged` pairs each new bundle's staging path with its
-    /// [`Pointer::bundle_file`]; the other bundles must be there already.
-    pub fn switch(&self, pointer: &Pointer, manifest: &Manifest, staged: &[(PathBuf, String)]) -> Result<(), Error> {
-        self.announce(pointer, manifest)?;
+    /// Does all of [`replace`](Self::replace) but the last rename. `None` if there is nothing to change.
+    pub fn prepare(&self, path: &Path, bytes: &[u8]) -> Result<Option<Replacement>, Error> {
+        let has_len = || path.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64);
+        if has_len() && fs::read(path).is_ok_and(|stored| stored == bytes) {
+            return Ok(None);
+        }
+        let staged = self.staging(&format!("next-{}", path.file_name().unwrap_or_default().to_string_lossy()));
+        self.disk.prepare(staged, path, bytes).map(Some)
+    }
+
+    /// Moves a new build's files in, and readies its pointer: finishing that makes it the current build.
+    ///
+    /// `staged` pairs each new bundle's staging path with its [`Pointer::bundle_file`]. The other bundles must be
+    /// there already.
+    pub fn add_build<'a>(
+        &self,
+        pointer: &Pointer,
+        manifest: &Manifest,
+        staged: impl IntoIterator<Item = (&'a Path, &'a str)>,
+    ) -> Result<Option<Replacement>, Error> {
+        self.write_receipt(pointer, manifest)?;
         for (from, file) in staged {
             self.disk.place(from, &self.folder.0.join(file))?;
         }
-        self.commit(pointer, manifest, &pointer.to_text())
+        self.prepare_pointer(pointer, manifest, &pointer.to_text())
     }
 
     /// Writes a build's receipt, after which its bundles may be moved in.
-    pub fn announce(&self, pointer: &Pointer, manifest: &Manifest) -> Result<(), Error> {
-        let receipt = self.folder.state("receipts").join(receipt_name(pointer));
-        if receipt.exists() {
-            return Ok(());
-        }
+    pub fn write_receipt(&self, pointer: &Pointer, manifest: &Manifest) -> Result<(), Error> {
         let files = manifest.bundles().map(|bundle| pointer.bundle_file(bundle)).chain([pointer.manifest_file()]);
+        let receipt = self.folder.state("receipts").join(receipt_name(pointer));
         self.replace(&receipt, files.map(|file| file + "\n").collect::<String>().as_bytes())
     }
 
-    /// Makes an announced build the current one. `text` is `pointer` as it is to be stored.
-    pub fn commit(&self, pointer: &Pointer, manifest: &Manifest, text: &str) -> Result<(), Error> {
+    /// Adds the manifest of a build whose bundles are in place, and readies its pointer, which is stored as `text`.
+    pub fn prepare_pointer(
+        &self,
+        pointer: &Pointer,
+        manifest: &Manifest,
+        text: &str,
+    ) -> Result<Option<Replacement>, Error> {
         self.disk.sync_folder(&self.folder.0.join("bundles"))?;
         // An equal manifest is left in place: readers hold their locks on that very file.
-        for (file, bytes) in [(&*pointer.manifest_file(), manifest.as_bytes()), (POINTER_FILE, text.as_bytes())] {
-            let path = self.folder.0.join(file);
-            if !fs::read(&path).is_ok_and(|stored| stored == bytes) {
-                self.replace(&path, bytes)?;
-            }
-        }
-        Ok(())
+        self.replace(&self.folder.0.join(pointer.manifest_file()), manifest.as_bytes())?;
+        self.prepare(&self.folder.0.join(POINTER_FILE), text.as_bytes())
     }
 
-    /// Deletes the files of builds that are neither `current` nor in use. What cannot go now is tried next time.
-    pub fn clear_old_builds(&self, current: &Pointer) {
-        self.clear_builds_but(&[current]);
-    }
-
-    /// As [`clear_old_builds`](Self::clear_old_builds), keeping several.
+    /// Deletes the files of builds that are neither in `keep` nor in use. What cannot go now is tried next time.
     pub fn clear_builds_but(&self, keep: &[&Pointer]) {
-        let receipts = list(&self.folder.state("receipts"));
-        let is_kept = |receipt: &PathBuf| keep.iter().any(|pointer| receipt.ends_with(receipt_name(pointer)));
-        if receipts.iter().all(is_kept) {
+        let receipts = list(&self.folder.state("receipts")).into_iter();
+        let receipts: Vec<(Pointer, PathBuf)> = receipts.filter_map(|path| Some((build_of(&path)?, path))).collect();
+        if receipts.iter().all(|(build, _)| keep.contains(&build)) {
             return;
         }
         let (mut kept, mut old) = (String::new(), Vec::new());
-        for receipt in receipts {
-            let Ok(files) = fs::read_to_string(&receipt) else { return };
-            if is_kept(&receipt) || self.is_in_use(&files) {
-                kept.push_str(&files);
-            } else {
-                old.push((receipt, files));
+        for (build, receipt) in receipts {
+            let is_needed = keep.contains(&&build) || self.is_in_use(&build);
+            match fs::read(&receipt).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
+                Ok(files) if is_needed => kept.push_str(&files),
+                Ok(files) => old.push((receipt, files)),
+                // Any old file might be one that this build shares.
+                Err(_) if is_needed => return,
+                Err(_) => {}
             }
         }
         let kept: HashSet<&str> = kept.lines().collect();
@@ -111,10 +118,9 @@ impl FolderWriter {
     }
 
     /// A reader that locks the manifest after this has looked finds that the pointer has moved on, and follows it.
-    fn is_in_use(&self, receipt: &str) -> bool {
-        let manifest = receipt.lines().next_back().filter(|file| is_build_file(file));
-        let file = manifest.and_then(|file| File::open(self.folder.0.join(file)).ok());
-        file.is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    fn is_in_use(&self, build: &Pointer) -> bool {
+        // In doubt the files stay: a game may be reading them.
+        files::is_locked(&self.folder.0.join(build.manifest_file())).unwrap_or(true)
     }
 
     fn clear_staging(&self) {
@@ -130,6 +136,12 @@ impl Drop for FolderWriter {
 
 fn receipt_name(pointer: &Pointer) -> String {
     format!("{}-{}", pointer.manifest, pointer.encoding)
+}
+
+/// The build that a receipt is for. A stray file, such as `.DS_Store`, is for none.
+fn build_of(receipt: &Path) -> Option<Pointer> {
+    let (manifest, encoding) = receipt.file_name()?.to_str()?.split_once('-')?;
+    Some(Pointer { manifest: Hash::from_hex(manifest)?, encoding: encoding.to_owned() })
 }
 
 /// A damaged receipt must not lead a deletion out of the two folders.

@@ -32,7 +32,6 @@ impl<'a> Asset<'a> {
     }
 
     /// Which of its bundle's entries holds its content.
-    #[doc(hidden)]
     pub fn slot(self) -> u32 {
         self.record().slot.get()
     }

@@ -25,7 +25,6 @@ impl BundleKind {
     const ALL: [Self; 5] = [Self::Root, Self::Shared, Self::Loose, Self::Group, Self::Raw];
 
     /// A kind from a later release is only an explanation, so it passes as `Shared`.
-    #[doc(hidden)]
     pub fn from_code(code: u8) -> Self {
         Self::ALL.get(usize::from(code)).copied().unwrap_or(Self::Shared)
     }
@@ -73,13 +72,11 @@ impl<'a> Bundle<'a> {
     }
 
     /// The manifest that it is in.
-    #[doc(hidden)]
     pub fn manifest(self) -> &'a Manifest {
         self.manifest
     }
 
     /// One asset for each distinct content that it holds, in stored order.
-    #[doc(hidden)]
     pub fn contents(self) -> impl Iterator<Item = Asset<'a>> + Clone {
         self.assets()
             .scan(0, |next: &mut u32, asset| {

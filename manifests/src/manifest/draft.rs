@@ -123,7 +123,7 @@ impl Draft<'_> {
                 flags: flag(asset.is_root, AssetRecord::ROOT) | flag(asset.is_declared, AssetRecord::DECLARED),
             })
             .collect();
-        let members = Lists::new(self.bundles.len(), self.assets.iter().map(|asset| asset.bundle).zip(0..));
+        let members = Lists::new(self.bundles.len(), self.assets.iter().map(|asset| asset.bundle).zip(0u32..));
         let mut bundles = Vec::with_capacity(self.bundles.len());
         for (bundle, index) in self.bundles.iter().zip(0..) {
             let members = members.row(index);
@@ -150,7 +150,6 @@ impl Draft<'_> {
 
 impl Manifest {
     /// The facts that [`Draft::finish`] makes this manifest from.
-    #[doc(hidden)]
     pub fn draft(&self) -> Draft<'_> {
         let assets = self.assets().map(|asset| AssetDraft {
             path: asset.path(),

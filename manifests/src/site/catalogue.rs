@@ -4,8 +4,8 @@ use std::io;
 use std::ops::Range;
 
 use super::numbers::{Reader, Writer, repeat};
-use super::{Blob, Kind, decompress};
-use crate::bundle::BundleIndex;
+use super::{Blob, Kind};
+use crate::bundle::{BundleIndex, Codec};
 use crate::header::Header;
 use crate::{Bundle, Cause, Hash, Manifest, limits};
 
@@ -62,7 +62,7 @@ impl Catalogue {
 
     /// Decodes the manifest's file, and checks that it is the one with `hash`.
     pub fn open_manifest(&self, stored: &[u8], hash: Hash) -> Result<Manifest, Cause> {
-        let manifest = Manifest::from_bytes(decompress(stored, &[], self.manifest_size)?)?;
+        let manifest = Manifest::from_bytes(Codec::default().decode_delta(stored, &[], self.manifest_size)?)?;
         Cause::unless(manifest.hash() == hash, "it is not the manifest that the release names")?;
         Ok(manifest)
     }

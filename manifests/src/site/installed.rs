@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lines::{lines, values};
 use crate::Hash;
-use crate::folder::{Folder, PARTIAL, Pointer};
+use crate::folder::{PARTIAL, Pointer};
 
 /// An output folder's pointer, with more lines. One rename changes them all together.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,9 +30,9 @@ impl Installed {
         Pointer { manifest, encoding: "installed1".to_owned() }
     }
 
-    /// `None` if the folder has no pointer that can be read.
-    pub fn read(folder: &Folder) -> Option<Self> {
-        let text = folder.pointer_text()?;
+    /// `None` if `bytes` are no pointer.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let text = String::from_utf8_lossy(bytes);
         let value = |key| values(&text, key).next();
         let sequences = values(&text, "sequence").filter_map(|line| {
             let (channel, sequence) = line.split_once(' ')?;

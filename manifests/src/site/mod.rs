@@ -1,6 +1,8 @@
 //! What a published site stores. `docs/site-format.md` specifies it.
 //!
 //! A signed [`Release`] names a [`Catalogue`] and some [`Patch`]es by hash and size, and they name all else.
+//!
+//! **Internal:** the publisher and the updater share this module. It may change in any release.
 
 mod blob;
 mod catalogue;
@@ -8,7 +10,6 @@ mod installed;
 mod key;
 mod lines;
 mod numbers;
-mod packing;
 mod patch;
 mod release;
 mod release_info;
@@ -17,7 +18,6 @@ pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
 pub use installed::Installed;
 pub use key::{KeyError, PublicKey, SecretKey};
-pub use packing::{compress, decompress, each_chunk, pack_content};
 pub use patch::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
 pub use release::{Release, SignedRelease, channel_file, check_channel};
 pub use release_info::ReleaseInfo;

@@ -26,6 +26,10 @@ pub struct Release {
     pub catalogue: Blob,
     /// The hash of the signed release before it.
     pub previous: Option<Hash>,
+    /// If a rollback made it, the number of the release that came back.
+    pub restores: Option<u64>,
+    /// Whether its build needs a base beneath it.
+    pub is_overlay: bool,
     /// An earlier manifest's hash, and the [`Patch`] from it.
     pub patches: Vec<(Hash, Blob)>,
 }
@@ -66,6 +70,8 @@ impl Release {
         );
         body.extend(self.expires.map(|time| format!("expires {time}\n")));
         body.extend(self.previous.map(|hash| format!("previous {hash}\n")));
+        body.extend(self.restores.map(|sequence| format!("restores {sequence}\n")));
+        body.extend(self.is_overlay.then_some("content overlay\n"));
         body.extend(self.patches.iter().map(|(from, Blob { hash, size })| format!("patch {from} {hash} {size}\n")));
         let signatures: String =
             keys.iter().map(|key| format!("{SIGNATURE} {}\n", key.sign(body.as_bytes()))).collect();
@@ -92,6 +98,8 @@ impl Release {
             manifest: Hash::from_hex(value("manifest")?)?,
             catalogue: blob(value("catalogue")?, Catalogue::MAX_LEN)?,
             previous: value("previous").and_then(Hash::from_hex),
+            restores: number("restores"),
+            is_overlay: value("content") == Some("overlay"),
             patches: patches.collect::<Option<_>>()?,
         })
     }
@@ -115,6 +123,16 @@ impl SignedRelease {
             signatures: values(text, SIGNATURE).filter_map(from_hex).take(Self::MAX_SIGNATURES).collect(),
             text: joined(&mut lines(text)),
         })
+    }
+
+    /// Whether `bytes` start as a release does, and end before a signature does.
+    pub fn is_cut_off(bytes: &[u8]) -> bool {
+        const START: &str = "baler-release ";
+        let text = String::from_utf8_lossy(bytes);
+        let (first, last) = (lines(&text).next().unwrap_or_default(), lines(&text).last().unwrap_or_default());
+        (first.starts_with(START) || START.starts_with(first))
+            && bytes.len() as u64 <= Self::MAX_LEN
+            && values(last, SIGNATURE).all(|signature| signature.len() < 128)
     }
 
     /// Whether `key` has signed it.

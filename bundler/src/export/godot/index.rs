@@ -14,6 +14,8 @@ use super::project::Project;
 pub(super) struct Index<'a> {
     version: u32,
     godot: u32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    overlay: bool,
     /// Dependencies come first.
     packs: Vec<Entry<'a>>,
     /// The file of the pack that lists global classes.
@@ -37,7 +39,7 @@ struct Entry<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(project: &Project<'_>, contents: &'a [Contents<'a>], classes: Option<&Pack<'_>>) -> Self {
+    pub fn new(project: &Project<'_>, contents: &'a [Contents<'a>], classes: Option<&Pack<'_>>, overlay: bool) -> Self {
         let mut places = vec![0; contents.len()];
         for (place, contents) in contents.iter().enumerate() {
             places[contents.bundle.index()] = place;
@@ -45,7 +47,7 @@ impl<'a> Index<'a> {
         let place_of = |bundle: Bundle<'_>| places[bundle.index()];
 
         let classes = classes.map(Pack::file_name);
-        let mut index = Self { version: 1, godot: project.version as u32, classes, ..Self::default() };
+        let mut index = Self { version: 1, godot: project.version as u32, overlay, classes, ..Self::default() };
         for (place, Contents { bundle, pack, resources, .. }) in contents.iter().enumerate() {
             let mentioned = resources.iter().flat_map(|resource| resource.asset.weak_dependencies());
             index.packs.push(Entry {
@@ -85,17 +87,39 @@ fn uid_text(uid: u64) -> String {
     "uid://".chars().chain(rests.iter().rev().map(|rest| char::from(DIGITS[(rest % 34) as usize]))).collect()
 }
 
-/// The packs of an earlier export. An index that cannot be read names none.
-pub(super) fn files_named_by(json: &[u8]) -> BTreeSet<String> {
-    #[derive(Default, Deserialize)]
-    struct Earlier {
-        packs: Vec<EarlierEntry>,
-        classes: Option<String>,
+/// The index that the folder holds already.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct EarlierIndex {
+    overlay: bool,
+    packs: Vec<EarlierEntry>,
+    classes: Option<String>,
+    resources: BTreeMap<String, usize>,
+}
+
+#[derive(Deserialize)]
+struct EarlierEntry {
+    file: Option<String>,
+}
+
+impl EarlierIndex {
+    /// One that cannot be read names no packs.
+    pub fn parse(json: &[u8]) -> Self {
+        serde_json::from_slice(json).unwrap_or_default()
     }
-    #[derive(Deserialize)]
-    struct EarlierEntry {
-        file: Option<String>,
+
+    pub fn files(&self) -> BTreeSet<&str> {
+        self.packs.iter().filter_map(|entry| entry.file.as_deref()).chain(self.classes.as_deref()).collect()
     }
-    let earlier: Earlier = serde_json::from_slice(json).unwrap_or_default();
-    earlier.packs.into_iter().filter_map(|entry| entry.file).chain(earlier.classes).collect()
+
+    /// What this is the export of, unless `next` is a later state of the same build.
+    pub fn other_build(&self, next: &Index<'_>) -> Option<&'static str> {
+        let kept = self.resources.keys().filter(|path| next.resources.contains_key(path.as_str())).count();
+        match (self.overlay, next.overlay) {
+            _ if self.resources.is_empty() => None,
+            (false, true) => Some("a whole game"),
+            (true, false) => Some("an overlay"),
+            _ => (2 * kept < self.resources.len()).then_some("a build with mostly other resources"),
+        }
+    }
 }

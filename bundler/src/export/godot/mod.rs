@@ -15,7 +15,7 @@ use baler_manifest::Bundle;
 use rayon::prelude::*;
 
 use self::contents::Contents;
-use self::index::Index;
+use self::index::{EarlierIndex, Index};
 use self::pck::Pack;
 use self::project::Project;
 pub(crate) use self::project::Version;
@@ -24,13 +24,17 @@ use super::{ExportError, Exported, late_reference_warning, write_json, write_tex
 const PACKS: &str = "baler_packs";
 const INDEX: &str = "baler_packs/index.json";
 
-pub(crate) fn export<'a>(
-    build: &'a Build,
-    folder: &Path,
-    project: Option<&str>,
-    version: Option<Version>,
-) -> Result<Exported<'a>, ExportError> {
-    let project = Project::find(build, project, version)?;
+pub(crate) struct Options<'a> {
+    /// The engine's project, as a folder in the build.
+    pub project: Option<&'a str>,
+    pub version: Option<Version>,
+    pub is_overlay: bool,
+    /// Whether another build's export may be deleted.
+    pub replaces: bool,
+}
+
+pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>) -> Result<Exported<'a>, ExportError> {
+    let project = Project::find(build, options.project, options.version)?;
     // Dependencies first, which is the order that the add-on mounts in.
     let mut bundles: Vec<Bundle<'_>> = build.manifest().bundles().collect();
     bundles.sort_by_key(|bundle| bundle.depth());
@@ -39,9 +43,13 @@ pub(crate) fn export<'a>(
     refuse_unless_imported(&contents, project.version)?;
 
     let classes = classes::pack(&project, contents.iter().flat_map(|contents| &contents.scripts));
-    let index = Index::new(&project, &contents, classes.as_ref());
+    let index = Index::new(&project, &contents, classes.as_ref(), options.is_overlay);
+    let earlier = EarlierIndex::parse(&fs::read(folder.join(INDEX)).unwrap_or_default());
+    if let Some(what) = earlier.other_build(&index).filter(|_| !options.replaces) {
+        return Err(ExportError::OtherExport(folder.join(PACKS).display().to_string(), what));
+    }
     let packs = contents.iter().map(|contents| &contents.pack).filter(|pack| !pack.is_empty());
-    write(build, folder, project.version, &index, &packs.clone().chain(&classes).collect::<Vec<_>>())?;
+    write(build, folder, project.version, (&earlier, &index), &packs.clone().chain(&classes).collect::<Vec<_>>())?;
 
     let mut exported = Exported { bundles: packs.count(), ..Exported::default() };
     for contents in contents {
@@ -71,13 +79,13 @@ fn write(
     build: &Build,
     folder: &Path,
     version: Version,
-    index: &Index<'_>,
+    (earlier, index): (&EarlierIndex, &Index<'_>),
     packs: &[&Pack<'_>],
 ) -> Result<(), crate::Error> {
     // Keeps both Godot's editor and Baler's next build from taking the packs for assets.
     write_text(folder, &format!("{PACKS}/.gdignore"), "")?;
     let packs_folder = folder.join(PACKS);
-    packs.par_iter().enumerate().try_for_each(|(number, pack)| pack.write(build, &packs_folder, number))?;
+    packs.par_iter().try_for_each(|pack| pack.write(build, &packs_folder))?;
 
     let engine = match version {
         Version::Godot3 => include_str!("addon/godot3.gd"),
@@ -86,16 +94,16 @@ fn write(
     write_text(folder, "addons/baler/engine.gd", engine)?;
     write_text(folder, "addons/baler/packs.gd", include_str!("addon/packs.gd"))?;
 
-    let mut stale = index::files_named_by(&fs::read(folder.join(INDEX)).unwrap_or_default());
+    let mut stale = earlier.files();
     write_json(folder, INDEX, index)?;
     for pack in packs {
-        stale.remove(&pack.file_name());
+        stale.remove(&*pack.file_name());
     }
     // The folder is listed, so no name in an old index can lead out of it.
     for entry in fs::read_dir(&packs_folder).map_err(crate::Error::at(&packs_folder))? {
         let entry = entry.map_err(crate::Error::at(&packs_folder))?;
         if entry.file_name().to_str().is_some_and(|name| stale.contains(name)) {
-            fs::remove_file(entry.path()).map_err(crate::Error::at(&entry.path()))?;
+            baler_manifest::files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
         }
     }
     Ok(())

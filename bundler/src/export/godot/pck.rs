@@ -4,15 +4,15 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use baler_loader::Build;
 use baler_manifest::{Asset, Hash};
 
 use super::project::Version;
+use crate::export::files::{copy, write_whole};
 use crate::export::{Reader, hashed_slug};
-use crate::extract::{copy, write_whole};
 
 const ALIGNMENT: u64 = 16;
 const RESERVED: [u8; 64] = [0; 64];
@@ -74,17 +74,40 @@ impl<'a> Pack<'a> {
         self.head_size() + sizes.values().map(|size| size.next_multiple_of(ALIGNMENT)).sum::<u64>()
     }
 
-    /// A pack that is there already is left alone: a running game may have it open.
-    pub fn write(&self, build: &Build, folder: &Path, number: usize) -> Result<(), crate::Error> {
+    /// A whole pack that is there already is left alone: a running game may have it open.
+    pub fn write(&self, build: &Build, folder: &Path) -> Result<(), crate::Error> {
         let path = folder.join(self.file_name());
-        if path.symlink_metadata().is_ok_and(|there| there.is_file() && there.len() == self.size()) {
+        let has_size = path.symlink_metadata().is_ok_and(|there| there.is_file() && there.len() == self.size());
+        if has_size && self.is_stored_at(&path).unwrap_or(false) {
             return Ok(());
         }
-        write_whole(&path, number, |file| self.fill(&mut Reader::new(build), file))
+        write_whole(&path, |file| self.fill(&mut Reader::new(build), file))
+    }
+
+    /// Checks each content against its hash, and then the directory against those contents.
+    fn is_stored_at(&self, path: &Path) -> io::Result<bool> {
+        let (mut places, mut offset, mut head) = (Places::default(), 0, vec![0; self.head_size() as usize]);
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+        file.read_exact(&mut head)?;
+        for (hash, size) in self.files.values().map(Content::identity) {
+            if places.contains_key(&hash) {
+                continue;
+            }
+            let mut summed = Summed { out: blake3::Hasher::new(), md5: md5::Context::new() };
+            copy(&mut file.by_ref().take(size), &mut summed)?;
+            if !summed.out.finalize().as_bytes().starts_with(&hash.to_bytes()) {
+                return Ok(false);
+            }
+            places.insert(hash, Place { offset, md5: summed.md5.finalize().0 });
+            let padded = size.next_multiple_of(ALIGNMENT);
+            file.seek_relative((padded - size) as i64)?;
+            offset += padded;
+        }
+        Ok(head == self.head(&places, head.len() as u64))
     }
 
     /// The directory holds each file's MD5, so it is written last.
-    fn fill(&self, reader: &mut Reader<'_>, file: &mut File) -> io::Result<()> {
+    fn fill(&self, reader: &mut Reader<'_>, file: &File) -> io::Result<()> {
         let (mut places, mut offset, base) = (Places::default(), 0, self.head_size());
         let mut out = BufWriter::new(file);
         out.seek(SeekFrom::Start(base))?;

@@ -44,7 +44,7 @@ impl<'a> Project<'a> {
             _ if bytes.is_some() => return unknown(format!("`{name}` has no `config_version`")),
             _ => return unknown(format!("the build has no `{name}`")),
         };
-        let mut project = Self { build, version, remaps: Vec::new(), scanners: Scanners::new(Vec::new()), prefix };
+        let mut project = Self { build, version, remaps: Vec::new(), scanners: Scanners::with_rules(&[], &[]), prefix };
         for setting in settings.iter().filter(|setting| paths::file_name(setting.key) == "translation_remaps") {
             project.add_remaps(setting);
         }

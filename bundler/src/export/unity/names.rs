@@ -2,7 +2,7 @@
 
 use super::Part;
 use crate::export::{hashed_slug, slug};
-use crate::extract::windows_objection;
+use crate::windows_names;
 
 /// Plain words where they are unique and any system can hold them, else with a hash of the build's own name.
 pub(super) fn of(parts: &[Part<'_>]) -> Vec<String> {
@@ -17,7 +17,7 @@ pub(super) fn of(parts: &[Part<'_>]) -> Vec<String> {
         *uses.entry(slug).or_default() += 1;
     }
     let name = |(slug, wish): &(String, String)| {
-        let is_fit = !slug.is_empty() && uses[slug.as_str()] == 1 && windows_objection(slug).is_none();
+        let is_fit = !slug.is_empty() && uses[slug.as_str()] == 1 && windows_names::objection(slug).is_none();
         if is_fit { slug.clone() } else { hashed_slug(wish, blake3::hash(wish.as_bytes())) }
     };
     wishes.iter().map(name).collect()

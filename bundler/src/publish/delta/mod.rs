@@ -1,11 +1,11 @@
 //! Makes the patch from one build to another.
 //!
 //! 1. Content that the old build has under any name costs nothing.
-//! 2. Each other content is paired with the old assets that it probably resembles (`kin`).
+//! 2. Each other content is paired with the old assets that it probably resembles (`similar`).
 //! 3. Chunks that it shares with its predecessor are copied. The rest is fresh (`steps`).
 //! 4. Fresh bytes are gathered into windows, and each is compressed against the old ranges that go with them.
 
-mod kin;
+mod similar;
 mod steps;
 mod windows;
 
@@ -18,12 +18,13 @@ use baler_loader::internal::{LocalContent, in_parallel};
 use baler_manifest::site::{Alias, Blob, Kind, Origin, Outline, Part, Patch};
 use baler_manifest::{Asset, Cause, Hash, Manifest};
 use foldhash::HashMap;
-use kin::Kin;
+use similar::SimilarAssets;
 use windows::Windows;
 
-use super::CONNECTIONS;
+use super::changes::namesake;
+use super::store::CONNECTIONS;
 use super::upload::Uploader;
-use crate::Error;
+use crate::error::Error;
 
 /// A patch's files.
 pub(super) struct Delta {
@@ -34,21 +35,21 @@ pub(super) struct Delta {
 
 /// The windows' files are written into `folder`.
 pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cause> {
-    let mut held = LocalContent::default();
+    let mut local = LocalContent::default();
     // The new build first, since the old one has to be downloaded.
-    [new, old].into_iter().for_each(|build| held.add(build, |_| true));
+    [new, old].into_iter().for_each(|build| local.add(build, |_| true));
     let (old, new) = (old.manifest(), new.manifest());
     let (groups, aliases) = sort_out(old, new);
 
-    let (kin, mut windows) = (Kin::new(old, new), Windows::default());
+    let (similar, mut windows) = (SimilarAssets::new(old, new), Windows::default());
     let mut parts = Vec::new();
     for group in &groups {
         windows.start_part();
-        let targets = group.iter().map(|&asset| steps::of(asset, &kin, &held, &mut windows));
+        let targets = group.iter().map(|&asset| steps::of(asset, &similar, &local, &mut windows));
         parts.push(Part { targets: targets.collect::<io::Result<_>>()?, windows: Vec::new() });
     }
     let mut files = Vec::new();
-    for (part, window, path) in windows.compress(old, &held, folder)? {
+    for (part, window, path) in windows.compress(old, &local, folder)? {
         files.push((window.stored, path));
         parts[part].windows.push(window);
     }
@@ -67,13 +68,13 @@ fn sort_out<'a>(old: &Manifest, new: &'a Manifest) -> (Vec<Vec<Asset<'a>>>, Vec<
     let mut origins: HashMap<Hash, Origin> =
         old.assets().map(|it| (it.hash(), Origin::Old(it.index() as u32))).collect();
     let (mut groups, mut aliases) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-    for asset in new.assets().filter(|asset| kin::namesake(old, *asset).is_none_or(|old| old.hash() != asset.hash())) {
+    for asset in new.assets().filter(|asset| namesake(old, *asset).is_none_or(|old| old.hash() != asset.hash())) {
         let index = asset.index() as u32;
         if let Some(&origin) = origins.get(&asset.hash()) {
             aliases.push(Alias { asset: index, origin });
         } else {
             origins.insert(asset.hash(), Origin::New(index));
-            groups.entry(kin::variant(asset)).or_default().push(asset);
+            groups.entry(similar::variant(asset)).or_default().push(asset);
         }
     }
     (groups.into_values().collect(), aliases)
@@ -87,7 +88,11 @@ impl Delta {
 
     /// Returns the outline, which names the other files.
     pub fn upload(&self, uploader: &Uploader<'_>) -> Result<Blob, Error> {
-        in_parallel(&self.windows, CONNECTIONS, |(blob, path)| uploader.file(Kind::Patch, *blob, path))?;
+        in_parallel(&self.windows, CONNECTIONS, |(blob, path)| {
+            let bytes = std::fs::read(path).map_err(Error::at(path))?;
+            blob.check(&bytes).map_err(Error::at(path))?;
+            uploader.blob(Kind::Patch, &bytes)
+        })?;
         uploader.blob(Kind::Patch, &self.hashes)?;
         uploader.blob(Kind::Patch, &self.outline)
     }

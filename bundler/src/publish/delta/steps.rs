@@ -9,7 +9,7 @@ use baler_manifest::site::{Span, Step, Target, Window};
 use baler_manifest::{Asset, Hash};
 use foldhash::HashMap;
 
-use super::kin::Kin;
+use super::similar::SimilarAssets;
 use super::windows::{Fresh, Windows};
 
 /// A long run of fresh bytes is matched to the old ones in pieces of this size,
@@ -18,11 +18,16 @@ const PIECE: u64 = Window::MAX_SIZE / 2;
 const DRIFT: u64 = 2 << 20;
 
 /// Also hands the fresh bytes, with the old ranges that they probably repeat, to `windows`.
-pub(super) fn of(asset: Asset<'_>, kin: &Kin<'_>, held: &LocalContent, windows: &mut Windows) -> io::Result<Target> {
-    let old = kin.predecessor(asset);
+pub(super) fn of(
+    asset: Asset<'_>,
+    similar: &SimilarAssets<'_>,
+    local: &LocalContent,
+    windows: &mut Windows,
+) -> io::Result<Target> {
+    let old = similar.predecessor(asset);
     let steps = match old {
         Some(old) if old.size().min(asset.size()) > MAX_FRAME as u64 => {
-            align(&held.chunks_of(asset.hash())?, &held.chunks_of(old.hash())?, old.index() as u32)
+            align(&local.chunks_of(asset.hash())?, &local.chunks_of(old.hash())?, old.index() as u32)
         }
         _ => vec![Step::Fresh(asset.size())],
     };
@@ -37,7 +42,7 @@ pub(super) fn of(asset: Asset<'_>, kin: &Kin<'_>, held: &LocalContent, windows: 
         let offsets = if matches!(step, Step::Fresh(_)) { 0..len } else { 0..0 };
         for offset in offsets.step_by(PIECE as usize) {
             let piece = offset..len.min(offset + PIECE);
-            let mut base: Vec<Span> = kin.neighbours(asset).into_iter().map(whole).collect();
+            let mut base: Vec<Span> = similar.neighbours(asset).into_iter().map(whole).collect();
             if let Some(old) = old {
                 // What the fresh bytes replace lies between the copies on their two sides.
                 let from = copy(place.checked_sub(1)).map_or(0, |span| span.start + span.len);

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use baler_loader::internal::{LocalContent, in_parallel};
-use baler_manifest::site::{Blob, Span, Window, compress};
+use baler_manifest::format::Codec;
+use baler_manifest::site::{Blob, Span, Window};
 use baler_manifest::{Hash, Manifest};
 
 /// Each takes up to about 130 MiB.
@@ -60,7 +61,7 @@ impl Windows {
     pub fn compress(
         &self,
         old: &Manifest,
-        held: &LocalContent,
+        local: &LocalContent,
         folder: &Path,
     ) -> io::Result<Vec<(usize, Window, PathBuf)>> {
         // The best level does only a few MB a second of bytes that are really new, and has to index the base too.
@@ -72,7 +73,7 @@ impl Windows {
         let numbered: Vec<_> = self.planned.iter().enumerate().collect();
         let prefix = format!("{}-", old.hash());
         in_parallel(&numbered, WINDOWS_AT_ONCE, |&(number, planned)| {
-            let (mut reader, spans) = (held.reader(), joined(planned.base.clone()));
+            let (mut reader, spans) = (local.reader(), joined(planned.base.clone()));
             let mut plain = Vec::with_capacity(planned.size as usize);
             let mut base = Vec::with_capacity(planned.base_size as usize);
             planned.fresh.iter().try_for_each(|it| reader.read(it.content, it.start, it.len, &mut plain))?;
@@ -80,7 +81,8 @@ impl Windows {
                 let content = old.asset_at(span.asset as usize).map(|asset| asset.hash()).unwrap_or_default();
                 reader.read(content, span.start, span.len, &mut base)?;
             }
-            let (stored, path) = (compress(&plain, &base, level)?, folder.join(format!("{prefix}{number}.window")));
+            let stored = Codec::default().encode_delta(&plain, &base, level)?;
+            let path = folder.join(format!("{prefix}{number}.window"));
             fs::write(&path, &stored)?;
             Ok((planned.part, Window { stored: Blob::of(&stored), size: planned.size, base: spans }, path))
         })

@@ -17,7 +17,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::{fmt, mem};
 
-use baler_common::{Cascade, CascadeLimit};
+use baler_common::CascadeLimit;
+use baler_common::internal::Cascade;
 
 pub use hook::Hook;
 pub use instance::{Effect, EffectHandle, State};

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 
-use baler_common::Arena;
+use baler_common::internal::Arena;
 
 use super::new_effect::Origin;
 use super::tickers::{TickerId, Tickers};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 
 use super::EffectHandle;
 use crate::effects::model::time;

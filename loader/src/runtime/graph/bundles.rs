@@ -2,25 +2,23 @@
 
 use std::collections::VecDeque;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
 use baler_manifest::Bundle;
 
-use super::{Journal, Node, NodeId};
+use super::bundle_order::{BundleOrder, Key, Order};
+use super::{Node, NodeId};
+use crate::runtime::events::EventStream;
 use crate::runtime::garbage::Garbage;
 use crate::runtime::view::Located;
 use crate::{Build, BundleReader};
 
 pub(crate) type BundleId = Handle<ResidentBundle>;
-/// A [`Build::id`], and a bundle's index in that build.
-pub(super) type Key = (usize, usize);
 
 /// An engine that loads, converts and drops its assets one by one would map a bundle anew for each, which costs more
 /// than reading a small asset. So this many closed bundles keep their mappings, if no larger than the size below.
 const SPARE_MAPPINGS: usize = 4;
 const LARGEST_SPARE: u64 = 2 << 20;
-
-/// Sorts dependencies first: the mount's priority, the bundle's depth, and when it was first needed.
-pub(super) type Order = (i32, u32, u64);
 
 pub(crate) struct ResidentBundle {
     pub build: Build,
@@ -41,7 +39,7 @@ pub(crate) enum BundleFile {
 pub(crate) struct Bundles {
     pub resident: Arena<ResidentBundle>,
     /// `None` unless the game asked for events.
-    pub journal: Option<Journal>,
+    pub reports: Option<BundleOrder>,
     ids: foldhash::HashMap<Key, BundleId>,
     /// The oldest is first.
     spare: VecDeque<(Key, BundleReader)>,
@@ -77,7 +75,7 @@ impl Bundles {
             self.spare.reserve(SPARE_MAPPINGS + 1 - self.spare.len());
             let file = spare.map_or(BundleFile::Closed, |(_, reader)| BundleFile::Open(reader));
             let resident = ResidentBundle { build, index, order, count: 0, file, may_be_spare: true };
-            self.journal.iter_mut().for_each(|journal| journal.note(&resident));
+            self.reports.iter_mut().for_each(|reports| reports.note(order, key, bundle));
             self.resident.insert(resident)
         })
     }
@@ -93,7 +91,7 @@ impl Bundles {
         {
             let key = closed.key();
             self.ids.remove(&key);
-            self.journal.iter_mut().for_each(|journal| journal.note(&closed));
+            self.reports.iter_mut().for_each(|reports| reports.note(closed.order, key, closed.bundle()));
             let BundleFile::Open(reader) = closed.file else { return };
             if reader.is_mapped() && reader.stored_size() <= LARGEST_SPARE && closed.may_be_spare {
                 self.spare.push_back((key, reader));
@@ -123,18 +121,18 @@ impl Bundles {
         self.spare.drain(..self.spare.len().saturating_sub(count)).for_each(|(_, reader)| garbage.push_bundle(reader));
     }
 
-    /// Tells the journal which bundles those of `ids` need.
+    /// Notes, for the order of events, which bundles those of `ids` need.
     pub(super) fn note_edges(&mut self, nodes: &Arena<Node>, ids: impl Iterator<Item = NodeId>) {
-        let Some(journal) = &mut self.journal else { return };
-        let bundle = |id: NodeId| &self.resident[nodes[id].bundle];
-        ids.for_each(|id| nodes[id].needs.iter().for_each(|&need| journal.note_edge(bundle(id), bundle(need))));
+        let Some(reports) = &mut self.reports else { return };
+        let bundle = |id: NodeId| self.resident[nodes[id].bundle].key();
+        ids.for_each(|id| nodes[id].needs.iter().for_each(|&need| reports.note_edge(bundle(id), bundle(need))));
     }
 
-    pub fn report_opened(&mut self) {
-        self.journal.iter_mut().for_each(Journal::report_opened);
+    pub fn report_opened(&mut self, events: &mut EventStream) {
+        self.reports.iter_mut().for_each(|reports| reports.report_opened(events));
     }
 
-    pub(super) fn report_closed(&mut self) {
-        self.journal.iter_mut().for_each(Journal::report_closed);
+    pub(super) fn report_closed(&mut self, events: &mut EventStream) {
+        self.reports.iter_mut().for_each(|reports| reports.report_closed(events));
     }
 }

@@ -1,6 +1,6 @@
 //! Released assets in the order of their release, as a list through the nodes themselves.
 
-use baler_common::Arena;
+use baler_common::internal::Arena;
 
 use super::{Node, NodeId};
 

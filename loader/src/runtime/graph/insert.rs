@@ -78,7 +78,7 @@ impl Graph {
             before = (place != leader).then_some(ids[place]);
         }
         self.bundles.note_edges(&self.nodes, ids.iter().copied());
-        self.bundles.report_opened();
+        self.bundles.report_opened(&mut self.events);
         if !ids.is_empty() {
             self.stack.reserve(self.nodes.len());
             self.garbage.reserve(self.nodes.len() + self.bundles.resident.len());
@@ -104,6 +104,7 @@ impl Graph {
             bytes_read: 0,
             watchers: Vec::new(),
             complete: false,
+            mark: self.events.mark.clone(),
             mount: at.mount.id,
             leader,
             next_in_cycle,

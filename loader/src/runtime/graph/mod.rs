@@ -7,23 +7,24 @@
 //!   So holding or releasing touches only the nodes whose count leaves or reaches zero.
 //! - A node whose count is zero is in the cache, ahead of all that it needs, or it is freed.
 
+mod bundle_order;
 mod bundles;
 mod cache;
 mod cycles;
 mod insert;
-mod journal;
 
 use std::panic::Location;
 use std::sync::Arc;
 
-use baler_common::{Arena, Handle};
+use baler_common::Handle;
+use baler_common::internal::Arena;
+pub(crate) use bundle_order::BundleOrder;
 pub(crate) use bundles::{BundleFile, BundleId, Bundles};
 use cache::Cache;
-pub use journal::Event;
-pub(crate) use journal::Journal;
 
 use super::changes::same;
 use super::content::{ByPath, Content};
+use super::events::{Event, EventStream};
 use super::garbage::{Garbage, Item};
 use super::requests::TicketId;
 use super::view::{MountId, View};
@@ -53,6 +54,8 @@ pub(crate) struct Node {
     pub watchers: Vec<TicketId>,
     /// It and all that it needs are read.
     pub complete: bool,
+    /// The game's latest mark when it was first asked for.
+    pub mark: Option<Arc<str>>,
     mount: MountId,
     leader: NodeId,
     next_in_cycle: Option<NodeId>,
@@ -66,6 +69,8 @@ pub(crate) struct Node {
 pub(crate) enum Read {
     /// Not begun, or between two steps.
     Waiting(Option<Box<Reading>>),
+    /// Its source has to fetch something first.
+    Parked(Option<Box<Reading>>),
     Busy,
     Done,
 }
@@ -75,6 +80,7 @@ pub(crate) struct Graph {
     pub nodes: Arena<Node>,
     pub bundles: Bundles,
     pub garbage: Garbage,
+    pub events: EventStream,
     /// By target and the address of the site.
     pub holders: foldhash::HashMap<(Target, usize), (Site, usize)>,
     pub budget: u64,
@@ -144,7 +150,7 @@ impl Graph {
         while let Some(oldest) = self.cache.oldest().filter(|_| self.bytes > self.budget || self.budget == 0) {
             self.free(oldest);
         }
-        self.bundles.report_closed();
+        self.bundles.report_closed(&mut self.events);
     }
 
     /// The nodes that `roots` lead to through nodes that pass `enter`.
@@ -245,8 +251,12 @@ impl Graph {
                 self.by_path.remove(node.content.path());
             }
             self.bytes -= node.size;
-            if let Read::Waiting(Some(reading)) = node.read {
-                self.garbage.push(Item::Other(reading), 0);
+            match node.read {
+                Read::Waiting(Some(reading)) | Read::Parked(Some(reading)) => {
+                    self.garbage.push(Item::Other(reading), 0)
+                }
+                Read::Done => self.events.emit(|| Event::AssetFreed(node.content.path().to_owned())),
+                _ => {}
             }
             self.garbage.push(Item::Asset(node.content), node.bytes_read);
             self.bundles.release(node.bundle, &mut self.garbage);

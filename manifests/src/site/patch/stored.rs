@@ -2,9 +2,10 @@
 
 use super::facts::{self, Fact};
 use super::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
+use crate::bundle::Codec;
 use crate::header::Header;
+use crate::site::Blob;
 use crate::site::numbers::{Reader, Writer, repeat};
-use crate::site::{Blob, compress, decompress};
 use crate::{Cause, Manifest, limits};
 
 const HEADER: Header = Header { magic: *b"BALERPAT", version: 1, kind: "patch" };
@@ -37,7 +38,7 @@ impl Patch {
         file.number(1 + windows().count() as u64);
         [self.hashes].into_iter().chain(windows().map(|window| window.stored)).for_each(|blob| file.blob(blob));
         file.number(plain.0.len() as u64);
-        file.0.extend(compress(&plain.0, &names(old), 19)?);
+        file.0.extend(Codec::default().encode_delta(&plain.0, &names(old), 19)?);
         Cause::within(plain.0.len().max(file.0.len()) as u64, Self::MAX_LEN, "bytes in a patch's outline")?;
         Ok(file.0)
     }
@@ -54,7 +55,7 @@ impl Outline {
         let mut file = Reader(HEADER.strip(bytes)?);
         let files = read_files(&mut file)?;
         let size = file.at_most(Patch::MAX_LEN)?;
-        let plain = decompress(file.0, &names(old), size)?;
+        let plain = Codec::default().decode_delta(file.0, &names(old), size)?;
         let mut plain = Reader(&plain);
         let changes = plain.bytes()?.to_vec();
         let mut column = || plain.bytes().map(Reader);

@@ -10,21 +10,21 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
     let text = Text::decode(bytes);
     // All paths start at the project's file, and its levels lie one folder down.
     let to_project = if paths::has_extension(path, "ldtkl") { "../" } else { "" };
-    read_from(to_project, &parse_json(&text)?, &text, findings);
+    read_from(to_project, parse_json(&text)?.root(), findings);
     Ok(())
 }
 
-pub fn recognises(document: &Json) -> bool {
+pub fn recognises(document: Json) -> bool {
     document.has("jsonVersion") && document.has("defs")
 }
 
-pub fn read(project: &Json, text: &Text, findings: &mut Findings) {
-    read_from("", project, text, findings);
+pub fn read(project: Json, findings: &mut Findings) {
+    read_from("", project, findings);
 }
 
-fn read_from(to_project: &str, document: &Json, text: &Text, findings: &mut Findings) {
-    let mut add = |path: &Json, refine: fn(Reference) -> Reference| {
-        let (written, line) = (path.as_str(), path.line(text));
+fn read_from(to_project: &str, document: Json, findings: &mut Findings) {
+    let mut add = |path: Json, refine: fn(Reference) -> Reference| {
+        let (written, line) = (path.as_str(), path.line());
         let is_relative = !written.is_empty() && !paths::is_absolute(written) && !paths::is_url(written);
         let written = [if is_relative { to_project } else { "" }, written].concat();
         findings.add(refine(Reference::new(&written).at_line(line)));
@@ -38,7 +38,7 @@ fn read_from(to_project: &str, document: &Json, text: &Text, findings: &mut Find
             "externalEnums" => add(value.get("externalRelPath"), |source| source.weak().optional()),
             "fieldInstances" if matches!(value.get("__type").as_str(), "FilePath" | "Array<FilePath>") => {
                 let files = value.get("__value");
-                files.items().iter().chain([files]).for_each(|file| add(file, |file| file.weak()));
+                files.items().chain([files]).for_each(|file| add(file, |file| file.weak()));
             }
             _ => {}
         }

@@ -9,12 +9,12 @@ pub const FORMAT: Format = Format { extensions: "tmj tsj tj", scan };
 
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
-    read(&parse_json(&text)?, &text, findings);
+    read(parse_json(&text)?.root(), findings);
     Ok(())
 }
 
 /// Before Tiled 1.0, files did not state their type.
-pub fn recognises(document: &Json) -> bool {
+pub fn recognises(document: Json) -> bool {
     let has_any = |keys: &[&str]| keys.iter().any(|key| document.has(key));
     match document.get("type").as_str() {
         "map" => has_any(&["tilesets", "tilewidth", "tiledversion"]),
@@ -24,24 +24,24 @@ pub fn recognises(document: &Json) -> bool {
     }
 }
 
-pub fn read(document: &Json, text: &Text, findings: &mut Findings) {
+pub fn read(document: Json, findings: &mut Findings) {
     document.walk(&mut |key, value| {
         if matches!(key, "source" | "image" | "template") {
-            findings.add(tiled_path(value.as_str()).at_line(value.line(text)));
+            findings.add(tiled_path(value.as_str()).at_line(value.line()));
         }
-        read_properties(value, text, findings);
+        read_properties(value, findings);
         !matches!(key, "properties" | "propertytypes" | "tileproperties" | "tilepropertytypes")
     });
 }
 
 /// Adds the file properties of a map, layer, object, tile or world.
-pub fn read_properties(owner: &Json, text: &Text, findings: &mut Findings) {
+pub fn read_properties(owner: Json, findings: &mut Findings) {
     let properties = owner.get("properties");
     // The items of a list property have the same form as properties.
     properties.walk(&mut |_, property| {
         match property.get("type").as_str() {
-            "file" => findings.add(file_property(property.get("value"), text)),
-            "class" => read_members(property.get("value"), text, findings),
+            "file" => findings.add(file_property(property.get("value"))),
+            "class" => read_members(property.get("value"), findings),
             _ => {}
         }
         true
@@ -51,20 +51,20 @@ pub fn read_properties(owner: &Json, text: &Text, findings: &mut Findings) {
     let files: foldhash::HashSet<&str> =
         types.filter(|(_, kind)| kind.as_str() == "file").map(|(name, _)| name).collect();
     for (_, path) in properties.members().filter(|(name, _)| files.contains(name)) {
-        findings.add(file_property(path, text));
+        findings.add(file_property(path));
     }
 }
 
 /// A map stores no types for a class's members, so each string that names a file counts as one.
-fn read_members(class: &Json, text: &Text, findings: &mut Findings) {
+fn read_members(class: Json, findings: &mut Findings) {
     class.walk(&mut |_, member| {
         if !paths::extension(member.as_str()).is_empty() {
-            findings.add(file_property(member, text).optional());
+            findings.add(file_property(member).optional());
         }
         true
     });
 }
 
-fn file_property<'a>(path: &'a Json, text: &Text) -> Reference<'a> {
-    tiled_path(path.as_str()).weak().at_line(path.line(text))
+fn file_property<'a>(path: Json<'a>) -> Reference<'a> {
+    tiled_path(path.as_str()).weak().at_line(path.line())
 }

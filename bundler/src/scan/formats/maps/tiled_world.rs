@@ -18,22 +18,23 @@ const MAX_COMPILED_BYTES: usize = 10 << 20;
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
     // Other programs have `.world` files too.
-    if text.trim_start().starts_with('{') { read(&parse_json(&text)?, &text, findings) } else { Ok(()) }
+    if text.trim_start().starts_with('{') { read(parse_json(&text)?.root(), findings) } else { Ok(()) }
 }
 
-pub fn read(world: &Json, text: &Text, findings: &mut Findings) -> Result<(), ScanError> {
+pub fn read(world: Json, findings: &mut Findings) -> Result<(), ScanError> {
     for map in world.get("maps").items() {
-        findings.add(map.get("fileName").reference(text).weak());
+        findings.add(map.get("fileName").reference().weak());
     }
-    read_properties(world, text, findings);
+    read_properties(world, findings);
     let patterns = world.get("patterns").items();
-    if patterns.len() > MAX_PATTERNS {
+    let count = patterns.clone().count();
+    if count > MAX_PATTERNS {
         return Err(ScanError::new(format_args!("it has more than {MAX_PATTERNS} patterns"))
             .with_hint("list the maps under `maps` instead"));
     }
-    for pattern in patterns.iter().map(|pattern| pattern.get("regexp")).filter(|regexp| !regexp.as_str().is_empty()) {
-        let (regexp, line) = (pattern.as_str(), pattern.line(text));
-        if let Err(error) = RegexBuilder::new(regexp).size_limit(MAX_COMPILED_BYTES / patterns.len()).build() {
+    for pattern in patterns.map(|pattern| pattern.get("regexp")).filter(|regexp| !regexp.as_str().is_empty()) {
+        let (regexp, line) = (pattern.as_str(), pattern.line());
+        if let Err(error) = RegexBuilder::new(regexp).size_limit(MAX_COMPILED_BYTES / count).build() {
             let (fault, remedy) = match error {
                 regex::Error::CompiledTooBig(_) => ("too large", "use fewer patterns, or `[a-z0-9_]` for `\\w`"),
                 _ => ("invalid, or not supported", "write it without look-around and back-references"),

@@ -18,11 +18,11 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
         return Ok(());
     }
     parse_xml(&Text::decode(bytes), &ROOTS, |element, line| {
-        let attribute = |name| tiled_path(element.attribute(name).unwrap_or_default()).at_line(line);
-        match element.tag_name().name() {
+        let attribute = |name| tiled_path(element.attribute(name)).at_line(line);
+        match element.name {
             "tileset" | "image" => findings.add(attribute("source")),
             "object" => findings.add(attribute("template")),
-            "property" | "item" if element.attribute("type") == Some("file") => findings.add(attribute("value").weak()),
+            "property" | "item" if element.attribute("type") == "file" => findings.add(attribute("value").weak()),
             _ => {}
         }
     })

@@ -20,9 +20,9 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
         false => bytes,
     };
     let text = Text::decode(json);
-    parse_json(&text)?.walk(&mut |key, value| {
+    parse_json(&text)?.root().walk(&mut |key, value| {
         if key == "uri" && !paths::is_url(value.as_str()) {
-            let line = if is_binary { 0 } else { value.line(&text) };
+            let line = if is_binary { 0 } else { value.line() };
             findings.add(Reference::new(&percent_decode_str(value.as_str()).decode_utf8_lossy()).at_line(line));
         }
         // No loader follows an application's own data.

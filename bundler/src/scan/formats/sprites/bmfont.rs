@@ -18,13 +18,13 @@ fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanEr
     let start = text.trim_start();
     if ["<?xml", "<!", "<font"].iter().any(|tag| start.starts_with(tag)) {
         return parse_xml(&text, &["font"], |element, line| {
-            if element.has_tag_name("page") {
-                findings.add(Reference::new(element.attribute("file").unwrap_or_default()).at_line(line));
+            if element.name == "page" {
+                findings.add(Reference::new(element.attribute("file")).at_line(line));
             }
         });
     }
     if start.starts_with('{') {
-        read_json(&parse_json(&text)?, &text, findings);
+        read_json(parse_json(&text)?.root(), findings);
     }
     // Windows' own `.fnt` files have no such lines.
     for page in text.statements("page") {
@@ -43,9 +43,9 @@ fn file_of(page: &str) -> Option<&str> {
 }
 
 /// Reads a JSON document if it is a font.
-pub fn read_json(document: &Json, text: &Text, findings: &mut Findings) {
+pub fn read_json(document: Json, findings: &mut Findings) {
     if document.has("chars") && document.has("common") {
-        document.get("pages").items().iter().for_each(|page| findings.add(page.reference(text)));
+        document.get("pages").items().for_each(|page| findings.add(page.reference()));
     }
 }
 

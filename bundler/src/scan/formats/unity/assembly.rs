@@ -9,11 +9,12 @@ pub const FORMAT: Format = Format { extensions: "asmdef asmref", scan };
 
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
-    let document = parse_json(&text)?;
+    let parsed = parse_json(&text)?;
+    let document = parsed.root();
     if document.has("name") {
         findings.declare(Id::Assembly(document.get("name").as_str()));
     }
-    for assembly in document.get("references").items().iter().chain([document.get("reference")]) {
+    for assembly in document.get("references").items().chain([document.get("reference")]) {
         let reference = match assembly.as_str() {
             "" => continue,
             name => match name.strip_prefix("GUID:").and_then(Id::guid) {
@@ -21,7 +22,7 @@ fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanEr
                 None => Reference::id(Id::Assembly(name)).optional(),
             },
         };
-        findings.add(reference.at_line(assembly.line(&text)));
+        findings.add(reference.at_line(assembly.line()));
     }
     Ok(())
 }

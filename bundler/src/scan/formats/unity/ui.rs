@@ -20,11 +20,10 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
         return Ok(());
     }
     parse_xml(&text, &["UXML"], |element, line| {
-        for attribute in element.attributes() {
-            let value = attribute.value();
-            if attribute.name() == "src" || value.starts_with("project:/") {
+        for (name, value) in &element.attributes {
+            if *name == "src" || value.starts_with("project:/") {
                 add_url(value, line, findings);
-            } else if attribute.name() == "style" {
+            } else if *name == "style" {
                 style_urls(value).for_each(|url| add_url(url, line, findings));
             }
         }

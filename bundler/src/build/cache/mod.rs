@@ -1,0 +1,12 @@
+//! Saves a build the work that an earlier one did, here or on another machine. No cache changes a byte of the output.
+//!
+//! A cache only answers questions and stores answers. The phases decide what to ask.
+
+mod local;
+mod seal;
+mod shard;
+mod shared;
+
+pub(super) use local::{BundleStamps, FileFacts, LocalCache, Record, Records};
+pub(crate) use shard::Shard;
+pub(super) use shared::SharedCache;

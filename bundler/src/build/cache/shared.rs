@@ -1,0 +1,139 @@
+//! A content-addressed cache in a folder or a bucket, which many machines share.
+//!
+//! A request costs more than scanning or compressing a small file, so an entry is a whole bundle, or the scan results
+//! of a share of the project's files. Nothing here can fail a build.
+
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use baler_loader::internal::without_secrets;
+use baler_manifest::Hash;
+use baler_manifest::format::Hasher;
+
+use super::seal::{seal, unseal};
+use super::shard::Shard;
+use crate::remote::{Purpose, Remote, RemoteError, RemoteErrorKind};
+use crate::scan::Scanned;
+use crate::warning::{Warning, WarningKind};
+
+const MAX_SCAN_ENTRY: u64 = 256 << 20;
+
+pub(crate) struct SharedCache {
+    /// As warnings show it.
+    location: String,
+    remote: Option<Remote>,
+    pub shard: Shard,
+    /// After a failure to read, nothing more is asked, so a cache that is down costs one wait.
+    read_failure: OnceLock<String>,
+    write_failure: OnceLock<String>,
+    damaged: AtomicUsize,
+    /// The folders that this build has cleared of what interrupted ones left.
+    cleared: Mutex<foldhash::HashSet<String>>,
+}
+
+impl SharedCache {
+    pub fn open(location: &Path) -> Self {
+        let (remote, read_failure) = match Remote::open(location, Purpose::Cache) {
+            Ok(remote) => (Some(remote), OnceLock::new()),
+            Err(error) => (None, error.to_string().into()),
+        };
+        Self {
+            location: without_secrets(&location.to_string_lossy()),
+            remote,
+            shard: Shard::WHOLE,
+            read_failure,
+            write_failure: OnceLock::new(),
+            damaged: 0.into(),
+            cleared: Mutex::default(),
+        }
+    }
+
+    /// Whether the entry is known to be there.
+    pub fn has(&self, key: &str) -> bool {
+        self.read(|remote| remote.exists(key)).unwrap_or(false)
+    }
+
+    pub fn bundle_key(encoding: &str, content: Hash) -> String {
+        format!("bundles-1/{encoding}/{content}")
+    }
+
+    /// Fetches a bundle of at most `limit` bytes to `path`. Returns whether it was there and `is_whole`.
+    pub fn fetch(&self, key: &str, limit: u64, path: &Path, is_whole: impl FnOnce() -> bool) -> bool {
+        let Ok(mut file) = fs::File::create(path) else { return false };
+        self.read(|remote| remote.get_into(key, limit, &mut file)) == Some(true) && self.checked(is_whole())
+    }
+
+    pub fn store(&self, key: &str, path: &Path) {
+        self.write(key, |remote| remote.put_file(key, path));
+    }
+
+    /// The key of the scan results of these files, each a name and a hash.
+    pub fn scans_key<'a>(scanners: &str, files: impl Iterator<Item = (&'a str, Hash)>) -> String {
+        let mut hasher = Hasher::default();
+        hasher.field(env!("CARGO_PKG_VERSION")).field(scanners);
+        for (name, hash) in files {
+            hasher.field(name).field(hash.to_bytes());
+        }
+        format!("scans-1/{}", hasher.finish())
+    }
+
+    /// The `count` results under `key`, if they are there and whole.
+    pub fn scans(&self, key: &str, count: usize) -> Option<Vec<Option<Box<Scanned>>>> {
+        let bytes = self.read(|remote| remote.get(key, MAX_SCAN_ENTRY))??;
+        let entry = unseal(&bytes).and_then(|body| postcard::from_bytes::<(&str, Vec<_>)>(body).ok());
+        let results = entry.filter(|entry| entry.0 == key && entry.1.len() == count).map(|entry| entry.1);
+        self.checked(results.is_some());
+        results
+    }
+
+    pub fn store_scans(&self, key: &str, results: &[Option<&Scanned>]) {
+        if let Ok(bytes) = postcard::to_stdvec(&(key, results)) {
+            self.write(key, |remote| remote.put(key, &seal(bytes)));
+        }
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        let damaged = self.damaged.load(Relaxed);
+        let faults = [
+            self.read_failure
+                .get()
+                .map(|why| (format!("the cache was not used: {why}"), "check its location and keys")),
+            self.write_failure.get().map(|why| (format!("the cache was not filled: {why}"), "check its permissions")),
+            (damaged > 0).then(|| (format!("{damaged} of the cache's entries were damaged"), "they were made again")),
+        ];
+        faults
+            .into_iter()
+            .flatten()
+            .map(move |(message, hint)| Warning::new(WarningKind::Cache, &self.location, message, hint))
+    }
+
+    fn checked(&self, is_whole: bool) -> bool {
+        self.damaged.fetch_add(usize::from(!is_whole), Relaxed);
+        is_whole
+    }
+
+    fn working(&self) -> Option<&Remote> {
+        self.remote.as_ref().filter(|_| self.read_failure.get().is_none())
+    }
+
+    fn read<T>(&self, call: impl FnOnce(&Remote) -> Result<T, RemoteError>) -> Option<T> {
+        let note = |error: RemoteError| match error.kind() {
+            RemoteErrorKind::TooLarge => _ = self.checked(false),
+            _ => _ = self.read_failure.set(error.to_string()),
+        };
+        call(self.working()?).map_err(note).ok()
+    }
+
+    fn write(&self, key: &str, call: impl FnOnce(&Remote) -> Result<(), RemoteError>) {
+        let Some(remote) = self.working().filter(|_| self.write_failure.get().is_none()) else { return };
+        let folder = key.rsplit_once('/').map_or("", |(folder, _)| folder);
+        if self.cleared.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
+            remote.clear_litter(folder);
+        }
+        if let Err(error) = call(remote) {
+            _ = self.write_failure.set(error.to_string());
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Phase 6: makes the packed build the output's current one.
+//!
+//! All that can fail comes before the pointer is renamed, so a build that fails has not switched its output.
+
+mod remember;
+mod switch;
+
+use baler_manifest::format::FolderWriter;
+
+use super::cache::{LocalCache, SharedCache};
+use super::diagnostics::Diagnostics;
+use super::inputs::Inputs;
+use super::link::Graph;
+use super::pack::{Packed, State};
+use super::plan::Plan;
+use super::read::Sources;
+use crate::error::Error;
+use crate::notes::Notes;
+use crate::report::Report;
+use crate::warning::{Warning, WarningKind};
+
+/// What the phases before have made.
+pub(super) struct Built<'a> {
+    pub sources: &'a Sources,
+    pub graph: &'a Graph<'a>,
+    pub plan: &'a Plan,
+    pub packed: Packed,
+    pub diagnostics: Diagnostics,
+}
+
+pub(super) fn commit(
+    inputs: &Inputs<'_>,
+    out: &FolderWriter,
+    cache: &LocalCache,
+    built: Built<'_>,
+) -> Result<Report, Error> {
+    let Built { sources, graph, plan, packed, diagnostics: Diagnostics { mut warnings, left_out, .. } } = built;
+    let Packed { manifest, bundles, .. } = &packed;
+    let notes = Notes {
+        manifest: manifest.hash().to_string(),
+        project: inputs.root.to_string_lossy().into_owned(),
+        budgets: inputs.settings.budgets,
+        warnings: warnings.as_slice().into(),
+        is_overlay: inputs.base.is_some(),
+        left_out: left_out.as_slice().into(),
+    };
+    let stamps = switch::switch(inputs, out, &packed, &notes)?;
+
+    let records = remember::records(sources, graph, &packed);
+    if let Err(error) = cache.update(out, &inputs.scanners.fingerprint(), records, &stamps) {
+        warnings.push(Warning::new(WarningKind::Cache, ".baler", error.to_string(), "the next build will be slower"));
+    }
+    warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
+    Ok(Report {
+        assets: manifest.assets().len(),
+        bundles: manifest.bundles().len(),
+        bytes_in: manifest.assets().map(|asset| asset.size()).sum(),
+        bytes_out: stamps.iter().map(|(_, stamp)| stamp.size()).sum::<u64>() + manifest.as_bytes().len() as u64,
+        bytes_saved: plan.figures.shared,
+        over_fetch: plan.figures.over_fetch(),
+        opens_per_root: plan.figures.opens_per_root(),
+        files_read: sources.files.iter().filter(|source| source.was_read).count()
+            + bundles.iter().map(|bundle| bundle.files_read).sum::<usize>(),
+        bundles_written: bundles.iter().filter(|bundle| matches!(bundle.state, State::Staged(_))).count(),
+        bundles_from_cache: bundles.iter().filter(|bundle| bundle.is_from_shared_cache).count(),
+        warnings,
+        left_out,
+        manifest: manifest.clone(),
+    })
+}

@@ -1,0 +1,59 @@
+//! Turns a build's options into all that it reads besides the project's files.
+
+use std::path::{Path, PathBuf};
+
+use baler_loader::Build;
+use baler_manifest::Manifest;
+use baler_manifest::format::Codec;
+
+use super::cache::SharedCache;
+use super::options::Options;
+use crate::error::Error;
+use crate::report::Progress;
+use crate::scan::Scanners;
+use crate::settings::{Rules, Settings};
+
+pub(super) struct Inputs<'a> {
+    pub options: &'a Options,
+    /// The project's folder, with no links in its path.
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub scanners: Scanners,
+    pub codec: Codec,
+    pub previous: Option<Manifest>,
+    pub base: Option<Build>,
+    pub shared: Option<SharedCache>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn load(options: &'a Options) -> Result<Self, Error> {
+        let root = options.project.canonicalize().map_err(Error::at(&options.project))?;
+        if !root.is_dir() {
+            return Err(Error::refusal(&options.project, "a project is a folder, and this is a file"));
+        }
+        let settings = Settings::load(&options.project, options.config.as_deref())?;
+        Ok(Self {
+            options,
+            root,
+            scanners: Scanners::with_rules(&settings.scanners, &options.scanners),
+            codec: Codec::new(options.profile.unwrap_or(settings.build.profile).compression()),
+            previous: options.previous.as_deref().map(copy_manifest).transpose()?,
+            base: options.base.as_ref().map(Build::open).transpose()?,
+            shared: options.shared_cache.as_deref().filter(|_| options.is_incremental).map(SharedCache::open),
+            settings,
+        })
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.settings.rules(self.options.strategy)
+    }
+
+    pub fn show(&self, progress: Progress) {
+        (self.options.progress)(progress);
+    }
+}
+
+/// A copy, so that the earlier build is not in use if this one replaces it.
+fn copy_manifest(build: &Path) -> Result<Manifest, Error> {
+    Manifest::from_bytes(Build::open(build)?.manifest().as_bytes().to_vec()).map_err(Error::at(build))
+}

@@ -1,0 +1,52 @@
+//! Phase 3: resolves references, applies the settings, and decides what ships. The result is the asset graph.
+
+mod base;
+mod catalog;
+mod declared;
+mod defaults;
+mod faults;
+mod graph;
+mod names;
+mod shipping;
+mod tags;
+
+use base::Base;
+use catalog::Catalog;
+use declared::Declared;
+pub(crate) use graph::Graph;
+use shipping::Shipping;
+
+use super::cook::Artifacts;
+use super::diagnostics::Diagnostics;
+use super::inputs::Inputs;
+use crate::error::Error;
+use crate::scan;
+use crate::warning::{Warning, WarningKind};
+
+/// Returns all of the build's diagnostics so far too, sorted. `earlier` are those of the phases before.
+pub(super) fn link<'a>(
+    inputs: &'a Inputs<'_>,
+    artifacts: &'a Artifacts<'a>,
+    earlier: &Diagnostics,
+) -> Result<(Graph<'a>, Diagnostics), Error> {
+    let settings = &inputs.settings;
+    let base = inputs.base.as_ref().map(|base| Base::scan(base, &inputs.scanners, artifacts)).transpose()?;
+    let variants = declared::find_variants(artifacts, settings);
+    let catalog = Catalog::new(artifacts, base.as_ref(), &variants);
+    let mut links = scan::resolve(&catalog.names);
+    let declared = Declared::new(&catalog, &variants, settings, &mut links)?;
+    let shipping = Shipping::decide(&catalog, &links, &declared, settings);
+    shipping.cut_references(&catalog, &mut links);
+
+    let mut warnings = std::mem::take(&mut links.warnings);
+    warnings.extend(earlier.warnings.iter().cloned());
+    let concerns_build = |warning: &Warning| {
+        warning.kind == WarningKind::ExternalPackages
+            || catalog.find(&warning.path).is_none_or(|name| shipping.ships(name))
+    };
+    warnings.retain(concerns_build);
+    let mut diagnostics = faults::find(inputs, &catalog, &declared, &shipping, warnings);
+    diagnostics.left_out.extend(earlier.left_out.iter().cloned().chain(shipping.left_out(&catalog, &declared)));
+    diagnostics.left_out.sort();
+    Ok((Graph::new(artifacts, settings, &catalog, links, declared, &shipping), diagnostics))
+}

@@ -1,0 +1,27 @@
+//! A build: six phases in a row, each in a folder of its own. `docs/architecture.md` walks through them.
+
+mod cache;
+mod commit;
+mod cook;
+mod diagnostics;
+mod index;
+mod inputs;
+mod link;
+mod options;
+mod output;
+mod pack;
+#[cfg(feature = "cli")]
+mod partial;
+mod phases;
+mod plan;
+mod read;
+mod sniff;
+mod stamped_file;
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    cache::Shard,
+    link::Graph,
+    partial::{Preview, fill_shard, preview},
+};
+pub(crate) use {options::Options, phases::build};

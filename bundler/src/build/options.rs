@@ -1,0 +1,55 @@
+//! What a caller asks of a build, as plain data. It wins over the project's `baler.toml`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::report::Progress;
+use crate::scan::Scanner;
+use crate::settings::{Profile, Strategy};
+
+/// The methods of `Builder` describe the fields.
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub project: PathBuf,
+    pub config: Option<PathBuf>,
+    pub strategy: Option<Strategy>,
+    pub profile: Option<Profile>,
+    pub previous: Option<PathBuf>,
+    pub base: Option<PathBuf>,
+    pub single_file: Option<PathBuf>,
+    pub shared_cache: Option<PathBuf>,
+    pub is_strict: bool,
+    pub is_incremental: bool,
+    pub jobs: usize,
+    pub scanners: Vec<Arc<dyn Scanner>>,
+    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Options {
+    pub fn new(project: impl Into<PathBuf>) -> Self {
+        Self {
+            project: project.into(),
+            config: None,
+            strategy: None,
+            profile: None,
+            previous: None,
+            base: None,
+            single_file: None,
+            shared_cache: None,
+            is_strict: false,
+            is_incremental: true,
+            jobs: 0,
+            scanners: Vec::new(),
+            progress: Arc::new(|_| {}),
+        }
+    }
+
+    /// For rayon, to which 0 means one for each core.
+    pub(super) fn threads(&self) -> usize {
+        let waits = self.shared_cache.as_ref().is_some_and(|location| location.to_string_lossy().contains("://"));
+        match self.jobs {
+            0 if waits => std::thread::available_parallelism().map_or(1, usize::from) + 8,
+            jobs => jobs,
+        }
+    }
+}

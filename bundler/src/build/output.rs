@@ -1,0 +1,41 @@
+//! Takes hold of the output folder, unless writing there would cost the user assets or a build.
+
+use std::path::Path;
+
+use baler_manifest::format::{Folder, FolderWriter, SingleFile};
+
+use super::inputs::Inputs;
+use crate::error::Error;
+use crate::report::Progress;
+
+pub(super) fn lock(inputs: &Inputs<'_>, out: &Path) -> Result<FolderWriter, Error> {
+    if let Some(why) = objection(inputs, out) {
+        return Err(Error::refusal(out, why));
+    }
+    let single_file = inputs.options.single_file.as_deref();
+    if let Some(file) = single_file.filter(|file| file.is_dir() || SingleFile::is_other_file(file)) {
+        return Err(Error::refusal(file, "this is no single-file build; name another file, or delete this one"));
+    }
+    let writer = Folder::new(out).lock(|| inputs.show(Progress::Waiting))?;
+    // A missing folder fails the build before its work is done. The output's own exists by now.
+    if let Some(folder) = single_file.map(|file| file.with_file_name(".")) {
+        folder.metadata().map_err(Error::at(&folder))?;
+    }
+    Ok(writer)
+}
+
+fn objection(inputs: &Inputs<'_>, out: &Path) -> Option<&'static str> {
+    let (real, folder) = (out.canonicalize().ok()?, Folder::new(out));
+    let is_base = |base: &Path| base.canonicalize().is_ok_and(|base| base == real);
+    if real == inputs.root {
+        Some("the output cannot be the project's own folder; name one inside or beside it")
+    } else if real.starts_with(&inputs.root) && !folder.is_build() && folder.holds_files() {
+        Some("this folder of the project holds files, which would no longer be assets; build into a new or empty one")
+    } else if folder.is_site() {
+        Some("it is a published site; build into a folder of its own")
+    } else if inputs.options.base.as_deref().is_some_and(is_base) {
+        Some("an overlay cannot replace its own base; build it into another folder")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,78 @@
+//! The commands that run a build's first phases and stop before the commit: shards, `plan` and `init`.
+
+use std::path::Path;
+
+use super::cache::{Records, Shard, SharedCache};
+use super::cook::cook;
+use super::inputs::Inputs;
+use super::link::{Graph, link};
+use super::options::Options;
+use super::pack::Packer;
+use super::phases::with_output;
+use super::plan::{Plan, plan};
+use super::read::read;
+use crate::error::Error;
+use crate::report::Progress;
+use crate::settings::{Rules, Strategy};
+use crate::warning::Warning;
+
+/// What one shard of a build did.
+#[derive(serde::Serialize)]
+pub(crate) struct ShardReport {
+    /// Its share of the plan.
+    pub bundles: usize,
+    /// Those that the cache did not have.
+    pub bundles_written: usize,
+    pub warnings: Vec<Warning>,
+}
+
+/// A linked project, for which nothing is written.
+pub(crate) struct Preview<'a> {
+    inputs: &'a Inputs<'a>,
+    pub graph: &'a Graph<'a>,
+    /// With what would fail a build.
+    pub warnings: Vec<Warning>,
+}
+
+/// Fills the shared cache with a share of the build, and leaves the output as it is.
+pub(crate) fn fill_shard(options: &Options, out: &Path, shard: Shard) -> Result<ShardReport, Error> {
+    let mut inputs = Inputs::load(options)?;
+    inputs.shared.iter_mut().for_each(|shared| shared.shard = shard);
+    with_output(&inputs, out, |inputs, out, cache| {
+        let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
+        inputs.show(Progress::Scanning);
+        let sources = read(inputs, Some(out.folder().path()), records)?;
+        let artifacts = cook(&sources);
+        let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
+        diagnostics.check(options.is_strict)?;
+        inputs.show(Progress::Planning { assets: graph.assets.len() });
+        let plan = plan(&graph, inputs.rules(), inputs.previous.as_ref())?;
+        let made = Packer::new(inputs, &graph, out, bundle_stamps.as_ref()).fill_shared_cache(&plan)?;
+
+        let mut warnings = diagnostics.warnings;
+        warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
+        Ok(ShardReport { bundles: made.len(), bundles_written: made.iter().filter(|&&it| it).count(), warnings })
+    })
+}
+
+/// Reads, cooks and links a project, and shows the result to `look`.
+pub(crate) fn preview<T>(options: &Options, look: impl FnOnce(Preview<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    let inputs = &Inputs::load(options)?;
+    let sources = read(inputs, None, Records::default())?;
+    let artifacts = cook(&sources);
+    let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
+    let mut warnings = [diagnostics.warnings, diagnostics.faults].concat();
+    warnings.sort();
+    look(Preview { inputs, graph: &graph, warnings })
+}
+
+impl Preview<'_> {
+    /// The strategy that a build would use.
+    pub fn strategy(&self) -> Strategy {
+        self.inputs.rules().strategy
+    }
+
+    pub fn plan(&self, strategy: Strategy) -> Result<Plan, Error> {
+        plan(self.graph, Rules { strategy, ..self.inputs.rules() }, self.inputs.previous.as_ref())
+    }
+}

@@ -1,0 +1,18 @@
+//! What the merger knows of a part, or of several that it has merged.
+
+use std::rc::Rc;
+
+use crate::reach::RunSet;
+
+#[derive(Clone, Default)]
+pub(super) struct Cluster {
+    pub is_movable: bool,
+    pub tags: u32,
+    pub roots: Rc<RunSet>,
+    pub root_count: u64,
+    pub size: u64,
+    /// The bytes that count as fetched.
+    pub weight: u64,
+    /// How many of its assets one earlier bundle held, and which.
+    pub earlier: Option<(usize, u32)>,
+}

@@ -1,0 +1,54 @@
+//! Step 7: merges parts, least wasted bytes per saved open first, until the allowance for over-fetch is spent.
+//!
+//! It runs after the cuts and never merges past the size limit, so no allowance goes to a merge that a cut would undo.
+
+mod acyclic;
+mod candidates;
+mod cluster;
+mod merger;
+
+use std::rc::Rc;
+
+use acyclic::Acyclic;
+use baler_manifest::BundleKind;
+use cluster::Cluster;
+use merger::Merger;
+
+use super::figures::{Figures, weight};
+use super::nodes::Nodes;
+use super::parts::{Part, dependencies};
+use super::previous::PreviousLayout;
+use super::reach::Reach;
+use crate::build::link::Graph;
+use crate::settings::Rules;
+
+pub(super) fn merge(
+    graph: &Graph<'_>,
+    nodes: &Nodes,
+    reach: &Reach,
+    previous: &PreviousLayout<'_>,
+    parts: Vec<Part>,
+    rules: Rules,
+) -> Vec<Part> {
+    let figures = Figures::measure(graph, nodes, reach, &parts);
+    let allowed = figures.needed + (figures.needed as f64 * rules.max_over_fetch) as u128;
+    let edges = dependencies(nodes, &parts);
+    let cluster = |part: &Part| Cluster {
+        is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared),
+        tags: reach.tags.id(part.nodes[0]),
+        roots: Rc::clone(reach.roots.set(part.nodes[0])),
+        root_count: reach.roots.count(part.nodes[0]),
+        size: part.size(nodes),
+        weight: weight(graph, nodes, part),
+        earlier: previous.tally(nodes.assets_of(&part.nodes)).into_iter().max(),
+    };
+    let mut merger = Merger {
+        clusters: parts.iter().map(cluster).collect(),
+        graph: Acyclic::new(&edges),
+        allowance: allowed.saturating_sub(figures.fetched),
+        max_size: rules.max_bundle_size,
+    };
+    merger.reunite();
+    merger.merge_cheapest(candidates::pairs(graph, nodes, &parts, &merger.clusters, &edges));
+    merger.into_parts(parts)
+}

@@ -1,0 +1,52 @@
+//! Phase 4: decides which assets share a bundle. A plan is a pure function of the graph, the rules and an earlier release.
+//!
+//! What always holds:
+//! - each asset is in exactly one bundle, and a sidecar is in its owner's unless that one is raw;
+//! - bundles form no cycle;
+//! - unless pinned, assets share a bundle only if the same labels and variant values need them.
+
+mod compact;
+mod cut;
+mod figures;
+mod fold;
+mod hash;
+mod names;
+mod nodes;
+mod parts;
+mod pins;
+mod previous;
+mod reach;
+mod result;
+
+use baler_manifest::Manifest;
+use figures::Figures;
+use nodes::Nodes;
+use previous::PreviousLayout;
+use reach::Reach;
+pub(crate) use result::{Plan, PlannedBundle};
+
+use super::link::Graph;
+use crate::Error;
+use crate::settings::{Rules, Strategy};
+
+/// The steps that the modules name are those of "Plan" in `docs/architecture.md`.
+pub(crate) fn plan(graph: &Graph<'_>, rules: Rules, previous: Option<&Manifest>) -> Result<Plan, Error> {
+    let pins = pins::settle(graph)?;
+    let (nodes, roots) = Nodes::collapse(graph, &pins);
+    let reach = Reach::new(graph, &nodes);
+    let previous = PreviousLayout::new(graph, previous);
+
+    let classes = match rules.strategy {
+        Strategy::PerAsset => fold::apart(&nodes),
+        Strategy::InDegree => fold::by_in_degree(&nodes, &reach),
+        Strategy::Shared | Strategy::Compact => fold::by_roots(&nodes, &reach),
+    };
+    let parts = parts::gather(&nodes, &reach, &classes, rules.strategy);
+    let mut parts = cut::cut(graph, &nodes, &previous, parts, rules.max_bundle_size);
+    if rules.strategy == Strategy::Compact {
+        parts = compact::merge(graph, &nodes, &reach, &previous, parts, rules);
+    }
+
+    let figures = Figures::measure(graph, &nodes, &reach, &parts);
+    Ok(Plan { bundles: names::name(graph, &nodes, &previous, parts), roots, figures })
+}

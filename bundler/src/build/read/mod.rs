@@ -1,0 +1,75 @@
+//! Phase 1: lists a project's files, and learns what later phases need to know of each.
+
+mod examine;
+mod shared_scans;
+mod source;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use examine::Examiner;
+pub(super) use source::SourceFile;
+use walk::Walk;
+
+use super::cache::Records;
+use super::diagnostics::Diagnostics;
+use super::index::{FileId, IndexVec};
+use super::inputs::Inputs;
+use super::options::Options;
+use super::stamped_file::StampedFile;
+use crate::error::Error;
+use crate::scan;
+
+/// A project's files. Nothing changes them after this phase.
+pub(super) struct Sources {
+    pub root: PathBuf,
+    /// Sorted by name.
+    pub files: IndexVec<FileId, SourceFile>,
+    /// No file was looked at before this.
+    pub started: SystemTime,
+    pub diagnostics: Diagnostics,
+}
+
+/// `out` is the build's output, which holds no assets even if it lies in the project.
+pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records<'_>) -> Result<Sources, Error> {
+    let started = SystemTime::now();
+    let walk = Walk { root: &inputs.root, settings: &inputs.settings.build, own: own_files(inputs, out) };
+    let (listed, diagnostics) = walk.run()?;
+
+    let examiner = Examiner::new(inputs, !records.is_empty());
+    let mut recall = |file: StampedFile| SourceFile::recall(file, &mut records);
+    let mut files: Vec<SourceFile> = listed.into_iter().map(&mut recall).collect();
+    match &inputs.shared {
+        Some(shared) => shared_scans::examine(&mut files, &examiner, &inputs.scanners, shared)?,
+        None => examiner.hash_and_scan(&mut files)?,
+    }
+    let imported = walk.find(unlisted_imports(&files))?;
+    if !imported.is_empty() {
+        files.extend(imported.into_iter().map(recall));
+        walk::sort(&mut files, |source| &source.file)?;
+        examiner.hash_and_scan(&mut files)?;
+    }
+    Ok(Sources { root: inputs.root.clone(), files: files.into(), started, diagnostics })
+}
+
+/// The files and folders of the build itself that lie in the project, from its folder.
+fn own_files(inputs: &Inputs<'_>, out: Option<&Path>) -> Vec<String> {
+    let Options { config, previous, base, single_file, shared_cache, .. } = inputs.options;
+    let name_of = |path: &Path| {
+        let path = path.canonicalize().ok()?;
+        let parts: Option<Vec<&str>> = path.strip_prefix(&inputs.root).ok()?.iter().map(|part| part.to_str()).collect();
+        Some(parts?.join("/"))
+    };
+    let paths = [config, previous, base, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
+    paths.chain(out).filter_map(name_of).collect()
+}
+
+/// What Godot's `.import` sidecars name in its dot folders, where the walk does not go.
+fn unlisted_imports(files: &[SourceFile]) -> Vec<String> {
+    let scanned: Vec<_> =
+        files.iter().map(|it| scan::File { path: &it.file.name, scanned: it.facts.scanned.as_deref() }).collect();
+    let mut paths = scan::imported_files(&scanned);
+    paths.retain(|path| files.binary_search_by(|source| source.file.name.cmp(path)).is_err());
+    paths
+}

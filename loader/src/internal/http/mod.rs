@@ -1,0 +1,7 @@
+//! The HTTP client of the updater and the S3 store.
+
+mod client;
+mod proxy;
+
+pub use client::Client;
+pub use proxy::ProxyError;

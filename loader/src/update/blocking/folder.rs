@@ -1,0 +1,92 @@
+//! An install in a folder on disk.
+
+use std::fs;
+use std::path::PathBuf;
+
+use baler_manifest::Manifest;
+use baler_manifest::format::{DiskFile, FolderWriter, Pointer, Replacement, list};
+
+use super::native::Native;
+use super::sweep::sweep;
+use crate::update::Result;
+use crate::update::core::{Storage, Transaction, layout};
+use crate::update::error::Error;
+use crate::{Build, SourceFile};
+
+pub(crate) struct FolderTransaction<'a> {
+    native: &'a Native,
+    writer: FolderWriter,
+}
+
+impl Storage for Native {
+    type File = DiskFile;
+    type Transaction<'a> = FolderTransaction<'a>;
+
+    fn describe(&self, path: &str) -> String {
+        self.path(path).display().to_string()
+    }
+
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        fs::read(self.path(path)).ok()
+    }
+
+    fn len(&self, path: &str) -> u64 {
+        self.path(path).metadata().map_or(0, |metadata| metadata.len())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let name = |path: PathBuf| Some(format!("{folder}/{}", path.file_name()?.to_str()?));
+        list(&self.path(folder)).into_iter().filter_map(name).collect()
+    }
+
+    fn open(&self, path: &str) -> Result<SourceFile> {
+        SourceFile::open(self.path(path)).map_err(self.blame(path))
+    }
+
+    fn open_build(&self) -> Option<Build> {
+        Build::open(self.folder.path()).ok()
+    }
+
+    fn create(&self, path: &str) -> Result<DiskFile> {
+        self.disk.create(&self.path(path)).map_err(Error::on_disk)
+    }
+
+    fn append(&self, path: &str) -> Result<DiskFile> {
+        self.disk.append(&self.path(path)).map_err(Error::on_disk)
+    }
+
+    fn place(&self, from: &str, to: &str) -> Result<()> {
+        self.disk.place(&self.path(from), &self.path(to)).map_err(Error::on_disk)
+    }
+
+    fn remove(&self, path: &str) {
+        self.disk.remove(&self.path(path));
+    }
+
+    fn try_begin(&self) -> Result<Option<FolderTransaction<'_>>> {
+        let Some(writer) = self.folder.try_lock(&self.disk).map_err(Error::on_disk)? else { return Ok(None) };
+        for folder in [layout::DOWNLOADS, layout::RELEASES] {
+            self.disk.make_folder(&self.path(folder)).map_err(Error::on_disk)?;
+        }
+        Ok(Some(FolderTransaction { native: self, writer }))
+    }
+}
+
+impl Transaction for FolderTransaction<'_> {
+    fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.writer.replace(&self.native.path(path), bytes).map_err(Error::on_disk)
+    }
+
+    fn write_receipt(&self, pointer: &Pointer, manifest: &Manifest) -> Result<()> {
+        self.writer.write_receipt(pointer, manifest).map_err(Error::on_disk)
+    }
+
+    fn switch(&self, pointer: &Pointer, manifest: &Manifest, text: &str) -> Result<()> {
+        let next = self.writer.prepare_pointer(pointer, manifest, text);
+        next.and_then(|next| next.map_or(Ok(()), Replacement::finish)).map_err(Error::on_disk)
+    }
+
+    fn sweep(&self) {
+        sweep(self.native, &self.writer);
+    }
+}

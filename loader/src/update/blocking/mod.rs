@@ -1,0 +1,18 @@
+//! Drives the updater's core with blocking calls: over HTTP or a game's own transport, into a folder, on threads.
+
+mod background;
+mod builder;
+mod folder;
+mod job;
+mod native;
+mod outcome;
+mod source;
+mod sweep;
+mod transport;
+mod updater;
+
+pub use builder::UpdaterBuilder;
+pub use job::Job;
+pub use outcome::{Check, Update};
+pub use transport::Transport;
+pub use updater::Updater;

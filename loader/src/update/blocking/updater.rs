@@ -1,0 +1,93 @@
+//! Opens an install, and asks what is new for it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use baler_manifest::format::list;
+
+use super::job::Job;
+use super::native::{Native, block_on};
+use super::outcome::Check;
+use super::source::InstallSource;
+use super::sweep::sweep;
+use crate::Build;
+use crate::update::Result;
+use crate::update::core::{Context, Scrutiny, check};
+use crate::update::error::{Error, Reason};
+use crate::update::monitor::Monitor;
+use crate::update::selection::Selection;
+
+/// Keeps one folder up to date from one channel of a site. Clones share it, and threads may.
+#[derive(Clone)]
+pub struct Updater {
+    pub(super) context: Arc<Context<Native>>,
+    pub(super) on_demand: Option<Monitor>,
+}
+
+impl Updater {
+    /// Opens the last good release, without the network, and clears away releases that no one uses any more.
+    ///
+    /// It gives the build that shipped if nothing is installed, if the install is damaged or needs a newer game, or if
+    /// another build has shipped since it was made.
+    pub fn open(&self) -> Result<Build> {
+        let Context { platform: native, game_version, .. } = &*self.context;
+        let reason = match self.context.installed() {
+            Some(installed) if installed.requires > *game_version => Reason::InstallNeedsGame(installed.requires),
+            Some(installed) if !self.context.has_shipped_since(&installed) => {
+                match Build::from_source(InstallSource::new(self.context.clone(), self.on_demand.clone())) {
+                    Ok(build) => {
+                        native.folder.try_lock(&native.disk).iter().flatten().for_each(|writer| sweep(native, writer));
+                        return Ok(build);
+                    }
+                    Err(error) => Reason::InstallDamaged(error),
+                }
+            }
+            _ => Reason::NothingInstalled,
+        };
+        self.context.shipped_build().cloned().ok_or_else(|| Error::new(native.folder.path().display(), reason))
+    }
+
+    /// Asks the site what is new, and what it would take to download. It changes nothing on disk.
+    ///
+    /// With nothing new it makes one small request. Otherwise it also fetches what describes the release. A bundle that
+    /// is missing or truncated counts as still to be downloaded.
+    pub fn check(&self, selection: &Selection, monitor: &Monitor) -> Result<Check> {
+        self.ask(selection, Scrutiny::Indexes, monitor)
+    }
+
+    /// As [`check`](Self::check), but first reads every installed byte, and counts what is damaged as absent.
+    pub fn repair(&self, selection: &Selection, monitor: &Monitor) -> Result<Check> {
+        self.ask(selection, Scrutiny::EveryByte, monitor)
+    }
+
+    /// Starts [`check`](Self::check) on a thread of its own.
+    pub fn start_check(&self, selection: Selection) -> Job<Check> {
+        let updater = self.clone();
+        Job::start(move |monitor| updater.check(&selection, monitor))
+    }
+
+    /// Starts [`repair`](Self::repair) on a thread of its own.
+    pub fn start_repair(&self, selection: Selection) -> Job<Check> {
+        let updater = self.clone();
+        Job::start(move |monitor| updater.repair(&selection, monitor))
+    }
+
+    fn ask(&self, selection: &Selection, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Check> {
+        // A build skips any folder that holds an install, so taking over one of sources would hide them.
+        let folder = &self.context.platform.folder;
+        let is_own = |path: &std::path::PathBuf| path.ends_with("bundles") || path.ends_with("manifests");
+        if folder.holds_files() && !folder.is_build() && !list(folder.path()).iter().all(is_own) {
+            let why = "it holds other files, and no build; update a new or empty folder";
+            return Err(Error::setting(folder.path().display(), why));
+        }
+        let verdict = block_on(check(&self.context, selection, scrutiny, monitor))?;
+        Ok(Check::new(verdict, &self.context, self.on_demand.as_ref()))
+    }
+}
+
+impl fmt::Debug for Updater {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Context { platform, channel, .. } = &*self.context;
+        f.debug_struct("Updater").field("folder", &platform.folder).field("channel", channel).finish()
+    }
+}

@@ -1,0 +1,217 @@
+//! Makes a bundle's file from local content and downloaded frames. It gets its name once every byte is checked.
+
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+
+use baler_manifest::format::{BundleIndex, BundleWriter, Encoded, Frame, Hasher, MAX_FRAME};
+use baler_manifest::site::{Installed, StoredBundle};
+use baler_manifest::{Asset, Bundle, BundleKind, Cause, Hash};
+use bytes::Bytes;
+
+use super::platform::Platform;
+use super::release::VerifiedRelease;
+use super::route::Route;
+use super::transfer::Transfer;
+use crate::SourceFile;
+use crate::internal::{ContentReader, LocalContent};
+use crate::update::Result;
+use crate::update::error::{Error, Reason};
+use crate::update::monitor::Monitor;
+
+pub(super) struct Assembly<'a, P> {
+    pub release: &'a VerifiedRelease<P>,
+    pub bundle: Bundle<'a>,
+    pub monitor: &'a Monitor,
+    /// The folder for its unfinished files.
+    pub scratch: &'a str,
+    /// Parts its files from those of any other assembly of the bundle in that folder.
+    pub tag: &'a str,
+}
+
+/// The file that is being made.
+struct Output<'a, W: Write> {
+    form: Form<W>,
+    blame: &'a dyn Fn(io::Error) -> Error,
+}
+
+enum Form<W: Write> {
+    Raw(W),
+    Bundle(BundleWriter<W>),
+}
+
+/// A transfer that has arrived.
+struct Arrived<'a> {
+    transfer: &'a Transfer,
+    file: SourceFile,
+    /// Where each range starts in the file.
+    starts: Vec<u64>,
+    blame: &'a dyn Fn(io::Error) -> Error,
+}
+
+impl<P: Platform> Assembly<'_, P> {
+    pub fn download_path(&self, transfer: &Transfer) -> String {
+        transfer.path(self.scratch, &format!("{}{}", self.tag, self.bundle.name()))
+    }
+
+    pub async fn run(&self, route: &Route, local: &LocalContent) -> Result<()> {
+        match self.follow(route, local).await {
+            Err(error) if matches!(error.reason(), Reason::LocalContent(_)) => {
+                self.follow(&Route::whole(self.release.stored(self.bundle, self.monitor).await?), local).await
+            }
+            result => result,
+        }
+    }
+
+    async fn follow(&self, route: &Route, local: &LocalContent) -> Result<()> {
+        let (context, bundle) = (&self.release.context, self.bundle);
+        let storage = &context.platform;
+        let target = Installed::pointer_to(bundle.manifest().hash()).bundle_file(bundle);
+        let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
+        let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
+            self.write(local, frames, BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
+            storage.place(&staged, &target)
+        };
+        let Some(transfer) = route.transfer() else { return stage(local, None) };
+        let path = self.download_path(transfer);
+        let accept = || {
+            let blame = storage.blame(&path);
+            let arrived = Arrived::new(transfer, storage.open(&path)?, &blame);
+            match route {
+                Route::Local => stage(local, None),
+                Route::Ranges(index, _) => stage(local, Some((index, &arrived))),
+                Route::Whole(stored, _) => {
+                    let index = arrived.index(*stored, bundle)?;
+                    if bundle.kind() == BundleKind::Raw {
+                        return stage(&LocalContent::default(), Some((&index, &arrived)));
+                    }
+                    // The download is the bundle, so it is only checked.
+                    self.write(&LocalContent::default(), Some((&index, &arrived)), io::sink(), &path)?;
+                    drop(arrived);
+                    storage.place(&path, &target)
+                }
+            }
+        };
+        transfer.to_file(context, self.monitor, &path, accept).await?;
+        if storage.len(&path) > 0 {
+            storage.remove(&path);
+        }
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        local: &LocalContent,
+        frames: Option<(&BundleIndex, &Arrived<'_>)>,
+        out: impl Write,
+        path: &str,
+    ) -> Result<()> {
+        let blame = &self.release.context.platform.blame(path);
+        let form = match self.bundle.kind() {
+            BundleKind::Raw => Form::Raw(out),
+            _ => Form::Bundle(BundleWriter::new(out).map_err(blame)?),
+        };
+        let (mut out, mut reader) = (Output { form, blame }, local.reader());
+        for asset in self.bundle.contents() {
+            match frames.filter(|_| !local.has(asset.hash())) {
+                Some(frames) => self.join(asset, frames, (local, &mut reader), &mut out)?,
+                None => self.copy(asset, &mut reader, &mut out)?,
+            }
+        }
+        match out.form {
+            Form::Raw(mut out) => out.flush().map_err(blame),
+            Form::Bundle(writer) => writer.finish().map(drop).map_err(blame),
+        }
+    }
+
+    /// Writes a content that this machine has.
+    fn copy(&self, asset: Asset<'_>, reader: &mut ContentReader<'_>, out: &mut Output<'_, impl Write>) -> Result<()> {
+        let mut read = |start, len, plain: &mut Vec<u8>| {
+            self.monitor.check_cancelled()?;
+            reader.read(asset.hash(), start, len, plain).map_err(Error::in_local_content)
+        };
+        let hash = match &mut out.form {
+            Form::Bundle(writer) => writer.add_streamed(&self.release.context.codec, asset.size(), read, out.blame)?,
+            Form::Raw(file) => {
+                let (mut hasher, mut plain) = (Hasher::default(), Vec::new());
+                for start in (0..asset.size()).step_by(MAX_FRAME) {
+                    plain.clear();
+                    read(start, (asset.size() - start).min(MAX_FRAME as u64), &mut plain)?;
+                    hasher.update(&plain);
+                    file.write_all(&plain).map_err(out.blame)?;
+                }
+                hasher.finish()
+            }
+        };
+        check_local(asset.hash(), hash)
+    }
+
+    /// Writes a content from downloaded frames and local chunks.
+    fn join(
+        &self,
+        asset: Asset<'_>,
+        (index, arrived): (&BundleIndex, &Arrived<'_>),
+        (local, reader): (&LocalContent, &mut ContentReader<'_>),
+        out: &mut Output<'_, impl Write>,
+    ) -> Result<()> {
+        let (codec, damaged) = (&self.release.context.codec, Error::in_download(&arrived.transfer.file));
+        let (mut hasher, mut buffer) = (Hasher::default(), Vec::new());
+        for frame in index.entry(asset.slot(), asset.size()).map_err(&damaged)?.frames() {
+            self.monitor.check_cancelled()?;
+            if let Some(stored) = arrived.read(frame.range())? {
+                let decoded = codec.decode(frame, &stored, &mut buffer).map_err(&damaged)?;
+                hasher.update(decoded.plain);
+                out.add(frame, decoded.plain, &decoded.encoded)?;
+            } else {
+                let chunk = frame.chunk_hash.and_then(|hash| local.chunks(self.bundle.manifest()).get(&hash));
+                let chunk = chunk.ok_or_else(|| Error::in_local_content(io::Error::other("a chunk is gone")))?;
+                buffer.clear();
+                reader.read(chunk.content, chunk.start, chunk.len, &mut buffer).map_err(Error::in_local_content)?;
+                check_local(chunk.hash, Hash::of(&buffer))?;
+                hasher.update(&buffer);
+                out.add(frame, &buffer, &codec.encode(&buffer).map_err(out.blame)?)?;
+            }
+        }
+        if let Form::Bundle(writer) = &mut out.form {
+            writer.end_entry(asset.hash());
+        }
+        Cause::unless(hasher.finish() == asset.hash(), "it does not match its signed hash").map_err(damaged)
+    }
+}
+
+fn check_local(expected: Hash, found: Hash) -> Result<()> {
+    expected.check(found).map_err(|cause| Error::in_local_content(io::Error::other(cause)))
+}
+
+impl<W: Write> Output<'_, W> {
+    fn add(&mut self, frame: &Frame, plain: &[u8], encoded: &Encoded<'_>) -> Result<()> {
+        match &mut self.form {
+            Form::Raw(file) => file.write_all(plain).map_err(self.blame),
+            Form::Bundle(writer) => writer.frame(encoded, frame.chunk_hash).map_err(self.blame),
+        }
+    }
+}
+
+impl<'a> Arrived<'a> {
+    fn new(transfer: &'a Transfer, file: SourceFile, blame: &'a dyn Fn(io::Error) -> Error) -> Self {
+        let starts = transfer.ranges.iter().scan(0, |end, it| Some(std::mem::replace(end, *end + it.end - it.start)));
+        Self { transfer, file, starts: starts.collect(), blame }
+    }
+
+    /// A range of the site's file, unless it was not asked for.
+    fn read(&self, range: Range<u64>) -> Result<Option<Bytes>> {
+        let index = self.transfer.ranges.partition_point(|asked| asked.end < range.end);
+        let Some(asked) = self.transfer.ranges.get(index).filter(|asked| asked.start <= range.start) else {
+            return Ok(None);
+        };
+        let start = self.starts[index] + range.start - asked.start;
+        self.file.read(start..start + range.end - range.start).map(Some).map_err(self.blame)
+    }
+
+    /// Checks all but the frames of a whole file.
+    fn index(&self, stored: StoredBundle, bundle: Bundle<'_>) -> Result<BundleIndex> {
+        let header = self.read(0..StoredBundle::header().len() as u64)?.unwrap_or_default();
+        let index = self.read(stored.index_range())?.unwrap_or_default();
+        let checked = Cause::unless(*header == StoredBundle::header(), "its header is altered");
+        checked.and_then(|()| stored.open_index(&index, bundle)).map_err(Error::in_download(&self.transfer.file))
+    }
+}

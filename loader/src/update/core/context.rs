@@ -1,0 +1,69 @@
+//! What every step of an update works with: the platform, the sites, and the game's settings.
+
+use baler_manifest::format::{Codec, POINTER_FILE};
+use baler_manifest::site::{Installed, PublicKey};
+use baler_manifest::{Bundle, BundleKind, Hash};
+use foldhash::HashMap;
+
+use super::hosts::Hosts;
+use super::layout;
+use super::platform::Storage;
+use crate::Build;
+use crate::update::selection::SavedSelection;
+
+pub(crate) struct Context<P> {
+    pub platform: P,
+    pub hosts: Hosts,
+    pub codec: Codec,
+    pub keys: Vec<PublicKey>,
+    pub channel: String,
+    pub game_version: u64,
+    pub shipped: Option<ShippedBuild>,
+}
+
+/// The build that came with the game.
+pub(crate) struct ShippedBuild {
+    pub build: Build,
+    /// Each bundle's index, by its hash and whether it is raw.
+    bundles: HashMap<(Hash, bool), usize>,
+}
+
+impl ShippedBuild {
+    pub fn new(build: Build) -> Self {
+        Self { bundles: build.manifest().bundles().map(|it| (identity(it), it.index())).collect(), build }
+    }
+}
+
+impl<P: Storage> Context<P> {
+    pub fn installed(&self) -> Option<Installed> {
+        Installed::parse(&self.platform.read(POINTER_FILE)?)
+    }
+
+    pub fn saved_selection(&self) -> Option<SavedSelection> {
+        Some(SavedSelection::parse(str::from_utf8(&self.platform.read(layout::SELECTION)?).ok()?))
+    }
+
+    pub fn shipped_build(&self) -> Option<&Build> {
+        self.shipped.as_ref().map(|shipped| &shipped.build)
+    }
+
+    /// Whether the game came with another build when the install was made.
+    pub fn has_shipped_since(&self, installed: &Installed) -> bool {
+        self.shipped_build().is_some_and(|build| installed.shipped != Some(build.manifest().hash()))
+    }
+
+    /// The bundle of the build that shipped whose file can stand for that of `bundle`.
+    pub fn shipped_as(&self, bundle: Bundle<'_>) -> Option<(&Build, Bundle<'_>)> {
+        let ShippedBuild { build, bundles } = self.shipped.as_ref()?;
+        Some((build, build.manifest().bundle_at(*bundles.get(&identity(bundle))?)?))
+    }
+
+    /// The lowest sequence number that may be installed.
+    pub fn least_sequence(&self, installed: Option<&Installed>) -> u64 {
+        installed.and_then(|installed| installed.sequences.get(&self.channel).copied()).unwrap_or(0)
+    }
+}
+
+fn identity(bundle: Bundle<'_>) -> (Hash, bool) {
+    (bundle.hash(), bundle.kind() == BundleKind::Raw)
+}

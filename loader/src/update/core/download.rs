@@ -1,0 +1,108 @@
+//! Carries a plan out, in the order that keeps the install whole at every moment: patch, assemble, switch, sweep.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use baler_manifest::site::Installed;
+use baler_manifest::{Bundle, Manifest};
+use foldhash::HashSet;
+
+use super::layout;
+use super::patching::unless_unusable;
+use super::plan::{UpdatePlan, pointer_after};
+use super::platform::{Platform, Transaction};
+use super::route::Route;
+use crate::update::Result;
+use crate::update::error::{Error, Reason};
+use crate::update::monitor::Monitor;
+use crate::update::selection::SavedSelection;
+
+pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Monitor) -> Result<()> {
+    let context = plan.release.context.clone();
+    let storage = &context.platform;
+    monitor.start(plan.size);
+    let transaction = begin(storage, monitor).await?;
+    let before = context.installed();
+    check_still_due(&plan, before.as_ref())?;
+    let selection = context.saved_selection().unwrap_or_default().and(&plan.selection)?;
+
+    let manifest = patch(&mut plan, monitor).await?;
+    let after = pointer_after(&plan.release, before, &manifest, &selection)?;
+    transaction.replace(layout::PENDING, format!("{}\n", manifest.hash()).as_bytes())?;
+    transaction.write_receipt(&after.pointer, &manifest)?;
+    let made = assemble(&plan, &manifest, &selection, monitor).await?;
+
+    transaction.replace(&layout::release(manifest.hash()), &plan.release.text)?;
+    if let Some(bytes) = plan.release.catalogue_bytes().filter(|_| after.is_partial) {
+        transaction.replace(&layout::catalogue(manifest.hash()), bytes)?;
+    }
+    transaction.replace(layout::SELECTION, selection.to_text().as_bytes())?;
+    monitor.check_cancelled()?;
+    transaction.switch(&after.pointer, &manifest, &after.to_text())?;
+
+    // Damaged bundles that no selection needs were not replaced. Loads fetch them again.
+    let still_damaged = &plan.inventory.damaged - &made;
+    // It has the old release open.
+    drop(plan);
+    let leftovers =
+        still_damaged.into_iter().chain([layout::PENDING.to_owned()]).chain(storage.list(layout::DOWNLOADS));
+    leftovers.for_each(|file| storage.remove(&file));
+    transaction.sweep();
+    Ok(())
+}
+
+/// Waits until no other update has the folder.
+async fn begin<'a, P: Platform>(platform: &'a P, monitor: &Monitor) -> Result<P::Transaction<'a>> {
+    loop {
+        let transaction = platform.try_begin()?;
+        monitor.set_waiting(transaction.is_none());
+        match transaction {
+            Some(transaction) => return Ok(transaction),
+            None => platform.sleep(Duration::from_millis(50), monitor).await?,
+        }
+    }
+}
+
+/// Another process may have updated the folder since the check.
+fn check_still_due<P: Platform>(plan: &UpdatePlan<P>, installed: Option<&Installed>) -> Result<()> {
+    let context = &plan.release.context;
+    if plan.too_new.is_none() {
+        plan.release.check_is_current(context.least_sequence(installed))
+    } else if installed.is_some_and(|installed| plan.release.is_installed(installed)) {
+        Ok(())
+    } else {
+        Err(Error::new(context.platform.describe(""), Reason::Overtaken))
+    }
+}
+
+/// Applies the patch if there is one, and returns the new manifest.
+async fn patch<P: Platform>(plan: &mut UpdatePlan<P>, monitor: &Monitor) -> Result<Manifest> {
+    if let Some(patching) = &plan.patching
+        && let Some(hashes) = unless_unusable(patching.apply(&plan.release.context, &mut plan.local, monitor).await)?
+        && plan.manifest.is_none()
+    {
+        plan.manifest = patching.manifest(&hashes, plan.info.manifest).ok();
+    }
+    plan.take_manifest(monitor).await
+}
+
+/// Makes the bundles that are lacking, each in the place of any damaged one, and returns their files.
+async fn assemble<P: Platform>(
+    plan: &UpdatePlan<P>,
+    manifest: &Manifest,
+    selection: &SavedSelection,
+    monitor: &Monitor,
+) -> Result<HashSet<String>> {
+    let context = &plan.release.context;
+    let lacking = plan.inventory.lacking(context, manifest, selection);
+    let (routes, size) = plan.routes(&lacking, &HashSet::default(), monitor).await?;
+    monitor.expect(size);
+    let mut jobs: Vec<_> = lacking.into_iter().zip(routes).collect();
+    // The longest first, so that no connection is left with one at the end.
+    jobs.sort_by_cached_key(|(_, route)| Reverse(route.transfer().map(|transfer| transfer.len())));
+    let run =
+        async |(bundle, route): &(Bundle<'_>, Route)| plan.assembly(*bundle, monitor).run(route, &plan.local).await;
+    context.platform.map(&jobs, run).await?;
+    let pointer = Installed::pointer_to(manifest.hash());
+    Ok(jobs.iter().map(|&(bundle, _)| pointer.bundle_file(bundle)).collect())
+}

@@ -1,0 +1,85 @@
+//! What this machine has already: the installed release, its sound bundles, and the build that shipped.
+
+use baler_manifest::site::Installed;
+use baler_manifest::{Bundle, BundleKind, Manifest};
+use foldhash::HashSet;
+
+use super::context::Context;
+use super::platform::Platform;
+use crate::Build;
+use crate::internal::LocalContent;
+use crate::update::Result;
+use crate::update::monitor::Monitor;
+use crate::update::selection::SavedSelection;
+
+/// How closely installed bundles are looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scrutiny {
+    /// Their lengths and indexes, which shows a truncated one.
+    Indexes,
+    EveryByte,
+}
+
+pub(super) struct Inventory {
+    /// An install that cannot be opened is replaced.
+    pub current: Option<Build>,
+    /// Bundles' files that count as absent.
+    pub damaged: HashSet<String>,
+}
+
+impl Inventory {
+    pub async fn take(context: &Context<impl Platform>, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Self> {
+        let mut inventory = Self { current: context.platform.open_build(), damaged: HashSet::default() };
+        if let Some(build) = &inventory.current {
+            let files = inventory.sound_files(context);
+            let bundles: Vec<_> =
+                build.manifest().bundles().filter(|&it| files.contains(&build.bundle_file(it))).collect();
+            let damage = async |&bundle: &Bundle<'_>| {
+                monitor.check_cancelled()?;
+                Ok((!is_sound(build, bundle, scrutiny)).then(|| build.bundle_file(bundle)))
+            };
+            inventory.damaged = context.platform.map(&bundles, damage).await?.into_iter().flatten().collect();
+        }
+        Ok(inventory)
+    }
+
+    /// The installed release and the build that shipped.
+    pub fn manifests<'a>(&'a self, context: &'a Context<impl Platform>) -> impl Iterator<Item = &'a Manifest> {
+        self.current.iter().chain(context.shipped_build()).map(Build::manifest)
+    }
+
+    /// All that an update can build on.
+    pub fn content(&self, context: &Context<impl Platform>) -> LocalContent {
+        let mut content = LocalContent::default();
+        if let Some(current) = &self.current {
+            let files = self.sound_files(context);
+            content.add(current, |bundle| files.contains(&current.bundle_file(bundle)));
+        }
+        context.shipped_build().into_iter().for_each(|shipped| content.add(shipped, |_| true));
+        content
+    }
+
+    /// The selected bundles that are neither in the folder now nor in the build that shipped.
+    pub fn lacking<'a>(
+        &self,
+        context: &Context<impl Platform>,
+        manifest: &'a Manifest,
+        selection: &SavedSelection,
+    ) -> Vec<Bundle<'a>> {
+        let (wanted, files) = (selection.bundles(manifest), self.sound_files(context));
+        let pointer = Installed::pointer_to(manifest.hash());
+        let is_there = |bundle| context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
+        manifest.bundles().filter(|&bundle| wanted[bundle.index()] && !is_there(bundle)).collect()
+    }
+
+    fn sound_files(&self, context: &Context<impl Platform>) -> HashSet<String> {
+        context.platform.list("bundles").into_iter().filter(|file| !self.damaged.contains(file)).collect()
+    }
+}
+
+fn is_sound(build: &Build, bundle: Bundle<'_>, scrutiny: Scrutiny) -> bool {
+    build.open_bundle(bundle).is_ok_and(|reader| match scrutiny {
+        Scrutiny::Indexes => bundle.kind() != BundleKind::Raw || reader.stored_size() == bundle.source_size(),
+        Scrutiny::EveryByte => reader.verify().is_ok(),
+    })
+}

@@ -1,0 +1,31 @@
+//! The updater's decisions: what to fetch, check, write and switch.
+//!
+//! Nothing here opens a file or a socket, reads a clock or starts a thread. It asks a [`Platform`] for those, and its
+//! functions are `async` so that a platform may answer later, as a browser must.
+
+mod assemble;
+mod check;
+mod context;
+mod demand;
+mod download;
+mod hosts;
+mod inventory;
+pub(super) mod layout;
+mod patching;
+mod plan;
+mod platform;
+mod release;
+mod route;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub(super) use check::{Verdict, check};
+pub(super) use context::{Context, ShippedBuild};
+pub(super) use demand::{fetch_bundle, route_on_demand};
+pub(super) use download::download;
+pub(super) use hosts::Hosts;
+pub(super) use inventory::Scrutiny;
+pub(super) use plan::UpdatePlan;
+pub(super) use platform::{Body, Network, Scheduler, Storage, Transaction};
+pub(super) use release::VerifiedRelease;

@@ -1,0 +1,207 @@
+//! Chooses the parts of a patch that pay, and applies them.
+
+use std::io::{BufWriter, Write};
+
+use baler_manifest::format::{Hasher, MAX_FRAME};
+use baler_manifest::site::{Kind, Outline, Part, Span, Step, Target, Window};
+use baler_manifest::{Bundle, Hash, Manifest};
+use bytes::Bytes;
+use foldhash::{HashMap, HashSet};
+
+use super::context::Context;
+use super::layout;
+use super::platform::{Platform, Storage};
+use super::release::VerifiedRelease;
+use super::transfer::Transfer;
+use crate::internal::{ContentReader, LocalContent};
+use crate::update::Result;
+use crate::update::error::Error;
+use crate::update::monitor::Monitor;
+
+/// A patch, and which of its parts will be applied.
+pub(super) struct Patching {
+    outline: Outline,
+    is_chosen: Vec<bool>,
+}
+
+impl Patching {
+    /// The release's patch from the first of `manifests` that has one, with all parts chosen.
+    pub async fn fetch<'a>(
+        release: &VerifiedRelease<impl Platform>,
+        mut manifests: impl Iterator<Item = &'a Manifest>,
+        monitor: &Monitor,
+    ) -> Result<Option<Self>> {
+        let patch_from = |old: &Manifest| release.claims.patches.iter().find(|patch| patch.0 == old.hash());
+        let Some((old, blob)) = manifests.find_map(|old| Some((old, patch_from(old)?.1))) else { return Ok(None) };
+        let outline = release.blob((Kind::Patch, blob), monitor, |bytes| Outline::parse(bytes, old)).await?;
+        Ok(Some(Self { is_chosen: vec![true; outline.patch.parts.len()], outline }))
+    }
+
+    /// Whether the patch alone will make the whole release.
+    pub fn suffices(&self, local: &LocalContent) -> bool {
+        self.outline.old().assets().all(|asset| local.has(asset.hash()))
+    }
+
+    pub fn manifest(&self, hashes: &[Hash], signed: Hash) -> Result<Manifest> {
+        self.outline.manifest(hashes, signed).map_err(Error::in_download("a patch"))
+    }
+
+    /// The new manifest, from hashes that are downloaded and not computed.
+    pub async fn fetch_manifest(
+        &self,
+        release: &VerifiedRelease<impl Platform>,
+        monitor: &Monitor,
+    ) -> Result<Manifest> {
+        let parse = |bytes: &[u8]| Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>());
+        self.manifest(
+            &release.blob((Kind::Patch, self.outline.patch.hashes), monitor, parse).await?,
+            release.claims.manifest,
+        )
+    }
+
+    /// Keeps the parts that can be applied, and that seem cheaper than fetching what `lacking` needs of them.
+    /// Returns the content that they will make.
+    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], local: &LocalContent) -> HashSet<Hash> {
+        let contents = lacking.iter().flat_map(|bundle| bundle.contents()).map(|asset| asset.hash());
+        let needed: HashSet<Hash> = contents.filter(|&content| !local.has(content)).collect();
+        let content = |target: &Target| new.asset_at(target.asset as usize).map(|asset| asset.hash());
+        let mut promised = HashSet::default();
+        for (part, is_chosen) in self.outline.patch.parts.iter().zip(&mut self.is_chosen) {
+            let useful = part.targets.iter().filter(|target| content(target).is_some_and(|it| needed.contains(&it)));
+            // Bundles store bytes in about a third of their size.
+            let pays = useful.clone().count() == part.targets.len()
+                || useful.map(Target::fresh_size).sum::<u64>() / 3 > part.stored_size();
+            *is_chosen = pays && part.spans().all(|span| local.has(old_content(&self.outline, span)));
+            promised.extend(part.targets.iter().filter(|_| *is_chosen).filter_map(content));
+        }
+        promised
+    }
+
+    /// How many bytes are still to be downloaded.
+    pub fn left(&self, storage: &impl Storage) -> u64 {
+        self.downloads().iter().map(|(_, transfer, path)| transfer.left(storage, path)).sum()
+    }
+
+    /// Downloads the chosen parts, and adds what they make to `local`. Returns each target's hash.
+    pub async fn apply(
+        &self,
+        context: &Context<impl Platform>,
+        local: &mut LocalContent,
+        monitor: &Monitor,
+    ) -> Result<Vec<Hash>> {
+        let (storage, downloads) = (&context.platform, self.downloads());
+        let fetch = async |download: &Download<'_>| {
+            download.1.to_file(context, monitor, &download.2, || read_window(storage, download).map(drop)).await
+        };
+        context.platform.map(&downloads, fetch).await?;
+
+        let mut out = BufWriter::with_capacity(MAX_FRAME, storage.create(layout::PATCHED)?);
+        let (outline, reader) = (&self.outline, local.reader());
+        let mut maker = Maker { context, outline, reader, downloads: &downloads, fresh: Vec::new(), used: 0 };
+        let (mut hashes, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
+        for target in self.parts().flat_map(|part| &part.targets) {
+            let mut hasher = Hasher::default();
+            maker.make(target, |bytes| {
+                monitor.check_cancelled()?;
+                hasher.update(bytes);
+                out.write_all(bytes).map_err(storage.blame(layout::PATCHED))
+            })?;
+            hashes.push(hasher.finish());
+            starts.insert(hasher.finish(), end);
+            end += target.size();
+        }
+        out.flush().map_err(storage.blame(layout::PATCHED))?;
+        local.add_patched(storage.open(layout::PATCHED)?, starts);
+        Ok(hashes)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.outline.patch.parts.iter().zip(&self.is_chosen).filter_map(|(part, is_chosen)| is_chosen.then_some(part))
+    }
+
+    fn downloads(&self) -> Vec<Download<'_>> {
+        let mut downloads = Vec::new();
+        for window in self.parts().flat_map(|part| &part.windows) {
+            let transfer = Transfer::blob(Kind::Patch, window.stored);
+            let path = transfer.path(layout::DOWNLOADS, &downloads.len().to_string());
+            downloads.push((window, transfer, path));
+        }
+        downloads
+    }
+}
+
+type Download<'a> = (&'a Window, Transfer, String);
+
+/// Makes targets in turn, with one window in memory.
+struct Maker<'a, P> {
+    context: &'a Context<P>,
+    outline: &'a Outline,
+    reader: ContentReader<'a>,
+    /// Those that are not decoded yet.
+    downloads: &'a [Download<'a>],
+    fresh: Vec<u8>,
+    used: usize,
+}
+
+impl<P: Platform> Maker<'_, P> {
+    fn make(&mut self, target: &Target, mut emit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        for step in &target.steps {
+            match *step {
+                Step::Copy(span) => {
+                    let (mut plain, end) = (Vec::new(), span.start + span.len);
+                    for start in (span.start..end).step_by(MAX_FRAME) {
+                        plain.clear();
+                        self.read(Span { start, len: (end - start).min(MAX_FRAME as u64), ..span }, &mut plain)?;
+                        emit(&plain)?;
+                    }
+                }
+                Step::Fresh(mut left) => {
+                    while left > 0 {
+                        if self.used == self.fresh.len() {
+                            self.decode_next()?;
+                        }
+                        let len = left.min((self.fresh.len() - self.used) as u64) as usize;
+                        emit(&self.fresh[self.used..][..len])?;
+                        self.used += len;
+                        left -= len as u64;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn decode_next(&mut self) -> Result<()> {
+        let download = self.downloads.split_off_first().expect("an outline's windows are as long as its steps");
+        let (window, transfer, _) = download;
+        let mut base = Vec::with_capacity(window.base.iter().map(|span| span.len as usize).sum());
+        window.base.iter().try_for_each(|&span| self.read(span, &mut base))?;
+        let fresh =
+            self.context.codec.decode_delta(&read_window(&self.context.platform, download)?, &base, window.size);
+        (self.fresh, self.used) = (fresh.map_err(Error::in_download(&transfer.file))?, 0);
+        Ok(())
+    }
+
+    fn read(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
+        self.reader.read(old_content(self.outline, span), span.start, span.len, out).map_err(Error::in_local_content)
+    }
+}
+
+fn old_content(outline: &Outline, span: Span) -> Hash {
+    outline.old().asset_at(span.asset as usize).map(|asset| asset.hash()).unwrap_or_default()
+}
+
+fn read_window(storage: &impl Storage, (window, transfer, path): &Download<'_>) -> Result<Bytes> {
+    let file = storage.open(path)?;
+    let bytes = file.read(0..file.size()).map_err(storage.blame(path))?;
+    window.stored.check(&bytes).map_err(Error::in_download(&transfer.file))?;
+    Ok(bytes)
+}
+
+/// A patch only saves bytes, so one that cannot be had or used is done without.
+pub(super) fn unless_unusable<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.has_other_routes() => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -1,0 +1,169 @@
+//! A release whose signature is good, and the small files that describe it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::UNIX_EPOCH;
+
+use baler_manifest::format::BundleIndex;
+use baler_manifest::site::{Blob, Catalogue, Installed, Kind, Release, SignedRelease, StoredBundle, channel_file};
+use baler_manifest::{Bundle, Cause, Hash, Manifest};
+use foldhash::HashMap;
+
+use super::context::Context;
+use super::hosts::Host;
+use super::layout;
+use super::platform::{Body, Platform};
+use super::transfer::Transfer;
+use crate::update::Result;
+use crate::update::error::{Error, ErrorKind, Reason};
+use crate::update::monitor::Monitor;
+
+/// Each of its files is fetched when it is first needed, and then kept.
+pub(crate) struct VerifiedRelease<P> {
+    pub context: Arc<Context<P>>,
+    pub claims: Release,
+    /// The release as it was served.
+    pub text: Vec<u8>,
+    catalogue: OnceLock<(Catalogue, Vec<u8>)>,
+    indexes: Mutex<HashMap<Hash, Arc<BundleIndex>>>,
+}
+
+impl<P: Platform> VerifiedRelease<P> {
+    fn new(context: &Arc<Context<P>>, claims: Release, text: Vec<u8>) -> Self {
+        Self { context: context.clone(), claims, text, catalogue: OnceLock::new(), indexes: Mutex::default() }
+    }
+
+    /// Asks what the channel holds. Its sequence number must be `least` or more.
+    pub(super) async fn fetch(context: &Arc<Context<P>>, least: u64, monitor: &Monitor) -> Result<Self> {
+        let (platform, file) = (&context.platform, channel_file(&context.channel));
+        let attempt = async |host: &Host, _: &mut bool| {
+            let opened = host.open(platform, &file, None, monitor).await.map_err(|error| match error.kind() {
+                ErrorKind::NotFound => error.with_hint("check the site's address, and that this channel is published"),
+                _ => error,
+            });
+            let text = read_up_to(opened?.body, SignedRelease::MAX_LEN as usize + 1, monitor).await?;
+            monitor.advance(text.len() as u64);
+            let claims = verify(context, &text).map_err(|reason| Error::new(&file, reason))?;
+            let release = Self::new(context, claims, text);
+            release.check_is_current(least).map(|()| release)
+        };
+        // A fallback host may lag, so the first is always asked first.
+        context.hosts.forget_preference();
+        context.hosts.try_each(platform, &file, monitor, attempt).await
+    }
+
+    /// The release that the folder holds, if it is the one that this game opens and its record is sound.
+    pub(super) fn installed(context: &Arc<Context<P>>, installed: &Installed) -> Option<Self> {
+        let text = context.platform.read(&layout::release(installed.pointer.manifest))?;
+        let release = Self::new(context, verify(context, &text).ok()?, text);
+        let is_usable = release.claims.requires <= context.game_version && !context.has_shipped_since(installed);
+        (is_usable && release.is_installed(installed)).then_some(release)
+    }
+
+    /// The release that the install recorded for `manifest`. Its signature was checked when it was installed.
+    pub fn recorded(context: &Arc<Context<P>>, manifest: Hash) -> Result<Self> {
+        let path = layout::release(manifest);
+        let file = context.platform.open(&path)?;
+        let text = file.read(0..file.size().min(SignedRelease::MAX_LEN + 1)).map_err(context.platform.blame(&path))?;
+        let claims = SignedRelease::parse(&text).and_then(|signed| signed.claims());
+        let claims = claims.map_err(|cause| Error::new(context.platform.describe(&path), Reason::Disk(cause)))?;
+        Ok(Self::new(context, claims, text.to_vec()))
+    }
+
+    pub(super) fn is_installed(&self, installed: &Installed) -> bool {
+        let Release { manifest, channel, sequence, .. } = &self.claims;
+        installed.pointer.manifest == *manifest && installed.sequences.get(channel) == Some(sequence)
+    }
+
+    pub(super) fn check_is_current(&self, least: u64) -> Result<()> {
+        let &Release { ref channel, sequence, expires, .. } = &self.claims;
+        let now = self.context.platform.now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let reason = if *channel != self.context.channel {
+            Reason::OtherChannel(channel.clone())
+        } else if sequence < least {
+            Reason::Older { sequence, installed: least }
+        } else if expires.is_some_and(|expires| expires <= now) {
+            Reason::Expired(sequence)
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(channel_file(&self.context.channel), reason))
+    }
+
+    /// Downloads a small file, checks it, and has `open` read it.
+    pub(super) async fn blob<T>(
+        &self,
+        (kind, blob): (Kind, Blob),
+        monitor: &Monitor,
+        open: impl Fn(&[u8]) -> Result<T, Cause>,
+    ) -> Result<T> {
+        let transfer = Transfer::blob(kind, blob);
+        let accept =
+            |bytes: &[u8]| blob.check(bytes).and_then(|()| open(bytes)).map_err(Error::in_download(&transfer.file));
+        transfer.to_memory(&self.context, monitor, accept).await
+    }
+
+    pub(super) async fn manifest(&self, monitor: &Monitor) -> Result<Manifest> {
+        let catalogue = self.catalogue(monitor).await?;
+        let open = |bytes: &[u8]| catalogue.open_manifest(bytes, self.claims.manifest);
+        self.blob((Kind::Manifest, catalogue.manifest), monitor, open).await
+    }
+
+    /// The catalogue's file, if it has been needed.
+    pub fn catalogue_bytes(&self) -> Option<&[u8]> {
+        self.catalogue.get().map(|(_, bytes)| &bytes[..])
+    }
+
+    /// Call it once before work that overlaps, or each part of that work would fetch it.
+    pub(super) async fn catalogue(&self, monitor: &Monitor) -> Result<&Catalogue> {
+        if let Some((catalogue, _)) = self.catalogue.get() {
+            return Ok(catalogue);
+        }
+        let (blob, open) = (self.claims.catalogue, |bytes: &[u8]| Ok((Catalogue::parse(bytes)?, bytes.to_vec())));
+        let kept = self.context.platform.read(&layout::catalogue(self.claims.manifest));
+        let catalogue = match kept.and_then(|bytes| blob.check(&bytes).and_then(|()| open(&bytes)).ok()) {
+            Some(catalogue) => catalogue,
+            None => self.blob((Kind::Catalogue, blob), monitor, open).await?,
+        };
+        Ok(&self.catalogue.get_or_init(|| catalogue).0)
+    }
+
+    pub(super) async fn stored(&self, bundle: Bundle<'_>, monitor: &Monitor) -> Result<StoredBundle> {
+        self.catalogue(monitor).await?.find(bundle).map_err(Error::in_download(bundle.name()))
+    }
+
+    pub(super) async fn index(&self, bundle: Bundle<'_>, monitor: &Monitor) -> Result<Arc<BundleIndex>> {
+        let stored = self.stored(bundle, monitor).await?;
+        let indexes = || self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(index) = indexes().get(&stored.index.hash) {
+            return Ok(index.clone());
+        }
+        let transfer = Transfer::range(stored.file(), stored.size, stored.index_range());
+        let open = |bytes: &[u8]| stored.open_index(bytes, bundle).map_err(Error::in_download(&transfer.file));
+        let index = Arc::new(transfer.to_memory(&self.context, monitor, open).await?);
+        indexes().insert(stored.index.hash, index.clone());
+        Ok(index)
+    }
+}
+
+fn verify<P>(context: &Context<P>, text: &[u8]) -> Result<Release, Reason> {
+    match SignedRelease::parse(text) {
+        Ok(signed) if context.keys.iter().any(|key| signed.is_signed_by(key)) => {
+            signed.claims().map_err(Reason::Download)
+        }
+        // A connection that closes early looks like a whole answer if no length was given.
+        _ if SignedRelease::is_cut_off(text) => Err(Reason::CutOff),
+        Ok(_) => Err(Reason::BadSignature),
+        Err(cause) => Err(Reason::Download(cause)),
+    }
+}
+
+async fn read_up_to(mut body: impl Body, limit: usize, monitor: &Monitor) -> Result<Vec<u8>> {
+    let (mut bytes, mut len) = (vec![0; limit], 0);
+    while len < limit
+        && let more @ 1.. = body.read(&mut bytes[len..], monitor).await?
+    {
+        len += more;
+    }
+    bytes.truncate(len);
+    Ok(bytes)
+}

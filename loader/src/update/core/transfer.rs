@@ -1,0 +1,203 @@
+//! Downloads ranges of one file, going on from what has arrived already.
+
+use std::io::Write;
+use std::ops::Range;
+
+use baler_manifest::Cause;
+use baler_manifest::format::Hasher;
+use baler_manifest::site::{Blob, Kind};
+
+use super::context::Context;
+use super::hosts::{Host, Opened};
+use super::platform::{Body, Platform, Storage};
+use crate::update::Result;
+use crate::update::error::{Error, ErrorKind, Reason};
+use crate::update::monitor::Monitor;
+
+/// Some bytes of a file on the site. Nothing beyond them is ever kept.
+#[derive(Debug, Clone)]
+pub(crate) struct Transfer {
+    pub file: String,
+    /// The file's signed length.
+    pub size: u64,
+    /// In order, and apart. They are stored back to back.
+    pub ranges: Vec<Range<u64>>,
+}
+
+/// Where a transfer's bytes gather.
+trait Sink {
+    fn len(&self) -> u64;
+    fn append(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Ends a run of appends.
+    fn close(&mut self) {}
+    fn clear(&mut self) -> Result<()>;
+}
+
+struct PartialFile<'a, S: Storage> {
+    storage: &'a S,
+    path: &'a str,
+    file: Option<S::File>,
+}
+
+impl Transfer {
+    pub fn range(file: String, size: u64, range: Range<u64>) -> Self {
+        Self { file, size, ranges: Vec::from([range]) }
+    }
+
+    pub fn blob(kind: Kind, blob: Blob) -> Self {
+        Self::range(kind.file(blob.hash), blob.size, 0..blob.size)
+    }
+
+    pub fn len(&self) -> u64 {
+        self.ranges.iter().map(|range| range.end - range.start).sum()
+    }
+
+    /// Its file in `folder`, which a later run finds again. `purpose` parts transfers of the same bytes.
+    pub fn path(&self, folder: &str, purpose: &str) -> String {
+        let mut name = Hasher::default();
+        name.field(purpose).field(&self.file);
+        for range in &self.ranges {
+            name.update(&range.start.to_le_bytes()).update(&range.end.to_le_bytes());
+        }
+        format!("{folder}/{}.part", name.finish())
+    }
+
+    /// How much is still to come, after what is at `path`.
+    pub fn left(&self, storage: &impl Storage, path: &str) -> u64 {
+        self.len().checked_sub(storage.len(path)).unwrap_or(self.len())
+    }
+
+    /// Downloads into memory until `accept` takes the bytes.
+    pub(super) async fn to_memory<T>(
+        &self,
+        context: &Context<impl Platform>,
+        monitor: &Monitor,
+        accept: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<T> {
+        self.run(context, monitor, &mut Vec::new(), |bytes| accept(bytes)).await
+    }
+
+    /// Downloads to `path` until `accept` takes the file.
+    pub(super) async fn to_file<T>(
+        &self,
+        context: &Context<impl Platform>,
+        monitor: &Monitor,
+        path: &str,
+        accept: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        let mut sink = PartialFile { storage: &context.platform, path, file: None };
+        if self.len() == 0 {
+            sink.clear()?;
+        }
+        self.run(context, monitor, &mut sink, |_| accept()).await
+    }
+
+    async fn run<S: Sink, T>(
+        &self,
+        Context { platform, hosts, .. }: &Context<impl Platform>,
+        monitor: &Monitor,
+        sink: &mut S,
+        accept: impl Fn(&S) -> Result<T>,
+    ) -> Result<T> {
+        if sink.len() > self.len() {
+            sink.clear()?;
+        }
+        let attempt = async |host: &Host, got_further: &mut bool| {
+            let before = sink.len();
+            let received = self.receive(platform, host, monitor, sink).await;
+            sink.close();
+            let accepted = received.inspect_err(|_| *got_further |= sink.len() > before).and_then(|()| accept(sink));
+            if accepted.as_ref().is_err_and(|error| error.kind() == ErrorKind::Damaged) {
+                sink.clear()?;
+            }
+            accepted
+        };
+        hosts.try_each(platform, &self.file, monitor, attempt).await
+    }
+
+    async fn receive<P: Platform>(
+        &self,
+        platform: &P,
+        host: &Host,
+        monitor: &Monitor,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
+        let (mut arrived, mut buffer) = (sink.len(), vec![0; 64 << 10]);
+        // A server that ignores ranges sends the whole file, and that serves for all the ranges that are left.
+        let mut whole: Option<Opened<P::Body>> = None;
+        for range in &self.ranges {
+            let skipped = arrived.min(range.end - range.start);
+            arrived -= skipped;
+            let range = range.start + skipped..range.end;
+            let mut opened = match whole.take_if(|_| !range.is_empty()) {
+                Some(opened) => opened,
+                None if range.is_empty() => continue,
+                None => {
+                    host.open(platform, &self.file, Some(range.clone()).filter(|it| *it != (0..self.size)), monitor)
+                        .await?
+                }
+            };
+            while opened.position < range.end {
+                monitor.check_cancelled()?;
+                let is_wanted = opened.position >= range.start;
+                let len = (if is_wanted { range.end } else { range.start } - opened.position).min(buffer.len() as u64);
+                let len = opened.body.read(&mut buffer[..len as usize], monitor).await?;
+                if len == 0 {
+                    // The connection may have been cut. If the file itself is short, the next try brings nothing.
+                    let short = Reason::Download(Cause::Damaged("it ends before its signed size"));
+                    return Err(Error::new(
+                        &self.file,
+                        if opened.position > range.start { Reason::CutOff } else { short },
+                    ));
+                }
+                opened.position += len as u64;
+                if is_wanted {
+                    sink.append(&buffer[..len])?;
+                    monitor.advance(len as u64);
+                }
+            }
+            if opened.is_whole && opened.position < self.size {
+                whole = Some(opened);
+            } else {
+                // A connection is used again only once its body is seen to end.
+                _ = opened.body.read(&mut [0], monitor).await;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Vec<u8> {
+    fn len(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        self.clear();
+        Ok(())
+    }
+}
+
+impl<S: Storage> Sink for PartialFile<'_, S> {
+    fn len(&self) -> u64 {
+        self.storage.len(self.path)
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        let file = self.file.take().map_or_else(|| self.storage.append(self.path), Ok)?;
+        self.file.insert(file).write_all(bytes).map_err(self.storage.blame(self.path))
+    }
+
+    fn close(&mut self) {
+        self.file = None;
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        self.storage.create(self.path).map(drop)
+    }
+}

@@ -1,0 +1,15 @@
+//! File operations whose rules differ between systems, in the one form that is right on all of them.
+//!
+//! **Internal:** Baler's crates share this module. It may change in any release.
+
+mod boot;
+mod lock;
+mod rename;
+mod stamp;
+mod temporary;
+
+pub use boot::boot_time;
+pub use lock::{LockMode, is_locked, lock, open_lock_file, try_lock};
+pub use rename::{remove, rename, rename_over_open, sync_folder};
+pub use stamp::Stamp;
+pub use temporary::{StagedFile, TemporaryFolder, clear_litter};
