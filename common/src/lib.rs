@@ -1,4 +1,4 @@
-//! The parts that Baler's runtime managers share. Games meet them through `baler-loader` and `baler-kit`.
+//! The parts that Baler's crates share. Games meet them through `baler-loader` and `baler-kit`.
 //!
 //! - A [`Handle`] names an object in a manager. It goes stale, and never names another object.
 //! - A [`Guard`] asks for a removal when dropped, and borrows nothing.
@@ -6,6 +6,7 @@
 //! - A [`CascadeLimit`] says that callbacks kept asking for more, and were cut off.
 
 mod arena;
+mod files;
 mod guard;
 mod handle;
 mod queue;
@@ -16,11 +17,16 @@ pub use handle::Handle;
 pub use queue::CascadeLimit;
 pub use scope::Scope;
 
-/// What the managers are built from.
+/// What the other crates are built from.
 ///
 /// **Internal:** Baler's crates share this module. It may change in any release.
 pub mod internal {
     pub use crate::arena::Arena;
     pub use crate::guard::Guards;
     pub use crate::queue::{Cascade, CommandQueue};
+
+    /// File operations whose rules differ between systems, in the one form that is right on all of them.
+    pub mod files {
+        pub use crate::files::*;
+    }
 }

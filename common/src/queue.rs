@@ -62,7 +62,7 @@ impl Default for Cascade {
 /// It allocates only to grow.
 ///
 /// ```
-/// # use baler_common::CommandQueue;
+/// # use baler_common::internal::CommandQueue;
 /// let mut queue = CommandQueue::new();
 /// queue.begin_cause();
 /// queue.push("echo");

@@ -15,7 +15,6 @@
 
 mod bundle;
 mod error;
-pub mod files;
 mod folder;
 mod hash;
 mod header;

@@ -17,6 +17,8 @@
 //! a new build, an overlay or another variant reloads the assets that it affects.
 
 mod content;
+mod gltf;
+mod meta;
 mod names;
 mod plugin;
 mod reader;

@@ -21,6 +21,21 @@ pub(crate) fn name_of(path: &Path) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// In lower case. Empty if there is none.
+pub(crate) fn extension(name: &str) -> String {
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Empty, or with its slash.
+pub(crate) fn folder(name: &str) -> &str {
+    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+/// The path of the file that `name` stands for.
+pub(crate) fn file_of(loader: &Loader, name: &str) -> Option<String> {
+    Some(loader.find(name).ok()?.asset().path().to_owned())
+}
+
 /// The `.meta` beside the file that `name` stands for, or else one for the name itself, which all its variants share.
 pub(crate) fn meta_of(loader: &Loader, name: &str) -> Option<String> {
     let found = loader.find(name).ok()?;

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use baler_loader::{Error, Loader};
-use bevy_app::{App, Plugin};
+use bevy_app::{App, Plugin, PreStartup};
 use bevy_asset::io::file::FileAssetReader;
 use bevy_asset::io::{AssetSourceBuilder, AssetSourceId, ErasedAssetReader};
 use bevy_asset::{AssetApp, AssetServer};
 use bevy_ecs::resource::Resource;
+use bevy_ecs::system::Res;
 
+use crate::meta::SlotOwner;
 use crate::reader::BuildReader;
 use crate::watcher;
 
@@ -66,7 +68,11 @@ impl Plugin for BalerPlugin {
             !app.world().contains_resource::<AssetServer>(),
             "add `BalerPlugin` before `AssetPlugin`, which is part of `DefaultPlugins`"
         );
-        let reader = BuildReader { loader: self.loader.clone(), served: Arc::default() };
+        let owner = SlotOwner::new();
+        let (loader, source, server) = (self.loader.clone(), self.source.clone(), owner.slot());
+        let reader = BuildReader { loader, served: Arc::default(), source, server };
+        // Loads by address wait for this, by when every plugin has registered its loaders.
+        app.add_systems(PreStartup, move |server: Res<AssetServer>| owner.fill(Some(server.clone())));
         let (watched, interval) = (reader.clone(), self.poll_interval);
         let watcher = move |events| watcher::start(watched.loader.clone(), watched.served.clone(), interval, events);
         let reader = move || Box::new(reader.clone()) as Box<dyn ErasedAssetReader>;

@@ -8,16 +8,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baler_loader::{ErrorKind, Loader};
-use bevy_asset::io::{AssetReader, AssetReaderError, PathStream};
+use bevy_asset::io::{AssetReader, AssetReaderError, AssetSourceId, PathStream, Reader, VecReader};
 
 use crate::content::Content;
-use crate::names::{children, meta_of, name_of};
+use crate::gltf;
+use crate::meta::{ServerSlot, with_image_format};
+use crate::names::{children, extension, file_of, folder, meta_of, name_of};
 use crate::watcher::Served;
 
 #[derive(Clone)]
 pub(crate) struct BuildReader {
     pub loader: Loader,
     pub served: Arc<Served>,
+    pub source: AssetSourceId<'static>,
+    pub server: ServerSlot,
 }
 
 impl BuildReader {
@@ -32,13 +36,19 @@ impl BuildReader {
         }
     }
 
+    async fn read_whole(&self, path: &Path, name: Option<String>) -> Result<Vec<u8>, AssetReaderError> {
+        let mut bytes = Vec::new();
+        self.open(path, name).await?.read_to_end(&mut bytes).await?;
+        Ok(bytes)
+    }
+
     /// Names an asset, and notes it before any read, so that a change in between is seen.
     fn name_asset(&self, path: &Path) -> Option<String> {
         name_of(path).inspect(|name| self.served.note_asset(&self.loader, path, name))
     }
 
     async fn entries(&self, path: &Path) -> Vec<PathBuf> {
-        let (Self { loader, served }, path) = (self.clone(), path.to_owned());
+        let (Self { loader, served, .. }, path) = (self.clone(), path.to_owned());
         let list = move || {
             let name = name_of(&path)?;
             served.note_folder(&loader, &path, &name);
@@ -49,13 +59,32 @@ impl BuildReader {
 }
 
 impl AssetReader for BuildReader {
-    async fn read<'a>(&'a self, path: &'a Path) -> Result<Content, AssetReaderError> {
-        self.open(path, self.name_asset(path)).await
+    async fn read<'a>(&'a self, path: &'a Path) -> Result<Box<dyn Reader>, AssetReaderError> {
+        let name = self.name_asset(path);
+        let lies_elsewhere = |name: &str| file_of(&self.loader, name).filter(|file| folder(file) != folder(name));
+        let Some(file) = name.as_deref().and_then(lies_elsewhere).filter(|file| gltf::is_model(file)) else {
+            return Ok(Box::new(self.open(path, name).await?));
+        };
+        let model = self.read_whole(path, name).await?;
+        Ok(Box::new(VecReader::new(
+            blocking::unblock(move || gltf::rebased(&model, folder(&file)).unwrap_or(model)).await,
+        )))
     }
 
     /// `NotFound` makes Bevy use the default settings.
-    async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<Content, AssetReaderError> {
-        self.open(path, self.name_asset(path).and_then(|name| meta_of(&self.loader, &name))).await
+    async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<VecReader, AssetReaderError> {
+        let name = self.name_asset(path);
+        let stored = self.read_whole(path, name.as_deref().and_then(|name| meta_of(&self.loader, name))).await;
+        let hides_extension =
+            |name: &str| file_of(&self.loader, name).filter(|file| extension(file) != extension(name));
+        let Some(file) = name.as_deref().and_then(hides_extension) else { return stored.map(VecReader::new) };
+        let meta = match stored {
+            Err(absent @ AssetReaderError::NotFound(_)) => {
+                self.server.default_meta(&self.source, path, &file).await.ok_or(absent)?
+            }
+            stored => stored?,
+        };
+        Ok(VecReader::new(with_image_format(&meta, &file)))
     }
 
     async fn read_directory<'a>(&'a self, path: &'a Path) -> Result<Box<PathStream>, AssetReaderError> {

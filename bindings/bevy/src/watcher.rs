@@ -12,14 +12,16 @@ use baler_loader::Loader;
 use baler_loader::manifest::Hash;
 use bevy_asset::io::{AssetSourceEvent, AssetWatcher};
 
-use crate::names::{children, meta_of};
+use crate::gltf;
+use crate::names::{children, file_of, meta_of};
 
-/// The hashes of an asset and of its `.meta`, if there is such an asset.
-type Version = Option<(Hash, Option<Hash>)>;
+/// The hashes of an asset, of its `.meta` and, for a model, of the path that its uris start from.
+type Version = Option<(Hash, Option<Hash>, Option<Hash>)>;
 
 fn version(loader: &Loader, name: &str) -> Version {
     let hash = |name: &str| Some(loader.find(name).ok()?.asset().hash());
-    Some((hash(name)?, meta_of(loader, name).and_then(|meta| hash(&meta))))
+    let model = file_of(loader, name).filter(|file| gltf::is_model(file)).map(|file| Hash::of(file.as_bytes()));
+    Some((hash(name)?, meta_of(loader, name).and_then(|meta| hash(&meta)), model))
 }
 
 /// What Bevy has asked for since the watcher last looked. Without a watcher nothing is kept.

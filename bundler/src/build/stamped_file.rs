@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use baler_manifest::files::Stamp;
+use baler_common::internal::files::Stamp;
 use baler_manifest::format::check_name;
 use baler_manifest::{Cause, limits, nfc};
 

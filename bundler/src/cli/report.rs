@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use baler_common::internal::files::{StagedFile, clear_litter};
 use baler_loader::Build;
-use baler_manifest::files::{StagedFile, clear_litter};
 
 use super::console::{self, size};
 use super::{Outcome, check, screen};

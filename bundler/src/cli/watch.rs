@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use baler_manifest::files::Stamp;
+use baler_common::internal::files::Stamp;
 use baler_manifest::format::POINTER_FILE;
 use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use baler_manifest::files::{StagedFile, clear_litter};
+use baler_common::internal::files::{StagedFile, clear_litter};
 
 use crate::Error;
 

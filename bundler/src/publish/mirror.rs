@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use baler_common::internal::files::TemporaryFolder;
 use baler_loader::{Build, Bytes, Source, SourceFile};
-use baler_manifest::files::TemporaryFolder;
 use baler_manifest::format::{Codec, POINTER_FILE, Pointer};
 use baler_manifest::site::{Catalogue, Release, StoredBundle};
 use baler_manifest::{Bundle, BundleKind, Cause};

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use baler_manifest::files::{self, LockMode, StagedFile};
+use baler_common::internal::files::{self, LockMode, StagedFile};
 
 use super::error::{self, Fault};
 use super::store::{Fill, Listed, Purpose, Store, Version};

@@ -24,7 +24,7 @@ fn the_sample_game_builds_without_a_warning_and_comes_back_the_same() {
     let (project, game) = (Project::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../test-assets/game"));
     let output = project.command("build --strict -o out --single-file").arg(game).output().unwrap();
     assert!(output.status.success() && output.stdout.is_empty(), "{}", stderr(&output));
-    assert!(stderr(&output).starts_with("Scanning\nPlanning ") && stderr(&output).contains("saved by splitting"));
+    assert!(stderr(&output).starts_with("Scanning\nPlanning ") && stderr(&output).contains("and stored once"));
     let mut sources = files(game.as_ref());
     sources.retain(|name, _| name != "baler.toml" && !name.starts_with('.'));
     for (out, copy) in [("out", "copy"), ("out/assets.baler", "copy2")] {
@@ -144,9 +144,9 @@ fn extract_follows_no_link_that_is_already_there() {
     std::os::unix::fs::symlink("..", project.beside("copy/up")).unwrap();
     std::os::unix::fs::symlink("../victim", project.beside("copy/file")).unwrap();
     forge(&project, "up/victim");
-    assert!(failure(&project, "extract out -o copy").contains("this is a link"));
+    assert!(failure(&project, "extract out -o copy --overwrite").contains("this is a link"));
     forge(&project, "file");
-    assert!(project.run("extract out -o copy").status.success());
+    assert!(project.run("extract out -o copy --overwrite").status.success());
     assert_eq!(fs::read(project.beside("victim")).unwrap(), b"whole");
 }
 

@@ -88,7 +88,7 @@ fn any_file_of_the_output_may_be_missing_or_damaged() {
             fs::write(path, bytes).unwrap();
         },
     ];
-    for name in files(&project.out()).into_keys().chain([".baler/cache-1".to_owned()]) {
+    for name in files(&project.out()).into_keys().chain([".baler/cache-2".to_owned()]) {
         for damage in damages {
             // So that the damage gets a stamp of its own on any file system.
             std::thread::sleep(Duration::from_millis(12));

@@ -242,7 +242,7 @@ fn compact_spends_its_allowance_on_the_cheapest_merges() {
 
 #[test]
 fn a_chain_100_000_deep_builds_under_each_strategy() {
-    let project = Project::new();
+    let project = Project::graph("0");
     for i in 0..100_000 {
         std::fs::write(project.path(&format!("{i}.ref")), format!("> {}.ref", (i + 1).min(99_999))).unwrap();
     }

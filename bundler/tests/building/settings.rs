@@ -115,7 +115,7 @@ fn addresses_must_be_distinct_and_sidecars_get_none() {
 
 #[test]
 fn skipped_assets_take_their_sidecars_and_warnings_with_them() {
-    let project = Project::graph("main>used");
+    let project = Project::graph("main>used used~main");
     project.write("used.ref.meta", "guid: 1").write("old.ref", "> gone.png").write("old.ref.meta", "guid: 2");
     assert_eq!(project.build().warnings.len(), 1);
     let report = project.settings("[build]\nunreferenced = 'skip'\n[[roots]]\ninclude = 'main.ref'").build();

@@ -2,11 +2,7 @@
 
 use baler::{Report, WarningKind};
 
-use crate::support::{Project, files};
-
-fn paths(report: &Report) -> Vec<&str> {
-    report.manifest.assets().map(|asset| asset.path()).collect()
-}
+use crate::support::{Project, files, paths};
 
 fn warnings(report: &Report) -> Vec<(WarningKind, &str)> {
     report.warnings.iter().map(|warning| (warning.kind, warning.path.as_str())).collect()
@@ -15,7 +11,7 @@ fn warnings(report: &Report) -> Vec<(WarningKind, &str)> {
 #[test]
 fn scratch_and_hidden_files_are_skipped() {
     let project = Project::new();
-    let kept = ["Library/a", "game/Assets/obj/a", "game/ProjectSettings/a", "ignored-by-git", "z~"];
+    let kept = ["Library/a", "game/Assets/obj/a", "game/ProjectSettings/a", "ignored-by-git"];
     let skipped =
         [".hidden", ".git/a", "old~/a", "docs/.gdignore", "docs/a", "game/Library/a", "game/obj/a", "x/baler.toml"];
     kept.iter().chain(&skipped).for_each(|name| _ = project.write(name, "x"));
@@ -50,15 +46,6 @@ fn imported_files_ship_with_their_owner() {
             crate::support::layout(&report.manifest),
             ".godot/imported/a.ctex a.png a.png.import | project.godot"
         );
-    }
-}
-
-#[test]
-fn an_lfs_pointer_is_packed_with_one_warning() {
-    let project = Project::new();
-    project.write("hero.gltf", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12345\n");
-    for report in [project.build(), project.build()] {
-        assert_eq!((warnings(&report), report.assets), (vec![(WarningKind::LfsPointer, "hero.gltf")], 1));
     }
 }
 

@@ -138,7 +138,7 @@ fn only_what_a_running_game_loads_is_packed() {
     let expected =
         [".godot/imported/m.scn", "kept.png", "m.gltf.import", "save.bin", "t.csv.import", "t.en.translation"];
     assert_eq!(packed_names(&project), expected);
-    assert_eq!(reason(&report, "export_presets.cfg"), Some("only for the editor"));
+    assert_eq!(reason(&report, "project.godot"), Some("only for the editor"));
     assert_eq!(reason(&report, "skipped.png"), Some("set to be skipped"));
     assert_eq!(report["warnings"], json!(["Godot failed to import `bad.png`, so no pack holds it"]));
 }
@@ -181,7 +181,7 @@ fn a_game_may_lie_in_a_folder_and_one_of_several_is_chosen() {
     project.write("b/project.godot", "config_version=5\n").write("b/two.tscn", "");
     assert!(refusal(&project, "godot").contains("`a/` and `b/`; choose one with `--project`"));
     assert!(refusal(&project, "godot --project c").contains("no folder `c`"));
-    export(&project, r"godot --project .\b\");
+    export(&project, r"godot --replace --project .\b\");
     assert_eq!(packed_names(&project), ["two.tscn"]);
 }
 
@@ -210,7 +210,7 @@ fn an_export_into_the_project_is_not_packed_by_the_next_build() {
     export(project.write("a.tscn", ""), "godot");
     assert!(baler(&project, "export godot out -o project").status.success());
     export(&project, "godot");
-    assert_eq!(packed_names(&project), ["a.tscn", "addons/baler/engine.gd", "addons/baler/packs.gd"]);
+    assert_eq!(packed_names(&project), ["a.tscn"]);
 }
 
 #[test]
@@ -301,4 +301,31 @@ fn a_real_godot_4_project_keeps_every_uid() {
     let lost: Vec<_> = uids.iter().filter(|uid| index["uids"][uid].is_null()).collect();
     assert!(uids.len() > 500 && lost.is_empty(), "{lost:?}");
     assert!(!files.keys().any(|name| name.ends_with(".png")));
+}
+
+#[test]
+fn an_export_never_deletes_the_packs_of_another_build() {
+    let project = game(4);
+    export(project.write("a.tscn", scene(&[])), "godot");
+    let before = support::files(&project.beside("export"));
+    std::fs::remove_file(project.path("a.tscn")).unwrap();
+    assert!(refusal(project.write("dlc.tscn", scene(&[])), "godot").contains("`--replace`"));
+    assert!(support::files(&project.beside("export")) == before);
+    export(&project, "godot --replace");
+    assert_eq!(packed_names(&project), ["dlc.tscn"]);
+}
+
+#[test]
+fn a_damaged_pack_is_written_again_and_a_damaged_bundle_is_not_exported() {
+    let project = game(4);
+    export(project.write("a.bin", support::noise(1, 9000)), "godot");
+    let (packs, whole) = (project.beside("export/baler_packs"), support::files(&project.beside("export")));
+    let names = support::files(&packs).into_keys().filter(|name| name.ends_with(".pck"));
+    names.for_each(|name| support::flip(&packs.join(name), |len| len / 2));
+    project.write("../export/baler_packs/.tmp-baler-1", "half");
+    export(&project, "godot");
+    assert!(support::files(&project.beside("export")) == whole);
+
+    support::flip_all(&project.out().join("bundles"));
+    project.refuses("export godot out -o other", "damaged");
 }

@@ -181,7 +181,7 @@ fn plan_writes_nothing_and_foretells_each_build() {
 fn init_writes_settings_that_build_and_never_overwrites() {
     let project = Project::new();
     fs::remove_file(project.path("baler.toml")).unwrap();
-    project.write("maps/one.TMX", "<map/>").write("art/hero.psd", "layers").write("intro.webm", "film");
+    project.write("maps/one.TMX", "<map/>").write("art/hero.aseprite", "layers").write("intro.webm", "film");
     let talk = terminal(&project, &["init project", "init project", "init nowhere"]).replace('\\', "/");
     let written = fs::read_to_string(project.path("baler.toml")).unwrap();
     assert_snapshot!(format!("{}\n{written}", talk.split("stderr: error: `nowhere`: ").next().unwrap()));

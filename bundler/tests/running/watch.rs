@@ -98,3 +98,17 @@ fn a_missing_project_ends_it_at_once() {
     assert_eq!(output.status.code(), Some(1));
     assert!(stderr(&output).starts_with("error: `nowhere`"), "{output:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn it_survives_its_folder_being_replaced() {
+    let project = Project::graph("a");
+    let watching = Watching::start(&project, "project -o out");
+    watching.until_it_says("Built 1 asset");
+    project.write("../next/b", "b").write("../next/c", "c");
+    fs::rename(project.folder(), project.beside("old")).unwrap();
+    fs::rename(project.beside("next"), project.folder()).unwrap();
+    watching.until_it_says("Built 2 assets");
+    save(&project, "d", "d");
+    watching.until_it_says("Built 3 assets");
+}

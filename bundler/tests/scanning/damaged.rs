@@ -36,7 +36,7 @@ fn damage(original: &[u8], random: &mut Random) -> Vec<u8> {
 #[test]
 fn mutated_and_truncated_files_are_all_packed() {
     let mut random = Random(blake3::Hasher::new().update(b"seed 1").finalize_xof());
-    let mut damaged = Case::new();
+    let mut damaged = Case::new().text("baler.toml", "[build]\ninclude = '**/*.cs'");
     let samples = crate::all_cases().flat_map(|case| case.files);
     for (number, (path, content)) in samples.filter(|(_, content)| !matches!(content, Content::Leaf(_))).enumerate() {
         let name = path.rsplit('/').next().unwrap();
@@ -45,17 +45,20 @@ fn mutated_and_truncated_files_are_all_packed() {
         }
     }
     let built = damaged.build();
-    assert_eq!(built.manifest.assets().len(), damaged.files.len());
+    assert_eq!(built.manifest.assets().len(), damaged.files.len() - 1);
     assert!(built.warnings.iter().any(|warning| warning.kind == Unscannable));
 }
 
 #[test]
 fn deep_nesting_is_refused_or_read_without_recursion() {
     const DEEP: usize = 50_000;
+    let map = |depth| format!("<map>{}<image source='a.png'/>{}</map>", "<g>".repeat(depth), "</g>".repeat(depth));
     Case::new()
         .text("deep.gltf", "[".repeat(DEEP) + &"]".repeat(DEEP))
         .text("deep.tres", format!("[resource]\na = {}\"res://a.png\"{}", "[".repeat(DEEP), "]".repeat(DEEP)))
-        .text("deep.tmx", format!("<map>{}<image source='a.png'/>{}</map>", "<g>".repeat(DEEP), "</g>".repeat(DEEP)))
+        .text("deep.tmx", map(1000))
+        .text("deeper.tmx", map(DEEP))
+        .warns(Unscannable, "deeper.tmx:1: its references cannot be read: invalid XML: it nests more than 1024")
         .strong("deep.tmx", &["a.png"])
         .weak("deep.tres", &["a.png"])
         .warns(Unscannable, "deep.gltf:1: its references cannot be read: invalid JSON: recursion limit")

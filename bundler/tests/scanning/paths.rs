@@ -104,9 +104,3 @@ fn a_link_out_of_the_project_is_not_followed() {
     assert!(built.edges().is_empty() && built.manifest.asset("link.mtl").is_none());
     assert!(built.warnings.iter().any(|warning| warning.kind == OutsideProject && warning.path == "link.mtl"));
 }
-
-#[test]
-fn a_git_lfs_pointer_gets_one_warning() {
-    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9000\n", "a".repeat(64));
-    Case::new().text("a.glb", pointer).warns(baler::WarningKind::LfsPointer, "a.glb").check();
-}

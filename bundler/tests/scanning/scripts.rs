@@ -61,6 +61,6 @@ cases! {
 
     csharp_path_strings_are_weak: Case::new()
         .text("A.cs", "// GD.Load(\"res://no.png\")\nchar q = '\"'; var a = GD.Load<Texture2D>(@\"res://hero.png\");")
-        .leaves(&["no.png"])
+        .leaves(&["no.png", "project.godot"])
         .weak("A.cs", &["hero.png"]);
 }

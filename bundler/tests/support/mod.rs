@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use baler::scan::{Findings, ScanError, Scanner};
 use baler::{Builder, Manifest, Report};
@@ -24,11 +24,15 @@ pattern = '^~ (.+)$'
 weak = true
 "#;
 
-pub struct Project(TempDir);
+pub struct Project {
+    root: TempDir,
+    /// [`SCANNERS`] are added with the first `.ref` file, since a scanner with no files is a warning.
+    has_refs: AtomicBool,
+}
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self(TempDir::new().unwrap());
+        let project = Self { root: TempDir::new().unwrap(), has_refs: AtomicBool::new(false) };
         project.settings("");
         project
     }
@@ -53,13 +57,17 @@ impl Project {
     }
 
     pub fn settings(&self, toml: &str) -> &Self {
-        self.write("baler.toml", format!("{toml}\n{SCANNERS}"))
+        let scanners = if self.has_refs.load(Ordering::SeqCst) { SCANNERS } else { "" };
+        self.write("baler.toml", format!("{toml}\n{scanners}"))
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
+        if name.ends_with(".ref") && !self.has_refs.swap(true, Ordering::SeqCst) {
+            self.settings(&fs::read_to_string(self.path("baler.toml")).unwrap_or_default());
+        }
         self
     }
 
@@ -77,7 +85,7 @@ impl Project {
 
     /// A path next to the project's folder.
     pub fn beside(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.root.path().join(name)
     }
 
     pub fn builder(&self) -> Builder {
@@ -97,12 +105,30 @@ impl Project {
     /// The `baler` binary, started beside the project, so that `project` and `out` name its folders.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_baler"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("GITHUB_ACTIONS");
+        command.args(arguments.split_whitespace()).current_dir(self.root.path());
+        // Tests talk only to their own servers.
+        let is_foreign = |name: &str| name == "GITHUB_ACTIONS" || name.to_lowercase().ends_with("_proxy");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_foreign(&name.to_string_lossy())) {
+            command.env_remove(name);
+        }
         command
     }
 
     pub fn run(&self, arguments: &str) -> Output {
         self.command(arguments).output().unwrap()
+    }
+
+    /// What a command that succeeds says on stderr.
+    #[track_caller]
+    pub fn succeeds(&self, arguments: &str) -> String {
+        said(&self.run(arguments), 0)
+    }
+
+    /// Asserts that a command fails with `words` in its message.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, words: &str) {
+        let message = said(&self.run(arguments), 1);
+        assert!(message.contains(words), "{message}");
     }
 }
 
@@ -149,8 +175,35 @@ pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
 
+/// The paths of a build's assets.
+pub fn paths(report: &Report) -> Vec<&str> {
+    report.manifest.assets().map(|asset| asset.path()).collect()
+}
+
 pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// The stderr of a command that must have ended with `code`.
+#[track_caller]
+pub fn said(output: &Output, code: i32) -> String {
+    assert_eq!(output.status.code(), Some(code), "{}", stderr(output));
+    stderr(output)
+}
+
+/// Damages one bit of a file.
+pub fn flip(path: &Path, place: impl Fn(usize) -> usize) {
+    let mut bytes = fs::read(path).unwrap();
+    let place = place(bytes.len());
+    bytes[place] ^= 1;
+    // A new file, because the old one may be mapped.
+    fs::remove_file(path).unwrap();
+    fs::write(path, bytes).unwrap();
+}
+
+/// Damages the middle of every file below `folder`.
+pub fn flip_all(folder: &Path) {
+    files(folder).keys().for_each(|file| flip(&folder.join(file), |len| len / 2));
 }
 
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {

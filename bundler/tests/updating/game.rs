@@ -9,6 +9,7 @@ use baler::publish::{Publication, Published, SecretKey, Site};
 use baler_loader::Build;
 use baler_loader::update::{Check, Error, Monitor, Selection, Update, Updater, UpdaterBuilder};
 
+pub use crate::support::flip;
 use crate::support::{Project, files, noise};
 
 pub type Contents = BTreeMap<String, Vec<u8>>;
@@ -164,13 +165,4 @@ pub fn copy_folder(from: &Path, to: &Path) {
         if entry.file_type().is_dir() { fs::create_dir_all(path) } else { fs::copy(entry.path(), path).map(drop) }
             .unwrap();
     }
-}
-
-pub fn flip(path: &Path, place: impl Fn(usize) -> usize) {
-    let mut bytes = fs::read(path).unwrap();
-    let place = place(bytes.len());
-    bytes[place] ^= 1;
-    // A new file, because the old one may be mapped.
-    fs::remove_file(path).unwrap();
-    fs::write(path, bytes).unwrap();
 }

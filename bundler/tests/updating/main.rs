@@ -1,13 +1,19 @@
 //! Publishes builds to sites, and updates folders from them.
 
 mod commands;
+mod embedding;
 mod faults;
 mod fixture;
 mod game;
+mod guards;
+mod http;
+mod installs;
+mod mock_s3;
 mod mutations;
 mod network;
 mod partial;
 mod publishing;
+mod s3;
 mod server;
 mod servers;
 mod sizes;

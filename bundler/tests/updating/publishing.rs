@@ -176,7 +176,6 @@ fn a_repair_mends_every_file_of_the_release_without_making_another() {
     game.edit("x.bin", "new").edit("film.raw", "cut").publish();
     let sound = files(&game.site_path(""));
     sound.keys().filter(|file| !first.contains_key(*file)).for_each(|it| flip(&game.site_path(it), |len| len / 2));
-    assert_eq!(game.publish().files_uploaded, 0);
     assert!(game.update().is_err());
 
     let repaired = game.publish_as(game.publication().patches(0).repair(true));

@@ -11,6 +11,10 @@ pub enum Manner {
     Good,
     IgnoresRange,
     Status(u16),
+    /// Answers 429, and asks for a wait of so many seconds.
+    RetryAfter(u32),
+    /// Sends so many bytes, as if they were the whole file.
+    Shortened(usize),
     /// Closes the connection after so many bytes of each body.
     CutsAfter(usize),
     /// Sends zeroes after the body, for as long as they are read.
@@ -71,6 +75,8 @@ fn answer(mut stream: TcpStream, root: &Path, script: &Mutex<Script>, log: &Mute
     let range = range.map(|(first, last)| (first.parse::<usize>().unwrap(), last.parse::<usize>().unwrap()));
     let (status, more, mut body) = match (manner, fs::read(root.join(&file)), range) {
         (Manner::Status(status), ..) => (status, String::new(), Vec::new()),
+        (Manner::RetryAfter(seconds), ..) => (429, format!("Retry-After: {seconds}\r\n"), Vec::new()),
+        (Manner::Shortened(len), Ok(bytes), _) => (200, String::new(), bytes[..len.min(bytes.len())].to_vec()),
         (_, Err(_), _) => (404, String::new(), Vec::new()),
         (Manner::IgnoresRange, Ok(bytes), _) | (_, Ok(bytes), None) => (200, String::new(), bytes),
         (_, Ok(bytes), Some((first, _))) if first >= bytes.len() => (416, String::new(), Vec::new()),

@@ -16,7 +16,9 @@ fn run(input: &[u8]) -> Option<()> {
     let (listing, plain) = split_listing(input)?;
     // The outline's length, as a number of three bytes.
     let length = [plain.len() as u8 | 0x80, (plain.len() >> 7) as u8 | 0x80, (plain.len() >> 14) as u8];
-    let outline = Outline::parse(&[listing, &length, &Codec::default().encode_delta(plain, &[], 1).unwrap()].concat(), old).ok()?;
+    let outline =
+        Outline::parse(&[listing, &length, &Codec::default().encode_delta(plain, &[], 1).unwrap()].concat(), old)
+            .ok()?;
 
     for part in &outline.patch.parts {
         for span in part.spans() {

@@ -40,7 +40,11 @@ const FIELDS: [(&str, Field); 5] = [
 ];
 
 fn real_chance(probability: f64) -> f64 {
-    if probability == 0.0 { 1.0 } else { probability }
+    match probability {
+        0.0 => 1.0,
+        EffectDef::NEVER => 0.0,
+        other => other,
+    }
 }
 
 impl<'a> Describer<'a> {

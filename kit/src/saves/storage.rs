@@ -1,6 +1,8 @@
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
+
+use baler_common::internal::files::{self, LockMode};
 
 use super::SaveError;
 
@@ -47,12 +49,12 @@ impl FolderStorage {
         let folder = folder.into();
         let (name, path) = (|| folder.display().to_string(), folder.join(LOCK));
         let failed = |action, source| SaveError::Storage { action, file: name(), source };
-        let lock =
-            fs::create_dir_all(&folder).and_then(|()| File::create(path)).map_err(|source| failed("open", source))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(SaveError::InUse(name())),
+        let lock = fs::create_dir_all(&folder).and_then(|()| files::open_lock_file(&path));
+        let lock = lock.map_err(|source| failed("open", source))?;
+        match files::try_lock(&lock, LockMode::Exclusive) {
+            Ok(false) => Err(SaveError::InUse(name())),
             // A platform without locks must still be able to save.
-            Err(TryLockError::Error(source)) if source.kind() != ErrorKind::Unsupported => Err(failed("lock", source)),
+            Err(source) if source.kind() != ErrorKind::Unsupported => Err(failed("lock", source)),
             _ => Ok(Self { folder, lock }),
         }
     }
@@ -88,15 +90,14 @@ impl Storage for FolderStorage {
     }
 
     fn rename(&mut self, from: &str, to: &str) -> io::Result<()> {
-        fs::rename(self.folder.join(from), self.folder.join(to))?;
-        // On Unix a rename lasts only once its directory is synced. Windows cannot open one.
-        #[cfg(unix)]
-        File::open(self.folder.join("."))?.sync_all()?;
-        Ok(())
+        files::rename(&self.folder.join(from), &self.folder.join(to))?;
+        files::sync_folder(&self.folder.join("."))
     }
 
     fn remove(&mut self, name: &str) -> io::Result<bool> {
-        Ok(unless_missing(fs::remove_file(self.folder.join(name)))?.is_some())
+        let path = self.folder.join(name);
+        let was_there = unless_missing(path.symlink_metadata())?.is_some();
+        files::remove(&path).map(|()| was_there)
     }
 
     fn list(&self) -> io::Result<Vec<String>> {

@@ -192,3 +192,20 @@ fn a_failed_restart_begins_a_new_cooldown() {
         assert_eq!(rig.tick(1.5), 1.0);
     }
 }
+
+#[test]
+fn zero_percent_means_never_in_every_format_and_a_bare_zero_always() {
+    let sheet = "id;type;value;activeProbability\na;Atk;1;0%\nb;Atk;2;0,00 %\nc;Atk;4;0\nd;Atk;8;\n";
+    let read = |name, bytes: Vec<u8>| Catalogue::builder().file(name, bytes).build().unwrap();
+    let first = read("effects.csv", sheet.into());
+    let saved = [
+        read("effects.json", first.to_json().into()),
+        read("effects.msgpack", first.to_message_pack()),
+        read("effects.csv", first.to_csv(Table::Effects).into()),
+    ];
+    for catalogue in saved.iter().chain([&first]) {
+        let (mut effects, mut game) = (Effects::with_generator(|| 0), Game::default());
+        effects.add_all(&mut game, HERO, ["a", "b", "c", "d"].map(|id| catalogue.effect(id).unwrap().clone()));
+        assert_eq!(effects.sum(HERO, "Atk"), 12.0);
+    }
+}

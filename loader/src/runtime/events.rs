@@ -16,7 +16,7 @@ pub enum Event {
     BundleOpened(String),
     /// The bundle with this name lost its last count.
     BundleClosed(String),
-    /// A load or a request began.
+    /// A load or a request began. The bundles that it opened come just before.
     #[non_exhaustive]
     RequestStarted {
         /// Its number, which its end has too.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use baler_manifest::files::StagedFile;
+use baler_common::internal::files::StagedFile;
 use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer, SingleFile};
 use baler_manifest::{BundleKind, Hash, Manifest};
 use bytes::Bytes;

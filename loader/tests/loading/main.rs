@@ -3,6 +3,7 @@
 mod allocation;
 mod counts;
 mod damage;
+mod later;
 mod memory;
 mod model;
 mod names;
@@ -10,6 +11,7 @@ mod overlays;
 mod reload;
 mod requests;
 mod sources;
+mod timeline;
 mod typed;
 mod variants;
 

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Error, files};
+use baler_common::internal::files;
+
+use crate::Error;
 
 /// One change to a disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

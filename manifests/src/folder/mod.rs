@@ -19,8 +19,8 @@ pub use disk::{Disk, DiskFile, Operation, Replacement, list};
 pub use pointer::{POINTER_FILE, Pointer};
 pub use writer::FolderWriter;
 
-use crate::files::{self, LockMode};
 use crate::{Cause, Error, limits};
+use baler_common::internal::files::{self, LockMode};
 
 /// The line of a pointer that [`Folder::is_partial`] looks for.
 pub(crate) const PARTIAL: &str = "bundles some";

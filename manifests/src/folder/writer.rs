@@ -8,7 +8,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{Disk, Folder, POINTER_FILE, Pointer, Replacement, list};
-use crate::{Error, Hash, Manifest, files};
+use baler_common::internal::files;
+
+use crate::{Error, Hash, Manifest};
 
 /// The right to change an output folder.
 pub struct FolderWriter {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::time::UNIX_EPOCH;
 
+use baler_common::internal::files::{Stamp, boot_time};
 use baler_manifest::Hash;
-use baler_manifest::files::{Stamp, boot_time};
 use baler_manifest::format::{Folder, FolderWriter};
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use baler_common::internal::files::{self, StagedFile, Stamp};
 use baler_manifest::Bundle;
-use baler_manifest::files::{self, StagedFile, Stamp};
 use baler_manifest::format::{FolderWriter, Pointer, Replacement, SingleFile};
 use rayon::prelude::*;
 

@@ -172,7 +172,8 @@ impl<'a> Declaring<'a> {
         }
     }
 
-    /// Reports each `[[scanners]]` table that has no effect.
+    /// Reports each `[[scanners]]` table that has no files. One that finds nothing in its files may just have nothing
+    /// to find, so it is reported only under `skip`, where a mistake in it drops assets.
     fn scanners(&mut self) {
         if self.settings.scanners.is_empty() {
             return;
@@ -180,7 +181,8 @@ impl<'a> Declaring<'a> {
         let scans = self.catalog.names.iter().filter_map(|name| name.scanned);
         let matched: foldhash::HashSet<u32> = scans.flat_map(|scanned| scanned.matched_rules()).copied().collect();
         for (rule, _) in self.settings.scanners.iter().zip(0..).filter(|(_, number)| !matched.contains(number)) {
-            if !self.select(&rule.include, "[[scanners]]").is_empty() {
+            let has_files = !self.select(&rule.include, "[[scanners]]").is_empty();
+            if has_files && self.settings.build.unreferenced == Unreferenced::Skip {
                 let message = format!("`{}` in `[[scanners]]` finds nothing in any of its files", rule.pattern.0);
                 self.warn(message, "try the pattern on a line that names a file");
             }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use baler_manifest::files::Stamp;
+use baler_common::internal::files::Stamp;
 use baler_manifest::{Hash, Manifest};
 
 use crate::build::index::{AssetId, BundleId, IndexVec};

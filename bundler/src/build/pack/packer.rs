@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use baler_manifest::files::Stamp;
+use baler_common::internal::files::Stamp;
 use baler_manifest::format::{FolderWriter, content_hash, file_name};
 use baler_manifest::{BundleKind, Hash};
 

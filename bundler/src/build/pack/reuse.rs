@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use baler_manifest::files::Stamp;
+use baler_common::internal::files::Stamp;
 use baler_manifest::format::{
     BundleCheck, BundleIndex, BundleWriter, Codec, Entry, Folder, Pointer, read_range as read,
 };

@@ -103,7 +103,7 @@ fn write(
     for entry in fs::read_dir(&packs_folder).map_err(crate::Error::at(&packs_folder))? {
         let entry = entry.map_err(crate::Error::at(&packs_folder))?;
         if entry.file_name().to_str().is_some_and(|name| stale.contains(name)) {
-            baler_manifest::files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
+            baler_common::internal::files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use super::node::Node;
 use super::number::DecimalMark;
 use crate::effects::model::names;
-use crate::effects::{Comparison, FaultKind, Logic, Parameters, Retrigger};
+use crate::effects::{Comparison, EffectDef, FaultKind, Logic, Parameters, Retrigger};
 
 /// A fault that does not know its place yet.
 pub struct Misread(pub FaultKind, pub String);
@@ -24,6 +24,23 @@ pub trait Field {
 
     fn is_number(&self) -> bool {
         false
+    }
+}
+
+/// A field that is read and written as its type is.
+pub struct Plain<'a>(pub &'a mut dyn Field);
+
+impl Field for Plain<'_> {
+    fn read(&mut self, node: Node, mark: DecimalMark) -> Result<(), Misread> {
+        self.0.read(node, mark)
+    }
+
+    fn write(&self) -> Node {
+        self.0.write()
+    }
+
+    fn is_number(&self) -> bool {
+        self.0.is_number()
     }
 }
 
@@ -60,6 +77,28 @@ impl Field for f64 {
 
     fn write(&self) -> Node {
         Node::Number(*self)
+    }
+
+    fn is_number(&self) -> bool {
+        true
+    }
+}
+
+/// A chance, where `0%` differs from a bare 0.
+pub struct Chance<'a>(pub &'a mut f64);
+
+impl Field for Chance<'_> {
+    fn read(&mut self, node: Node, mark: DecimalMark) -> Result<(), Misread> {
+        let is_percent = matches!(&node, Node::Text(text) if text.ends_with('%'));
+        self.0.read(node, mark)?;
+        if is_percent && *self.0 == 0.0 {
+            *self.0 = EffectDef::NEVER;
+        }
+        Ok(())
+    }
+
+    fn write(&self) -> Node {
+        if *self.0 == EffectDef::NEVER { Node::text("0%") } else { f64::write(self.0) }
     }
 
     fn is_number(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The keys of each table, listed once for reading and writing.
 
-use super::field::{Field, Misread, folded};
+use super::field::{Chance, Field, Misread, Plain, folded};
 use super::node::Node;
 use crate::effects::model::{bare_id, names};
 use crate::effects::{Comparison, EffectDef, FaultKind, KindDef, Requirement, ViewEntry};
@@ -89,7 +89,11 @@ pub fn is_note(key: &str) -> bool {
     key.trim_start().starts_with("//")
 }
 
-pub type Named<'a> = (&'static str, &'a mut dyn Field);
+pub type Named<'a> = (&'static str, Box<dyn Field + 'a>);
+
+fn field<'a>(key: &'static str, value: &'a mut dyn Field) -> Named<'a> {
+    (key, Box::new(Plain(value)))
+}
 
 pub trait Record: Clone {
     const TABLE: Table;
@@ -125,23 +129,23 @@ impl Record for EffectDef {
 
     fn fields(&mut self) -> Vec<Named<'_>> {
         vec![
-            ("id", &mut self.id),
-            ("type", &mut self.kind),
-            ("value", &mut self.value),
-            ("activeCondition", &mut self.active_condition),
-            ("deactiveCondition", &mut self.deactive_condition),
-            ("activeRequirement", &mut self.active_requirements),
-            ("deactiveRequirement", &mut self.deactive_requirements),
-            ("activeProbability", &mut self.active_probability),
-            ("deactiveProbability", &mut self.deactive_probability),
-            ("maintainTime", &mut self.maintain_time),
-            ("cooldownTime", &mut self.cooldown_time),
-            ("logic", &mut self.logic),
-            ("triggerTransType", &mut self.retrigger),
-            ("tags", &mut self.tags),
-            ("subInfoIds", &mut self.sub_effects),
-            ("viewInfoIds", &mut self.views),
-            (PARAMETERS, &mut self.parameters),
+            field("id", &mut self.id),
+            field("type", &mut self.kind),
+            field("value", &mut self.value),
+            field("activeCondition", &mut self.active_condition),
+            field("deactiveCondition", &mut self.deactive_condition),
+            field("activeRequirement", &mut self.active_requirements),
+            field("deactiveRequirement", &mut self.deactive_requirements),
+            ("activeProbability", Box::new(Chance(&mut self.active_probability))),
+            ("deactiveProbability", Box::new(Chance(&mut self.deactive_probability))),
+            field("maintainTime", &mut self.maintain_time),
+            field("cooldownTime", &mut self.cooldown_time),
+            field("logic", &mut self.logic),
+            field("triggerTransType", &mut self.retrigger),
+            field("tags", &mut self.tags),
+            field("subInfoIds", &mut self.sub_effects),
+            field("viewInfoIds", &mut self.views),
+            field(PARAMETERS, &mut self.parameters),
         ]
     }
 
@@ -168,11 +172,11 @@ impl Record for Requirement {
 
     fn fields(&mut self) -> Vec<Named<'_>> {
         vec![
-            ("id", &mut self.id),
-            ("conditionParameter", &mut self.key),
-            ("requirementLogic", &mut self.comparison),
-            ("conditionValue", &mut self.value),
-            ("isCheckOwner", &mut self.checks_owner),
+            field("id", &mut self.id),
+            field("conditionParameter", &mut self.key),
+            field("requirementLogic", &mut self.comparison),
+            field("conditionValue", &mut self.value),
+            field("isCheckOwner", &mut self.checks_owner),
         ]
     }
 
@@ -189,7 +193,7 @@ impl Record for ViewEntry {
     }
 
     fn fields(&mut self) -> Vec<Named<'_>> {
-        vec![("id", &mut self.id), ("viewRootType", &mut self.root), ("prefabAddress", &mut self.prefab)]
+        vec![field("id", &mut self.id), field("viewRootType", &mut self.root), field("prefabAddress", &mut self.prefab)]
     }
 
     fn tidy(&mut self) {
@@ -206,14 +210,14 @@ impl Record for KindDef {
 
     fn fields(&mut self) -> Vec<Named<'_>> {
         vec![
-            ("kind", &mut self.name),
-            ("maxValue", &mut self.max_value),
-            ("sumMin", &mut self.sum_min),
-            ("sumMax", &mut self.sum_max),
-            ("countLimit", &mut self.count_limit),
-            ("refuseAtLimit", &mut self.refuse_at_limit),
-            (names::DURATION_TICKER, &mut self.duration_ticker),
-            (names::COOLDOWN_TICKER, &mut self.cooldown_ticker),
+            field("kind", &mut self.name),
+            field("maxValue", &mut self.max_value),
+            field("sumMin", &mut self.sum_min),
+            field("sumMax", &mut self.sum_max),
+            field("countLimit", &mut self.count_limit),
+            field("refuseAtLimit", &mut self.refuse_at_limit),
+            field(names::DURATION_TICKER, &mut self.duration_ticker),
+            field(names::COOLDOWN_TICKER, &mut self.cooldown_ticker),
         ]
     }
 }

@@ -98,6 +98,7 @@ impl Row {
                 origin.misread.push(key);
             }
         }
+        drop(fields);
         record.tidy();
         (record, origin)
     }

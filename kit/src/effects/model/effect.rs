@@ -24,9 +24,9 @@ pub struct EffectDef {
     pub active_requirements: Vec<String>,
     /// Ids of the requirements that must hold to deactivate (`deactiveRequirement`).
     pub deactive_requirements: Vec<String>,
-    /// The chance to activate; both 0 and 1 mean always (`activeProbability`).
+    /// The chance to activate; both 0 and 1 mean always, and [`NEVER`](Self::NEVER) never (`activeProbability`).
     pub active_probability: f64,
-    /// The chance to deactivate; both 0 and 1 mean always (`deactiveProbability`).
+    /// The chance to deactivate; both 0 and 1 mean always, and [`NEVER`](Self::NEVER) never (`deactiveProbability`).
     pub deactive_probability: f64,
     /// How long it stays active, in ticker units; 0 is unlimited (`maintainTime`).
     pub maintain_time: f64,
@@ -73,6 +73,9 @@ pub enum Retrigger {
 }
 
 impl EffectDef {
+    /// The chance that never comes, which a sheet writes as `0%`. A bare 0 means always.
+    pub const NEVER: f64 = f64::MIN_POSITIVE;
+
     /// An effect that activates when added and stays active until it is removed.
     pub fn new(kind: impl Into<String>, value: f64) -> Self {
         Self {

@@ -5,7 +5,9 @@ use std::mem;
 use super::command::Command;
 use super::{Effect, EffectHandle, Effects, Hook, State};
 use crate::effects::model::{bare_id, names};
-use crate::effects::{Context, EffectError, Gate, Host, Logic, Refusal, Retrigger, Step, TraceEntry, TraceEvent};
+use crate::effects::{
+    Context, EffectDef, EffectError, Gate, Host, Logic, Refusal, Retrigger, Step, TraceEntry, TraceEvent,
+};
 
 type Cx<'a, H> = Context<'a, <H as Host>::Owner>;
 
@@ -160,6 +162,9 @@ impl<H: Host> Effects<H> {
         }
         if chance == 0.0 || chance == 1.0 {
             return Ok(());
+        }
+        if chance == EffectDef::NEVER {
+            return Err(Gate::Probability);
         }
         let drawn = ((self.generator)() >> 11) as f64 / (1u64 << 53) as f64;
         self.record(host, handle, TraceEvent::Rolled { drawn, chance });

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use baler_manifest::files::{self, LockMode};
+use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{FolderWriter, POINTER_FILE, list};
 use baler_manifest::site::Installed;
 use baler_manifest::{Bundle, Hash, Manifest};

@@ -1,6 +1,4 @@
 //! File operations whose rules differ between systems, in the one form that is right on all of them.
-//!
-//! **Internal:** Baler's crates share this module. It may change in any release.
 
 mod boot;
 mod lock;
