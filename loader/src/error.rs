@@ -7,7 +7,7 @@ use std::{fmt, io};
 
 use baler_manifest::{Asset, Bundle, Cause};
 
-use crate::source::{NeededRange, NotReady};
+use crate::not_ready::{NeededRange, NotReady};
 
 /// Any error of a game's own.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

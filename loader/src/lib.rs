@@ -21,6 +21,7 @@ mod build;
 mod error;
 pub mod internal;
 pub mod level;
+mod not_ready;
 pub mod pool;
 mod runtime;
 mod source;
@@ -30,13 +31,14 @@ pub mod testing;
 pub mod update;
 
 pub use api::{
-    AssetGroup, AssetHandle, AssetInfo, AssetSnapshot, BundleSnapshot, Decoded, Decoding, Holder, Loader,
-    LoaderBuilder, Progress, Request, Residency, Snapshot, Status,
+    AssetGroup, AssetHandle, AssetSnapshot, BundleSnapshot, Decoded, Holder, Loader, LoaderBuilder, Request, Residency,
+    Snapshot,
 };
 pub use baler_common::{CascadeLimit, Handle, Scope};
 pub use baler_manifest as manifest;
 pub use build::{Build, BundleReader, Stream};
 pub use bytes::Bytes;
 pub use error::{BoxError, Error, ErrorKind};
-pub use runtime::{Changes, Event, MountId, TimedEvent};
-pub use source::{FolderSource, NeededRange, NotReady, SingleFileSource, Source, SourceFile};
+pub use not_ready::{NeededRange, NotReady};
+pub use runtime::{AssetInfo, Changes, Decoding, Event, MountId, Progress, Status, TimedEvent};
+pub use source::{FolderSource, SingleFileSource, Source, SourceFile};

@@ -74,3 +74,13 @@ impl Hasher {
         Hash::truncate(self.0.finalize())
     }
 }
+
+/// A bundle's identity, from the hash and size of each entry.
+pub fn content_hash(entries: &[(Hash, u64)]) -> Hash {
+    let mut bytes = Vec::with_capacity(entries.len() * 24);
+    for (hash, size) in entries {
+        bytes.extend(hash.to_bytes());
+        bytes.extend(size.to_le_bytes());
+    }
+    Hash::of(&bytes)
+}

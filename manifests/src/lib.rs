@@ -36,12 +36,12 @@ pub use name::{fold_case, nfc};
 pub mod format {
     pub use crate::bundle::{
         BundleCheck, BundleIndex, BundleWriter, Codec, Compression, CopyError, Decoded, Encoded, Entry, Frame,
-        MAX_FRAME, chunks, content_hash, each_chunk, file_name, read_range,
+        MAX_FRAME, chunks, each_chunk, file_name, read_range,
     };
     pub use crate::folder::{
         Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
     };
-    pub use crate::hash::Hasher;
+    pub use crate::hash::{Hasher, content_hash};
     pub use crate::header::Header;
     pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};
     pub use crate::name::{check_name, clean_name};

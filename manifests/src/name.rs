@@ -28,9 +28,9 @@ pub fn clean_name(typed: &str) -> String {
 /// Refuses a name that is past the limits, or that would not stay inside a folder that it is joined to.
 pub fn check_name(name: &str) -> Result<(), Cause> {
     Cause::within(name.len() as u64, limits::NAME_LENGTH as u64, "bytes in a name")?;
-    let mut parts = 0;
+    let (mut parts, has_null) = (0, name.as_bytes().contains(&0));
     for part in name.as_bytes().split(|&byte| byte == b'/') {
-        let plain = !matches!(part, b"" | b"." | b"..") && !part.contains(&0);
+        let plain = !matches!(part, b"" | b"." | b"..") && !has_null;
         Cause::unless(plain, "an asset's name is not a plain relative path")?;
         parts += 1;
     }

@@ -26,3 +26,7 @@ mod watcher;
 
 pub use baler_loader::{Build, Error, Loader};
 pub use plugin::{BalerLoader, BalerPlugin};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engines/bevy.md")]
+mod guide {}

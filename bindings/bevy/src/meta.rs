@@ -48,7 +48,7 @@ impl ServerSlot {
     pub async fn default_meta(&self, source: &AssetSourceId<'static>, asked: &Path, file: &str) -> Option<Vec<u8>> {
         _ = self.filled.recv().await;
         let server = self.server.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
-        let loader = server.get_path_asset_loader(AssetPath::from_path(Path::new(file))).await.ok()?;
+        let loader = server.get_path_asset_loader(AssetPath::from_path(Path::new(&file.to_lowercase()))).await.ok()?;
         // Where loaders share an extension, Bevy goes by the type that the game has asked for.
         let handles = server.get_path_ids(AssetPath::from_path(asked).with_source(source.clone()));
         handles.iter().all(|id| id.type_id() == loader.asset_type_id()).then(|| loader.default_meta().serialize())

@@ -35,6 +35,6 @@ fn thousands_of_patterns_choose_the_right_files() {
 #[test]
 fn only_a_near_name_is_suggested() {
     let project = Project::new();
-    assert!(project.settings("[build]\nunreferensed = 'skip'").failure().contains("did you mean `unreferenced`"));
-    assert!(!project.settings("[build]\nzzzzzz = 'skip'").failure().contains("did you mean"));
+    assert!(project.settings("[build]\nunreferensed = 'skip'").failure().contains("the nearest is `unreferenced`"));
+    assert!(!project.settings("[build]\nzzzzzz = 'skip'").failure().contains("the nearest is"));
 }

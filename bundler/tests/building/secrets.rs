@@ -46,6 +46,17 @@ fn a_key_among_other_things_fails_the_build_wherever_it_lies() {
 }
 
 #[test]
+fn a_key_is_found_at_every_alignment() {
+    let project = Project::new();
+    project.succeeds("keygen -o key");
+    // Without its checksum it is at its shortest, and can still be used.
+    let key = &std::fs::read(project.beside("key")).unwrap()[..77];
+    (3960..4120).for_each(|at| _ = project.write(&format!("{at}.bin"), [&vec![b'x'; at], key, b"x"].concat()));
+    let Err(Error::Unshippable { faults, .. }) = project.builder().build(project.out()) else { panic!("it shipped") };
+    assert_eq!(faults.len(), 160);
+}
+
+#[test]
 fn other_credentials_are_told_from_assets_by_their_content() {
     let body = "A".repeat(64);
     let armour = |what: &str| format!("-----BEGIN {what}-----\n{body}\n-----END {what}-----\n").into_bytes();

@@ -4,6 +4,8 @@ mod loading;
 mod simulate;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+mod tutorial;
 mod watch;
 
 use baler_loader::Loader;

@@ -30,7 +30,6 @@ mod context;
 mod data;
 mod describe;
 mod error;
-mod host;
 mod model;
 mod system;
 mod trace;
@@ -42,10 +41,9 @@ pub use context::Context;
 pub use data::{CatalogueBuilder, Table};
 pub use describe::{Describer, TemplateError};
 pub use error::{EffectError, Refusal};
-pub use host::{EffectViews, Host, Kind, OwnerId};
 pub use model::{
-    Catalogue, Comparison, DEFAULT_TICKER, Definitions, EffectDef, Fault, FaultKind, Faults, KindDef, Logic,
-    Parameters, Requirement, Retrigger, ViewEntry,
+    Catalogue, Comparison, DEFAULT_TICKER, Definitions, EffectDef, EffectHandle, Fault, FaultKind, Faults, KindDef,
+    Logic, Parameters, Requirement, Retrigger, ViewEntry,
 };
-pub use system::{Effect, EffectHandle, Effects, Hook, NewEffect, State, Sums};
+pub use system::{Effect, EffectViews, Effects, Hook, Host, Kind, NewEffect, OwnerId, State, Sums};
 pub use trace::{Gate, Step, TraceEntry, TraceEvent};

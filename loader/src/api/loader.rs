@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use baler_manifest::{Asset, Manifest};
 
-use super::Decoder;
+use crate::runtime::Decoder;
 use crate::runtime::{Preferences, Runtime, State, View, sorted};
 use crate::{
     AssetInfo, BoxError, Build, Changes, Decoding, Error, ErrorKind, Event, LoaderBuilder, MountId, NeededRange,

@@ -4,10 +4,10 @@ use std::any::{Any, TypeId, type_name};
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::Decoder;
 use super::handle::AssetGroup;
 use super::hold::Hold;
 use super::request::handles;
+use crate::runtime::Decoder;
 use crate::runtime::{BundleFile, Guard, Located, Site, State, Target, TicketId, View};
 use crate::{AssetHandle, AssetInfo, Decoded, Error, ErrorKind, Loader, Request, Stream};
 

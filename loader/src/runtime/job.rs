@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use super::Decoder;
+use super::TicketId;
 use super::content::Content;
 use super::garbage::Batch;
 use super::graph::{BundleId, NodeId};
-use super::requests::TicketId;
-use crate::api::Decoder;
 use crate::build::{ReadMode, Reading};
 use crate::{BundleReader, Error, ErrorKind};
 

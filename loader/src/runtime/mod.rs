@@ -4,14 +4,17 @@
 
 mod changes;
 mod content;
+mod decode;
 mod directory;
 mod events;
 mod garbage;
 mod graph;
+mod info;
 mod job;
 #[cfg(test)]
 mod races;
 mod requests;
+mod status;
 mod variants;
 mod view;
 
@@ -21,16 +24,20 @@ use std::{sync, thread};
 
 pub use changes::Changes;
 pub(crate) use content::{Content, Value};
+pub use decode::Decoding;
+pub(crate) use decode::{Decoder, Decoders};
 pub(crate) use directory::Directory;
 pub(crate) use events::EventStream;
 pub use events::{Event, TimedEvent};
 use garbage::Item;
+pub(crate) use graph::TicketId;
 pub(crate) use graph::{BundleFile, BundleOrder, Graph, NodeId, Site, Target};
+pub use info::AssetInfo;
 use job::Job;
 use requests::Requests;
-pub(crate) use requests::TicketId;
 #[cfg(test)]
 use shuttle::{sync, thread};
+pub use status::{Progress, Status};
 use sync::{Condvar, Mutex, MutexGuard};
 pub(crate) use variants::Preferences;
 pub use view::MountId;

@@ -8,18 +8,17 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::task::Waker;
 
-use baler_common::Handle;
 use baler_common::internal::Arena;
 
 use super::events::Event;
 use super::garbage::Item;
 use super::graph::{BundleFile, Graph, Node, NodeId, Read, Site, Target};
+use super::graph::{TicketId, TicketKey};
 use super::job::{Job, Outcome, ReadJob, ReadResult};
-use crate::api::{Decoder, Decoders};
+use super::{Decoder, Decoders};
 use crate::build::ReadMode;
 use crate::{Error, Progress, Status};
 
-pub(crate) type TicketId = Handle<Ticket>;
 /// The most urgent sorts first: by priority, then by age.
 type Rank = (Reverse<i32>, u64);
 
@@ -44,7 +43,7 @@ pub(crate) struct Ticket {
 
 #[derive(Default)]
 pub(crate) struct Requests {
-    pub tickets: Arena<Ticket>,
+    pub tickets: Arena<Ticket, TicketKey>,
     pub decoders: Decoders,
     pub verify: bool,
     /// The pending background requests.

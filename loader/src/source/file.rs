@@ -10,7 +10,7 @@ use baler_manifest::format::MAX_FRAME;
 use bytes::Bytes;
 
 use super::disk::{self, SMALL};
-use super::not_ready::NotReady;
+use crate::NotReady;
 
 /// Up to this length a file is mapped whole. Past it, a pass over the file would leave too many pages resident.
 const MEDIUM: u64 = 16 << 20;

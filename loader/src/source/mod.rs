@@ -3,7 +3,6 @@
 mod disk;
 mod file;
 mod folder;
-mod not_ready;
 mod single_file;
 
 use std::io;
@@ -15,13 +14,12 @@ pub use file::SourceFile;
 pub use folder::FolderSource;
 #[cfg(feature = "update")]
 pub(crate) use folder::not_downloaded;
-pub use not_ready::{NeededRange, NotReady};
 pub use single_file::SingleFileSource;
 
 /// Gives the files of an output folder, wherever they are kept. Only [`open`](Self::open) is required.
 ///
 /// Calls come from any thread, and may block: no lock of the loader is held meanwhile. A source that must not block
-/// answers with [`NotReady`].
+/// answers with [`NotReady`](crate::NotReady).
 pub trait Source: Send + Sync + 'static {
     /// Opens a file by its path in the output folder, such as `current.baler` or `bundles/NAME.bale`.
     fn open(&self, file: &str) -> io::Result<SourceFile>;

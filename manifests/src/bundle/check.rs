@@ -8,10 +8,10 @@ use std::path::Path;
 use super::chunk::MAX_FRAME;
 use super::codec::Codec;
 use super::frame::Frame;
-use super::identity::content_hash;
 use super::index::BundleIndex;
 use super::layout::HEADER;
 use crate::error::{Cause, Error};
+use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};
 use crate::manifest::{Bundle, BundleKind};
 

@@ -3,16 +3,6 @@
 use crate::hash::{Hash, Hasher};
 use crate::manifest::BundleKind;
 
-/// A bundle's identity, from the hash and size of each entry.
-pub fn content_hash(entries: &[(Hash, u64)]) -> Hash {
-    let mut bytes = Vec::with_capacity(entries.len() * 24);
-    for (hash, size) in entries {
-        bytes.extend(hash.to_bytes());
-        bytes.extend(size.to_le_bytes());
-    }
-    Hash::of(&bytes)
-}
-
 /// A bundle's URL-safe file name. Files with one name always decode to the same content.
 ///
 /// The name also depends on `encoding`, so a build with other compression does not overwrite the file. An install names

@@ -18,7 +18,7 @@ pub use chunk::{MAX_FRAME, chunks, each_chunk};
 pub use codec::{Codec, Decoded};
 pub use compression::Compression;
 pub use frame::{Encoded, Frame};
-pub use identity::{content_hash, file_name};
+pub use identity::file_name;
 pub use index::{BundleIndex, Entry};
 #[cfg(feature = "site")]
 pub(crate) use layout::HEADER;

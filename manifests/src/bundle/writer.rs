@@ -7,8 +7,8 @@ use zerocopy::IntoBytes;
 use super::chunk::{MAX_FRAME, chunks, each_chunk};
 use super::codec::Codec;
 use super::frame::Encoded;
-use super::identity::content_hash;
 use super::layout::{Footer, FrameRecord, HEADER};
+use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};
 use crate::header::Header;
 

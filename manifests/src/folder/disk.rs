@@ -11,13 +11,21 @@ use crate::Error;
 
 /// One change to a disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Operation<'a> {
+    /// A folder is made.
     MakeFolder,
+    /// A file is created, or opened to be added to.
     Create,
+    /// Bytes are written.
     Write,
+    /// A file or a folder is synced.
     Sync,
-    Rename { from: &'a Path },
+    /// A file gets this path.
+    Rename {
+        /// Its name before.
+        from: &'a Path,
+    },
+    /// A file is deleted.
     Remove,
 }
 

@@ -19,7 +19,7 @@ pub use disk::{Disk, DiskFile, Operation, Replacement, list};
 pub use pointer::{POINTER_FILE, Pointer};
 pub use writer::FolderWriter;
 
-use crate::{Cause, Error, limits};
+use crate::{Cause, Error, Manifest, limits};
 use baler_common::internal::files::{self, LockMode};
 
 /// The line of a pointer that [`Folder::is_partial`] looks for.
@@ -151,5 +151,15 @@ impl Pin {
     /// The manifest's file, to read or to map.
     pub fn file(&self) -> &File {
         &self.file
+    }
+}
+
+impl Manifest {
+    /// Opens the current manifest of a build's output folder.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let pin = Folder::new(folder.as_ref()).pin()?;
+        let mut bytes = Vec::new();
+        pin.file().read_to_end(&mut bytes).map_err(Error::at(pin.path()))?;
+        pin.pointer().open_manifest(bytes.into()).map_err(Error::at(pin.path()))
     }
 }

@@ -6,7 +6,7 @@ use super::lists::{Lists, encode_strings};
 use super::relation::NameTable;
 use super::sections::{self, AssetRecord, BundleRecord, Check, Sections};
 use super::{BundleKind, Manifest};
-use crate::bundle::content_hash;
+use crate::hash::content_hash;
 use crate::{Cause, Hash, limits};
 
 /// A manifest before it is written. Numbers are indexes into `assets`, and lists of pairs may be in any order.
@@ -40,23 +40,31 @@ pub struct Draft<'a> {
 
 /// The fields are those of [`Asset`](crate::Asset).
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct AssetDraft<'a> {
+    /// Its name.
     pub path: &'a str,
+    /// Its plain length.
     pub size: u64,
+    /// The hash of its plain bytes.
     pub hash: Hash,
+    /// Its place in the list of bundles.
     pub bundle: u32,
+    /// Whether a game may load it first.
     pub is_root: bool,
+    /// Whether the settings name it as a root.
     pub is_declared: bool,
 }
 
 /// The fields are those of [`Bundle`](crate::Bundle).
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct BundleDraft<'a> {
+    /// Its name.
     pub name: &'a str,
+    /// Why it exists.
     pub kind: BundleKind,
+    /// Whether smaller bundles were merged into it.
     pub is_merged: bool,
+    /// Whether it is a part of one that was too large.
     pub is_cut: bool,
 }
 

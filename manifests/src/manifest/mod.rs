@@ -8,8 +8,6 @@ mod relation;
 mod sections;
 
 use std::fmt;
-use std::io::Read;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use asset::Asset;
@@ -23,9 +21,8 @@ pub(crate) use sections::Check;
 use sections::{AssetRecord, BundleRecord, Sections};
 use zerocopy::FromBytes;
 
-use crate::folder::Folder;
 use crate::name::{clean_name, fold_case};
-use crate::{Cause, Error, Hash, limits};
+use crate::{Cause, Hash, limits};
 
 /// The assets and bundles of one build. Clones share their bytes.
 #[derive(Clone)]
@@ -58,14 +55,6 @@ struct Tables {
 type Folded = foldhash::HashMap<String, Option<u32>>;
 
 impl Manifest {
-    /// Opens the current manifest of a build's output folder.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let pin = Folder::new(folder.as_ref()).pin()?;
-        let mut bytes = Vec::new();
-        pin.file().read_to_end(&mut bytes).map_err(Error::at(pin.path()))?;
-        pin.pointer().open_manifest(bytes.into()).map_err(Error::at(pin.path()))
-    }
-
     /// Checks the bytes of a manifest file, such as a `Vec<u8>` or a `&'static [u8]`, and reads them in place.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Cause> {
         Self::parse(Bytes::from_owner(bytes), Check::Hash)

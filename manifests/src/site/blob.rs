@@ -4,20 +4,25 @@ use crate::{Cause, Hash};
 
 /// The hash and size of some stored bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Blob {
+    /// The hash of the stored bytes.
     pub hash: Hash,
+    /// Their length.
     pub size: u64,
 }
 
 /// The folders of a site whose files never change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Kind {
+    /// A copy of a channel's pointer.
     Release,
+    /// Where a release's manifest and bundles are.
     Catalogue,
+    /// A compressed manifest.
     Manifest,
+    /// A part of a patch.
     Patch,
+    /// A bundle.
     Bundle,
 }
 

@@ -19,7 +19,7 @@ pub(super) fn find(
     shipping: &Shipping,
     mut warnings: Vec<Warning>,
 ) -> Diagnostics {
-    let mut faults = Vec::new();
+    let (mut faults, mut sound_folder) = (Vec::new(), "");
     for (name, _, artifact) in catalog.artifacts() {
         let finding = |kind, message: &str, hint: &str| Warning::new(kind, artifact.name, message, hint);
         if artifact.kind == ContentKind::SecretKey {
@@ -38,9 +38,13 @@ pub(super) fn find(
             let message = "it is over 1 GiB, so it was not scanned for references";
             warnings.push(finding(WarningKind::Unscannable, message, "list them in `[[references]]`"));
         }
-        if let Some(why) = windows_names::objection(artifact.name) {
+        // Names are sorted, so most share their folder with the one before.
+        let unchecked = artifact.name.strip_prefix(sound_folder).unwrap_or(artifact.name);
+        if let Some(why) = windows_names::objection(unchecked) {
             let hint = "rename it; it loads anywhere, but on Windows it cannot be checked out or extracted";
             warnings.push(finding(WarningKind::WindowsName, why, hint));
+        } else if unchecked.as_bytes().contains(&b'/') || unchecked.len() == artifact.name.len() {
+            sound_folder = &artifact.name[..artifact.name.rfind('/').map_or(0, |slash| slash + 1)];
         }
     }
 

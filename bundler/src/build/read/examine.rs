@@ -75,7 +75,9 @@ impl<'a> Examiner<'a> {
 
     fn read_head(&self, source: &mut SourceFile) -> Result<(), Error> {
         let (file, mut head) = (&source.file, [0; HEAD_SIZE]);
-        file.open(&self.inputs.root)?.fill(&mut head)?;
+        if !sniff::is_large_media(&file.name, file.size()) {
+            file.open(&self.inputs.root)?.fill(&mut head)?;
+        }
         source.facts = FileFacts::new(sniff::content_kind(&file.name, file.size(), &head), None);
         source.is_examined = true;
         Ok(())

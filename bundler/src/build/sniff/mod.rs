@@ -28,8 +28,17 @@ pub(crate) enum ContentKind {
     BalerOutput,
 }
 
+/// Whether a file is an asset whatever its start holds, which spares most large files of a game a second opening.
+pub(super) fn is_large_media(name: &str, size: u64) -> bool {
+    const MEDIA: [&str; 12] = ["png", "jpg", "ogg", "wav", "webp", "jpeg", "mp3", "flac", "opus", "dds", "ktx2", "tga"];
+    size > WHOLE_SIZE && MEDIA.contains(&crate::scan::paths::extension(name))
+}
+
 /// `start` is the file's first bytes: all of them up to [`WHOLE_SIZE`], or else at least [`HEAD_SIZE`].
 pub(super) fn content_kind(name: &str, size: u64, start: &[u8]) -> ContentKind {
+    if is_large_media(name, size) {
+        return ContentKind::Asset;
+    }
     // The result must not depend on how much the caller happened to read.
     let start = if size <= WHOLE_SIZE { start } else { &start[..HEAD_SIZE] };
     if start.starts_with(b"version https://git-lfs.github.com/") && size <= 1024 {

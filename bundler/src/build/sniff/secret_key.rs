@@ -12,14 +12,38 @@ const AFTER_DASH: &[u8] = b"secret-";
 const KEY_DIGITS: usize = 64;
 const CHECKSUM_DIGITS: usize = 8;
 
+const PAGE: usize = 4096;
+/// So many bytes follow a key's first dash that a sample of this length, taken at this stride, must lie among them.
+const SAMPLE: usize = 8;
+const STRIDE: usize = 64;
+
+/// The bytes that can follow that dash: the key's characters, and those of spaces, quotes and byte order marks.
+const SPELLS_KEY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        let is_character = matches!((byte as u8).to_ascii_lowercase(), b'-' | b'0'..=b'9' | b'a'..=b'f' | b'r'..=b't');
+        let is_unicode = matches!(byte, 0x80..=0x8a | 0x9a | 0x9f | 0xa0 | 0xa8 | 0xa9 | 0xaf | 0xc2 | 0xe1..=0xe3);
+        table[byte] = is_character || is_unicode || matches!(byte, 0..=0x27 | 0xef | 0xbb | 0xbf | 0xfe | 0xff);
+        byte += 1;
+    }
+    table
+};
+
+/// Every byte of a build passes through here, so samples rule most pages out. The others are searched for the first
+/// dash, which letter case does not change.
 pub(super) fn holds_key(bytes: &[u8]) -> bool {
-    // A dash is the one character that letter case does not change.
-    memchr::memchr_iter(b'-', bytes).any(|dash| {
-        let mut after = visible(&bytes[dash + 1..]);
-        AFTER_DASH.iter().all(|&letter| after.next() == Some(letter))
-            && after.take(KEY_DIGITS).filter(u8::is_ascii_hexdigit).count() == KEY_DIGITS
-            && visible(&bytes[..dash]).rev().take(BEFORE_DASH.len()).eq(BEFORE_DASH.iter().rev().copied())
+    let spells_key = |sample: &[u8; SAMPLE]| sample.iter().fold(true, |all, &byte| all & SPELLS_KEY[usize::from(byte)]);
+    bytes.chunks(PAGE).zip((0..).step_by(PAGE)).any(|(page, start)| {
+        let mut samples = bytes[start..].chunks(STRIDE).take(PAGE / STRIDE + 1).filter_map(<[u8]>::first_chunk);
+        samples.any(spells_key) && memchr::memchr_iter(b'-', page).any(|dash| is_key_at(bytes, start + dash))
     })
+}
+
+fn is_key_at(bytes: &[u8], dash: usize) -> bool {
+    let mut after = visible(&bytes[dash + 1..]);
+    AFTER_DASH.iter().all(|&letter| after.next() == Some(letter))
+        && after.take(KEY_DIGITS).filter(u8::is_ascii_hexdigit).count() == KEY_DIGITS
+        && visible(&bytes[..dash]).rev().take(BEFORE_DASH.len()).eq(BEFORE_DASH.iter().rev().copied())
 }
 
 pub(super) fn is_only_key(bytes: &[u8]) -> bool {

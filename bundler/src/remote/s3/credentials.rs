@@ -5,12 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use baler_loader::internal::http::Client;
-use serde::Deserialize;
 use ureq::Body;
 use ureq::http::{Request, Response};
 
 use super::config::{amazon, endpoint, variable};
-use super::signature::query_string;
+use super::signature::{Keys, query_string};
 use super::xml;
 use crate::remote::error::{Fault, RemoteErrorKind, settings};
 
@@ -18,14 +17,6 @@ use crate::remote::error::{Fault, RemoteErrorKind, settings};
 const INSTANCE_CREDENTIALS: &str = "BALER_S3_INSTANCE_CREDENTIALS";
 /// A role's keys are handed out at least five minutes before they expire.
 const REFRESH: Duration = Duration::from_secs(240);
-
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "PascalCase")]
-pub(super) struct Keys {
-    pub access_key_id: String,
-    pub secret_access_key: String,
-    pub token: Option<String>,
-}
 
 pub(super) struct Credentials {
     source: Source,

@@ -6,7 +6,13 @@ use std::time::SystemTime;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ring::{digest, hmac};
 
-use super::credentials::Keys;
+#[derive(Clone, serde::Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub(super) struct Keys {
+    pub access_key_id: String,
+    pub secret_access_key: String,
+    pub token: Option<String>,
+}
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'/');

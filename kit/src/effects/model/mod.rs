@@ -41,3 +41,6 @@ pub const DEFAULT_TICKER: &str = "Default";
 pub(super) fn bare_id(id: &str) -> &str {
     id.trim_start_matches(|c: char| c == '#' || c.is_whitespace())
 }
+
+/// Names one attached effect, and goes stale when that is removed.
+pub type EffectHandle = baler_common::Handle<EffectDef>;

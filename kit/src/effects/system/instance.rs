@@ -4,13 +4,8 @@ use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use baler_common::Handle;
-
 use super::tickers::{TickerId, Timer};
-use crate::effects::{Definitions, EffectDef, EffectError, Parameters};
-
-/// Names one attached effect, and goes stale when that is removed.
-pub type EffectHandle = Handle<EffectDef>;
+use crate::effects::{Definitions, EffectDef, EffectError, EffectHandle, Parameters};
 
 /// Where an attached effect is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod changes;
 mod command;
 mod follow_ups;
 mod hook;
+mod host;
 mod instance;
 mod kinds;
 mod lifecycle;
@@ -20,16 +21,15 @@ use std::{fmt, mem};
 use baler_common::CascadeLimit;
 use baler_common::internal::Cascade;
 
+use super::EffectHandle;
 pub use hook::Hook;
-pub use instance::{Effect, EffectHandle, State};
+pub use host::{EffectViews, Host, Kind, OwnerId};
+pub use instance::{Effect, State};
 pub use new_effect::NewEffect;
 pub use store::Sums;
 
 use super::model::names;
-use super::{
-    Catalogue, CatalogueBuilder, DEFAULT_TICKER, Definitions, EffectError, EffectViews, Faults, Host, Kind, KindDef,
-    TraceEntry,
-};
+use super::{Catalogue, CatalogueBuilder, DEFAULT_TICKER, Definitions, EffectError, Faults, KindDef, TraceEntry};
 use queue::Queue;
 use store::Store;
 

@@ -26,9 +26,12 @@ use super::changes::same;
 use super::content::{ByPath, Content};
 use super::events::{Event, EventStream};
 use super::garbage::{Garbage, Item};
-use super::requests::TicketId;
 use super::view::{MountId, View};
 use crate::build::Reading;
+
+/// Names a request that waits for a node.
+pub(crate) type TicketId = Handle<TicketKey>;
+pub(crate) enum TicketKey {}
 
 pub(crate) type NodeId = Handle<Node>;
 /// Where in the game's code a holder was made.

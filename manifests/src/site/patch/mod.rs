@@ -24,9 +24,10 @@ pub struct Patch {
 
 /// Some new contents, and the stream of their fresh bytes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Part {
+    /// The assets that it makes.
     pub targets: Vec<Target>,
+    /// Their fresh bytes, in order.
     pub windows: Vec<Window>,
 }
 
@@ -50,10 +51,12 @@ pub enum Step {
 
 /// A range of an asset of the old release.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs)]
 pub struct Span {
+    /// The asset's index in the old manifest.
     pub asset: u32,
+    /// The first byte.
     pub start: u64,
+    /// How many bytes.
     pub len: u64,
 }
 
@@ -70,9 +73,10 @@ pub struct Window {
 
 /// An asset of the new release that needs no bytes of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Alias {
+    /// The asset's index in the new manifest.
     pub asset: u32,
+    /// Whose content it has.
     pub origin: Origin,
 }
 

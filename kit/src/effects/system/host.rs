@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Context, Effect, EffectDef, EffectError, Hook, Step, Sums, ViewEntry};
 use crate::BoxError;
+use crate::effects::{Context, Effect, EffectDef, EffectError, Hook, Step, Sums, ViewEntry};
 
 /// What effects can be attached to: the id of a character, card, weapon, player or world.
 pub trait OwnerId: Copy + Eq + Hash + Debug + 'static {}

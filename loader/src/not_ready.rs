@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-/// The error with which a [`Source`](super::Source), or the reader of a [`SourceFile`](super::SourceFile), answers
+/// The error with which a [`Source`](crate::Source), or the reader of a [`SourceFile`](crate::SourceFile), answers
 /// later instead of blocking: `Err(NotReady::default().into())`.
 ///
 /// A background request then waits, and [`Loader::needed_ranges`](crate::Loader::needed_ranges) lists what for. A call
@@ -19,7 +19,7 @@ pub struct NotReady {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NeededRange {
-    /// The file, as [`Source::describe`](super::Source::describe) names it.
+    /// The file, as [`Source::describe`](crate::Source::describe) names it.
     pub file: PathBuf,
     /// The range that its reader was asked for. `None` if the source could not open the file yet.
     pub range: Option<Range<u64>>,
