@@ -24,6 +24,11 @@ impl Builder {
         Self(Options { config: Some(file.into()), ..self.0 })
     }
 
+    /// Takes the content from `pack`, which Godot 4 has exported from the project. The project gives only the graph.
+    pub fn godot_pack(self, pack: impl Into<PathBuf>) -> Self {
+        Self(Options { godot_pack: Some(pack.into()), ..self.0 })
+    }
+
     /// How far assets are merged into bundles.
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self(Options { strategy: Some(strategy), ..self.0 })

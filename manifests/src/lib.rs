@@ -16,6 +16,7 @@
 mod bundle;
 mod error;
 mod folder;
+pub mod godot;
 mod hash;
 mod header;
 pub mod limits;

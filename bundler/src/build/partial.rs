@@ -42,7 +42,8 @@ pub(crate) fn fill_shard(options: &Options, out: &Path, shard: Shard) -> Result<
         let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
         inputs.show(Progress::Scanning);
         let sources = read(inputs, Some(out.folder().path()), records)?;
-        let artifacts = cook(&sources);
+        let cooked = cook(inputs, &sources)?;
+        let artifacts = cooked.artifacts(&sources);
         let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
         diagnostics.check(options.is_strict)?;
         inputs.show(Progress::Planning { assets: graph.assets.len() });
@@ -59,7 +60,8 @@ pub(crate) fn fill_shard(options: &Options, out: &Path, shard: Shard) -> Result<
 pub(crate) fn preview<T>(options: &Options, look: impl FnOnce(Preview<'_>) -> Result<T, Error>) -> Result<T, Error> {
     let inputs = &Inputs::load(options)?;
     let sources = read(inputs, None, Records::default())?;
-    let artifacts = cook(&sources);
+    let cooked = cook(inputs, &sources)?;
+    let artifacts = cooked.artifacts(&sources);
     let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
     let mut warnings = [diagnostics.warnings, diagnostics.faults].concat();
     warnings.sort();

@@ -28,7 +28,8 @@ fn run_phases(inputs: &Inputs<'_>, out: &FolderWriter, cache: &LocalCache) -> Re
     let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
     inputs.show(Progress::Scanning);
     let sources = read(inputs, Some(out.folder().path()), records)?;
-    let artifacts = cook(&sources);
+    let cooked = cook(inputs, &sources)?;
+    let artifacts = cooked.artifacts(&sources);
     let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
     diagnostics.check(inputs.options.is_strict)?;
     inputs.show(Progress::Planning { assets: graph.assets.len() });

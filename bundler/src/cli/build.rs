@@ -46,6 +46,9 @@ pub(super) struct Build {
     /// Build an overlay that refers to this build's assets and holds no copy of them
     #[arg(long, value_name = "OUT")]
     pub base: Option<PathBuf>,
+    /// Take the content from this pack, which Godot 4 has exported from the project
+    #[arg(long, value_name = "FILE.pck")]
+    godot_pack: Option<PathBuf>,
     /// Also write the build as one file: FILE, or else OUT/assets.baler
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub single_file: Option<Option<PathBuf>>,
@@ -123,6 +126,7 @@ impl Build {
             profile: self.profile,
             previous: self.previous.clone(),
             base: self.base.clone(),
+            godot_pack: self.godot_pack.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),
             is_strict: self.strict,

@@ -35,6 +35,9 @@ Examples:
         /// Delete the packs that DIR holds even if they are another build's
         #[arg(long)]
         replace: bool,
+        /// For a build made with --godot-pack: the pack beside the executable, to replace with a small one
+        #[arg(long, value_name = "FILE.pck")]
+        boot_pack: Option<PathBuf>,
     },
     /// Write a plan of AssetBundles, and the editor script that builds them, into DIR/Editor
     #[command(after_help = "DIR must lie in the project's Assets. Then choose Assets > Build Baler Bundles in Unity.
@@ -64,10 +67,16 @@ impl Export {
     pub fn run(&self) -> Outcome {
         let (Engine::Godot { common, .. } | Engine::Unity(common)) = &self.engine;
         let (build, project) = (Build::open(&common.out)?, common.project.as_deref());
-        match self.engine {
-            Engine::Godot { version, replace, .. } => {
+        match &self.engine {
+            Engine::Godot { version, replace, boot_pack, .. } => {
                 let is_overlay = is_overlay(&common.out, build.manifest());
-                let options = godot::Options { project, version, is_overlay, replaces: replace };
+                let options = godot::Options {
+                    project,
+                    version: *version,
+                    is_overlay,
+                    replaces: *replace,
+                    boot_pack: boot_pack.as_deref(),
+                };
                 common.show(&godot::export(&build, &common.folder, &options)?, "pack")
             }
             Engine::Unity(_) => common.show(&unity::export(&build, &common.folder, project)?, "planned bundle"),

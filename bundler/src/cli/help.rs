@@ -23,6 +23,7 @@ const EXAMPLES: &[Example] = &[
     ("build dlc -o out-dlc --base out", "an overlay"),
     ("watch game -o out", "keep `out` fresh while you edit"),
     ("init game", "write `game/baler.toml`"),
+    ("addon my-game", "write `my-game/addons/baler`"),
     ("plan game", "bundles, over-fetch and opens for each strategy"),
     ("inspect out", "the summary"),
     ("inspect out town.tscn", "what makes one scene heavy"),

@@ -3,6 +3,7 @@
 //! This module is public only so that the `baler` binary can call [`main`].
 
 mod actions;
+mod addon;
 mod build;
 mod check;
 mod console;
@@ -54,6 +55,7 @@ enum Command {
     Cat(read::Cat),
     Extract(read::Extract),
     Export(export::Export),
+    Addon(addon::Addon),
     Simulate(simulate::Simulate),
     Keygen(publish::Keygen),
     Publish(publish::Publish),
@@ -86,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Cat(command) => command.run(),
         Command::Extract(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Addon(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Keygen(command) => command.run(),
         Command::Publish(command) => command.run(),

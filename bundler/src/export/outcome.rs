@@ -28,6 +28,10 @@ pub(crate) enum ExportError {
          `--replace`"
     )]
     OtherExport(String, &'static str),
+    #[error("`--boot-pack` and a build that was made with `--godot-pack` go together; give both, or neither")]
+    BootPack,
+    #[error("the game has no `Baler` autoload to mount its packs; run `baler addon`, and enable the plug-in in Godot")]
+    NoAddon,
 }
 
 /// What an export did.

@@ -37,6 +37,7 @@ pub(crate) struct Settings {
     pub variants: Vec<Variants>,
     pub scanners: Vec<ScannerRule>,
     pub budgets: Budgets,
+    pub godot: Godot,
     /// Where they were read from, or would have been.
     #[serde(skip)]
     pub path: PathBuf,
@@ -88,6 +89,14 @@ pub(crate) struct Budgets {
     pub total_size: Option<Size>,
     pub root_size: Option<Size>,
     pub bundle_count: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Godot {
+    /// The labels that do not ship with the executable.
+    #[serde(deserialize_with = "values::one_or_many")]
+    pub downloadable: Vec<Name>,
 }
 
 /// The settings that shape a plan.

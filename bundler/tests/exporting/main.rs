@@ -1,8 +1,13 @@
 //! Exports builds for Godot and Unity through the binary. `.ci/engines` runs the ignored tests.
 
 mod godot;
+#[cfg(unix)]
+mod godot4;
 mod godot_engine;
 mod pck;
+#[cfg(unix)]
+#[path = "../support/server.rs"]
+mod server;
 #[path = "../support/mod.rs"]
 mod support;
 mod unity;

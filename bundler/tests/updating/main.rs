@@ -14,6 +14,7 @@ mod network;
 mod partial;
 mod publishing;
 mod s3;
+#[path = "../support/server.rs"]
 mod server;
 mod servers;
 mod sizes;

@@ -2,12 +2,14 @@
 
 mod boot;
 mod lock;
+mod process;
 mod rename;
 mod stamp;
 mod temporary;
 
 pub use boot::boot_time;
 pub use lock::{LockMode, is_locked, lock, open_lock_file, try_lock};
+pub use process::is_running;
 pub use rename::{remove, rename, rename_over_open, sync_folder};
 pub use stamp::Stamp;
 pub use temporary::{StagedFile, TemporaryFolder, clear_litter};

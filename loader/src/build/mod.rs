@@ -60,6 +60,15 @@ impl Build {
 
     fn read(source: Arc<dyn Source>, single_file: Option<PathBuf>) -> Result<Self, Error> {
         let pin = source.folder().map(|folder| Folder::new(folder).pin()).transpose()?;
+        Self::read_pinned(source, pin, single_file)
+    }
+
+    /// Opens the build that `pin` holds in the source's folder or, without one, the source's current build.
+    pub(crate) fn read_pinned(
+        source: Arc<dyn Source>,
+        pin: Option<Pin>,
+        single_file: Option<PathBuf>,
+    ) -> Result<Self, Error> {
         let pointer = pin.as_ref().map_or_else(|| read_pointer(&*source), |pin| Ok(pin.pointer().clone()))?;
         let bytes = match &pin {
             Some(pin) => read_whole(pin.file()).map_err(Cause::from),
@@ -104,6 +113,12 @@ impl Build {
     pub fn open_stored(&self, bundle: Bundle<'_>) -> Result<SourceFile, Error> {
         let file = self.0.source.open_bundle(bundle, &self.bundle_file(bundle));
         file.map_err(|error| self.blame(bundle, error.into()))
+    }
+
+    /// Whether a bundle is absent on purpose, as in an install of some labels.
+    pub fn omits(&self, bundle: Bundle<'_>) -> bool {
+        let is_absent = || matches!(self.0.source.open_bundle(bundle, &self.bundle_file(bundle)), Err(error) if error.kind() == std::io::ErrorKind::NotFound);
+        self.0.source.folder().is_some_and(|folder| Folder::new(folder).is_partial()) && is_absent()
     }
 
     /// Opens one of this build's bundles, to read its assets without their dependencies.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use baler_manifest::format::Folder;
+use baler_manifest::{Bundle, BundleKind, Cause, godot};
 
 use super::{Source, SourceFile};
 
@@ -26,6 +27,10 @@ impl Source for FolderSource {
         })
     }
 
+    fn open_bundle(&self, bundle: Bundle<'_>, file: &str) -> io::Result<SourceFile> {
+        unwrap_godot_pack(bundle, self.open(file)?)
+    }
+
     fn folder(&self) -> Option<&Path> {
         Some(&self.0)
     }
@@ -33,4 +38,17 @@ impl Source for FolderSource {
 
 pub(crate) fn not_downloaded() -> io::Error {
     io::Error::new(io::ErrorKind::NotFound, "it has not been downloaded")
+}
+
+/// The bundle in a file of a Godot game's, which has a pack's directory before it. Any other file stays as it is.
+pub(crate) fn unwrap_godot_pack(bundle: Bundle<'_>, file: SourceFile) -> io::Result<SourceFile> {
+    if bundle.kind() == BundleKind::Raw && file.size() == bundle.source_size() {
+        return Ok(file);
+    }
+    match godot::bundle_start(file.size(), |range| file.read(range)) {
+        Ok(Some(start)) => file.slice(start..file.size()),
+        Err(Cause::Io(error)) => Err(error),
+        // The bundle's own checks then refuse it as damaged.
+        Ok(None) | Err(_) => Ok(file),
+    }
 }

@@ -96,19 +96,25 @@ impl Folder {
     pub fn pin(&self) -> Result<Pin, Error> {
         let mut pointer = self.pointer()?;
         loop {
-            let path = self.0.join(pointer.manifest_file());
-            // Some file systems have no locks. Reading works there all the same.
-            let file = File::open(&path).inspect(|file| drop(files::lock(file, LockMode::Shared)));
+            let pin = self.pin_build(pointer.clone());
             // A writer may have switched, and cleared the old build away, before the lock was taken.
             let latest = self.pointer()?;
             if latest == pointer {
-                let file = file.map_err(Error::at(&path))?;
-                let len = file.metadata().map_err(Error::at(&path))?.len();
-                Cause::within(len, limits::MANIFEST_SIZE, "bytes in a manifest").map_err(Error::at(&path))?;
-                return Ok(Pin { pointer, path, file });
+                return pin;
             }
             pointer = latest;
         }
+    }
+
+    /// As [`pin`](Self::pin), for a build that need not be the current one.
+    pub fn pin_build(&self, pointer: Pointer) -> Result<Pin, Error> {
+        let path = self.0.join(pointer.manifest_file());
+        let file = File::open(&path).map_err(Error::at(&path))?;
+        // Some file systems have no locks. Reading works there all the same.
+        _ = files::lock(&file, LockMode::Shared);
+        let len = file.metadata().map_err(Error::at(&path))?.len();
+        Cause::within(len, limits::MANIFEST_SIZE, "bytes in a manifest").map_err(Error::at(&path))?;
+        Ok(Pin { pointer, path, file })
     }
 
     /// Makes the folder if need be, and takes the right to change it. If another writer has that, this calls

@@ -43,6 +43,11 @@ impl Pointer {
         format!("baler {VERSION}\nencoding {}\nmanifest {}\n", self.encoding, self.manifest)
     }
 
+    /// As [`to_text`](Self::to_text), for a folder that is not meant to hold every bundle.
+    pub fn to_partial_text(&self) -> String {
+        self.to_text().replacen('\n', &format!("\n{}\n", super::PARTIAL), 1)
+    }
+
     /// The manifest's path in the output folder.
     pub fn manifest_file(&self) -> String {
         format!("manifests/{}.manifest", self.manifest)

@@ -15,6 +15,7 @@ pub(super) fn records<'a>(sources: &'a Sources, graph: &Graph<'_>, packed: &Pack
     for (asset, &hash) in packed.hashes.entries() {
         match graph.artifact(asset).origin {
             Origin::Verbatim(file) => hashes[file] = Some(hash),
+            Origin::Exported | Origin::NotExported => {}
         }
     }
     let records = sources.files.entries().map(|(id, source)| {

@@ -20,6 +20,8 @@ pub(crate) struct Artifact<'a> {
     pub digest: Option<Digest>,
     pub kind: ContentKind,
     pub references: Option<&'a Scanned>,
+    /// The artifact that it travels with, where no scanner would tell.
+    pub owner: Option<&'a str>,
     pub origin: Origin,
     pub storage: Storage<'a>,
 }
@@ -29,6 +31,10 @@ pub(crate) struct Artifact<'a> {
 pub(crate) enum Origin {
     /// It has the very bytes of this source file, so its hash is the file's too.
     Verbatim(FileId),
+    /// The engine's own export holds it, so it ships whatever its name.
+    Exported,
+    /// A source file that the engine's export leaves out. It only lends its ids and references to the graph.
+    NotExported,
 }
 
 /// Where an artifact's bytes lie.

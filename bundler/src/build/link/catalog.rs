@@ -2,7 +2,7 @@
 
 use super::base::Base;
 use super::names::FoundVariant;
-use crate::build::cook::{Artifact, Artifacts};
+use crate::build::cook::{Artifact, Artifacts, Origin};
 use crate::build::index::ArtifactId;
 use crate::scan;
 
@@ -45,8 +45,9 @@ impl<'a> Catalog<'a> {
         self.names.binary_search_by_key(&path, |name| name.path).ok().map(|name| name as u32)
     }
 
+    /// Whether this project has something to ship under that name.
     pub fn is_artifact(&self, name: u32) -> bool {
-        self.artifact_of[name as usize].is_some()
+        self.artifact_of[name as usize].is_some_and(|id| !matches!(self.artifacts[id].origin, Origin::NotExported))
     }
 
     /// Each name that is an artifact of this project.

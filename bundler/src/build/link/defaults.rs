@@ -1,7 +1,7 @@
 //! Which artifacts are not assets, by their names and kinds. `docs/settings.md` lists the same for users.
 
 use super::catalog::Catalog;
-use crate::build::cook::Artifact;
+use crate::build::cook::{Artifact, Origin};
 use crate::build::sniff::ContentKind;
 use crate::left_out::LeftOutReason;
 use crate::scan::paths::{extension, file_name, folder};
@@ -32,6 +32,7 @@ impl<'a> Defaults<'a> {
         match artifact.kind {
             ContentKind::SecretKey | ContentKind::Credential => return Some(LeftOutReason::Credential),
             ContentKind::BalerOutput => return Some(LeftOutReason::BalerOutput),
+            _ if matches!(artifact.origin, Origin::Exported) => return None,
             ContentKind::Asset | ContentKind::LfsPointer => {}
         }
         match reason_for_name(file_name(path)) {

@@ -4,6 +4,7 @@ mod base;
 mod catalog;
 mod declared;
 mod defaults;
+mod exported;
 mod faults;
 mod graph;
 mod names;
@@ -34,9 +35,16 @@ pub(super) fn link<'a>(
     let variants = declared::find_variants(artifacts, settings);
     let catalog = Catalog::new(artifacts, base.as_ref(), &variants);
     let mut links = scan::resolve(&catalog.names);
-    let declared = Declared::new(&catalog, &variants, settings, &mut links)?;
+    let is_exported = inputs.options.godot_pack.is_some();
+    if is_exported {
+        exported::adjust_links(&catalog, &mut links);
+    }
+    let mut declared = Declared::new(&catalog, &variants, settings, &mut links)?;
     let shipping = Shipping::decide(&catalog, &links, &declared, settings);
     shipping.cut_references(&catalog, &mut links);
+    if is_exported {
+        exported::label_game(&catalog, (&links, &shipping), settings, &mut declared)?;
+    }
 
     let mut warnings = std::mem::take(&mut links.warnings);
     warnings.extend(earlier.warnings.iter().cloned());

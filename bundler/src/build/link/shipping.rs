@@ -19,7 +19,7 @@ pub(super) struct Shipping(Vec<Fate>);
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Ships,
-    /// The base has it, or it is a name that variants share.
+    /// The base has it, it is a name that variants share, or the engine's export has dropped it.
     Elsewhere,
     LeftOut(LeftOutReason),
 }
@@ -39,7 +39,7 @@ impl Shipping {
         let reached = reach(catalog, links, declared, &reasons, wanted);
 
         let mut fates = vec![Fate::Elsewhere; catalog.names.len()];
-        for (name, _, artifact) in catalog.artifacts() {
+        for (name, _, artifact) in catalog.artifacts().filter(|&(name, ..)| catalog.is_artifact(name)) {
             fates[name as usize] = match reached[name as usize] {
                 true if catalog.base.is_some_and(|base| base.holds(artifact)) => Fate::Elsewhere,
                 true => Fate::Ships,

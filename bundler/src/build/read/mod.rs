@@ -55,13 +55,14 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
 
 /// The files and folders of the build itself that lie in the project, from its folder.
 fn own_files(inputs: &Inputs<'_>, out: Option<&Path>) -> Vec<String> {
-    let Options { config, previous, base, single_file, shared_cache, .. } = inputs.options;
+    let Options { config, previous, base, godot_pack, single_file, shared_cache, .. } = inputs.options;
     let name_of = |path: &Path| {
         let path = path.canonicalize().ok()?;
         let parts: Option<Vec<&str>> = path.strip_prefix(&inputs.root).ok()?.iter().map(|part| part.to_str()).collect();
         Some(parts?.join("/"))
     };
-    let paths = [config, previous, base, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
+    let paths =
+        [config, previous, base, godot_pack, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
     paths.chain(out).filter_map(name_of).collect()
 }
 

@@ -71,12 +71,12 @@ pub(super) fn pack<'a, 's>(project: &Project<'a>, scripts: impl Iterator<Item = 
     entries.sort_unstable();
     (!entries.is_empty()).then(|| {
         let mut pack = Pack::new("global-classes", project.version);
-        pack.add(CLASS_LIST, Content::Text(format!("list=[{}]\n", entries.join(", "))));
+        pack.add(CLASS_LIST, Content::Bytes(format!("list=[{}]\n", entries.join(", ")).into()));
         pack
     })
 }
 
 /// A string in Godot's text syntax, where all else may stand as it is.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -2,7 +2,7 @@
 
 use baler_manifest::{Asset, Bundle};
 
-use super::classes::Script;
+use super::classes::{Script, quoted};
 use super::config::{Setting, settings};
 use super::pck::{Content, Pack};
 use super::project::{PROJECT_FILE, Project, Version};
@@ -82,6 +82,9 @@ impl<'a> Contents<'a> {
             (Some(sidecar), Some(_)) => match imported_files(project, &settings) {
                 Ok(imported) => {
                     self.pack.add(&format!("{path}.import"), Content::Asset(sidecar));
+                    if is_opened_by_scripts(asset) {
+                        self.pack.add(&file, Content::Asset(asset));
+                    }
                     imported.into_iter().for_each(|(path, file)| self.pack.add(&path, Content::Asset(file)));
                 }
                 // No import would mend it.
@@ -94,7 +97,16 @@ impl<'a> Contents<'a> {
             (None, _) if ALWAYS_IMPORTED.iter().any(|extension| paths::has_extension(local, extension)) => {
                 self.not_imported.push(format!("`{}` has no `.import` file", asset.path()));
             }
-            (None, _) => self.pack.add(&file, Content::Asset(asset)),
+            (None, _) => {
+                self.pack.add(&file, Content::Asset(asset));
+                // The game's own export may have a `.remap` for it, which would lead past this file to the old one.
+                let is_converted =
+                    ["gd", "tres", "tscn"].iter().any(|extension| paths::has_extension(local, extension));
+                if is_converted && project.version == Version::Godot4 {
+                    let remap = format!("[remap]\npath={}\n", quoted(&file));
+                    self.pack.add(&format!("{file}.remap"), Content::Bytes(remap.into()));
+                }
+            }
         }
 
         let mut uid = None;
@@ -125,6 +137,11 @@ fn imported_files<'a>(project: &Project<'a>, settings: &[Setting<'_>]) -> Result
         files.extend(file.owner().map(|_| (path.into_owned(), file)));
     }
     Ok(files)
+}
+
+/// Godot takes every table for a translation, although scripts read many as data.
+fn is_opened_by_scripts(asset: Asset<'_>) -> bool {
+    ["csv", "tsv"].iter().any(|it| paths::has_extension(asset.path(), it)) && asset.weak_dependents().len() > 0
 }
 
 /// Export presets may hold signing passwords.

@@ -24,6 +24,11 @@ pub(super) struct Index<'a> {
     addresses: BTreeMap<&'a str, &'a str>,
     uids: BTreeMap<String, &'a str>,
     labels: BTreeMap<&'a str, BTreeSet<usize>>,
+    /// Each pack's MD5, by its file, which the add-on checks before it mounts one.
+    pub checksums: BTreeMap<String, String>,
+    /// Old packs that a running game kept from being deleted, for a later export to try again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_use: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -40,10 +45,11 @@ struct Entry<'a> {
 
 impl<'a> Index<'a> {
     pub fn new(project: &Project<'_>, contents: &'a [Contents<'a>], classes: Option<&Pack<'_>>, overlay: bool) -> Self {
-        let mut places = vec![0; contents.len()];
+        let mut places = vec![None; project.build.manifest().bundles().len()];
         for (place, contents) in contents.iter().enumerate() {
-            places[contents.bundle.index()] = place;
+            places[contents.bundle.index()] = Some(place);
         }
+        // A partial install has no place for some bundles.
         let place_of = |bundle: Bundle<'_>| places[bundle.index()];
 
         let classes = classes.map(Pack::file_name);
@@ -54,14 +60,20 @@ impl<'a> Index<'a> {
                 name: bundle.name(),
                 file: (!pack.is_empty()).then(|| pack.file_name()),
                 size: if pack.is_empty() { 0 } else { pack.size() },
-                dependencies: bundle.dependencies().map(place_of).collect(),
-                weak_dependencies: mentioned.map(Asset::bundle).map(place_of).filter(|&it| it != place).collect(),
+                dependencies: bundle.dependencies().filter_map(place_of).collect(),
+                weak_dependencies: mentioned
+                    .map(Asset::bundle)
+                    .filter_map(place_of)
+                    .filter(|&it| it != place)
+                    .collect(),
                 remaps: BTreeSet::new(),
             });
             resources.iter().for_each(|resource| index.add(resource, place));
         }
         for (original, localised) in &project.remaps {
-            index.packs[place_of(original.bundle())].remaps.insert(place_of(localised.bundle()));
+            if let Some(place) = place_of(original.bundle()) {
+                index.packs[place].remaps.extend(place_of(localised.bundle()));
+            }
         }
         index
     }
@@ -81,7 +93,7 @@ impl<'a> Index<'a> {
 }
 
 /// As text, because Godot reads JSON's numbers as floats. Its digits leave out `z` and `9`.
-fn uid_text(uid: u64) -> String {
+pub(super) fn uid_text(uid: u64) -> String {
     const DIGITS: &[u8; 34] = b"abcdefghijklmnopqrstuvwxy012345678";
     let rests: Vec<u64> = std::iter::successors(Some(uid), |rest| Some(rest / 34).filter(|&rest| rest > 0)).collect();
     "uid://".chars().chain(rests.iter().rev().map(|rest| char::from(DIGITS[(rest % 34) as usize]))).collect()
@@ -94,6 +106,7 @@ pub(super) struct EarlierIndex {
     overlay: bool,
     packs: Vec<EarlierEntry>,
     classes: Option<String>,
+    in_use: Vec<String>,
     resources: BTreeMap<String, usize>,
 }
 
@@ -109,7 +122,8 @@ impl EarlierIndex {
     }
 
     pub fn files(&self) -> BTreeSet<&str> {
-        self.packs.iter().filter_map(|entry| entry.file.as_deref()).chain(self.classes.as_deref()).collect()
+        let packs = self.packs.iter().filter_map(|entry| entry.file.as_deref());
+        packs.chain(self.classes.as_deref()).chain(self.in_use.iter().map(String::as_str)).collect()
     }
 
     /// What this is the export of, unless `next` is a later state of the same build.

@@ -1,17 +1,22 @@
 //! One `.pck` for each bundle, an index of them, and the add-on that mounts them.
 
+mod boot;
 mod classes;
 mod config;
 mod contents;
+mod game;
 mod index;
 mod pck;
+pub(crate) mod plugin;
 mod project;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use baler_common::internal::files;
 use baler_loader::Build;
 use baler_manifest::Bundle;
+use baler_manifest::godot::SETTINGS_FILE;
 use rayon::prelude::*;
 
 use self::contents::Contents;
@@ -31,12 +36,19 @@ pub(crate) struct Options<'a> {
     pub is_overlay: bool,
     /// Whether another build's export may be deleted.
     pub replaces: bool,
+    /// The executable's pack, for a build that was made from Godot's own.
+    pub boot_pack: Option<&'a Path>,
 }
 
 pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>) -> Result<Exported<'a>, ExportError> {
+    match (build.manifest().exact_asset(SETTINGS_FILE), options.boot_pack) {
+        (Some(_), Some(boot_pack)) => return game::export(build, folder, boot_pack),
+        (None, None) => {}
+        _ => return Err(ExportError::BootPack),
+    }
     let project = Project::find(build, options.project, options.version)?;
     // Dependencies first, which is the order that the add-on mounts in.
-    let mut bundles: Vec<Bundle<'_>> = build.manifest().bundles().collect();
+    let mut bundles: Vec<Bundle<'_>> = build.manifest().bundles().filter(|&it| !build.omits(it)).collect();
     bundles.sort_by_key(|bundle| bundle.depth());
     let contents = bundles.par_iter().map(|&bundle| Contents::of(&project, bundle));
     let contents: Vec<Contents<'_>> = contents.collect::<Result<_, _>>()?;
@@ -49,7 +61,7 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>)
         return Err(ExportError::OtherExport(folder.join(PACKS).display().to_string(), what));
     }
     let packs = contents.iter().map(|contents| &contents.pack).filter(|pack| !pack.is_empty());
-    write(build, folder, project.version, (&earlier, &index), &packs.clone().chain(&classes).collect::<Vec<_>>())?;
+    write(build, folder, project.version, (&earlier, index), &packs.clone().chain(&classes).collect::<Vec<_>>())?;
 
     let mut exported = Exported { bundles: packs.count(), ..Exported::default() };
     for contents in contents {
@@ -79,13 +91,20 @@ fn write(
     build: &Build,
     folder: &Path,
     version: Version,
-    (earlier, index): (&EarlierIndex, &Index<'_>),
+    (earlier, mut index): (&EarlierIndex, Index<'_>),
     packs: &[&Pack<'_>],
 ) -> Result<(), crate::Error> {
     // Keeps both Godot's editor and Baler's next build from taking the packs for assets.
     write_text(folder, &format!("{PACKS}/.gdignore"), "")?;
     let packs_folder = folder.join(PACKS);
-    packs.par_iter().try_for_each(|pack| pack.write(build, &packs_folder))?;
+    let write = |pack: &&Pack<'_>| {
+        let (name, mut md5) = (pack.file_name(), md5::Context::new());
+        pack.write(build, &packs_folder)?;
+        let path = packs_folder.join(&name);
+        fs::File::open(&path).and_then(|mut it| std::io::copy(&mut it, &mut md5)).map_err(crate::Error::at(&path))?;
+        Ok((name, format!("{:x}", md5.finalize())))
+    };
+    index.checksums = packs.par_iter().map(write).collect::<Result<_, crate::Error>>()?;
 
     let engine = match version {
         Version::Godot3 => include_str!("addon/godot3.gd"),
@@ -95,16 +114,25 @@ fn write(
     write_text(folder, "addons/baler/packs.gd", include_str!("addon/packs.gd"))?;
 
     let mut stale = earlier.files();
-    write_json(folder, INDEX, index)?;
-    for pack in packs {
-        stale.remove(&*pack.file_name());
-    }
+    stale.retain(|&file| !index.checksums.contains_key(file));
+    let in_use = packs_in_use(&packs_folder);
+    index.in_use = stale.extract_if(.., |&file| in_use.lines().any(|it| it == file)).map(str::to_owned).collect();
+    write_json(folder, INDEX, &index)?;
     // The folder is listed, so no name in an old index can lead out of it.
     for entry in fs::read_dir(&packs_folder).map_err(crate::Error::at(&packs_folder))? {
         let entry = entry.map_err(crate::Error::at(&packs_folder))?;
         if entry.file_name().to_str().is_some_and(|name| stale.contains(name)) {
-            baler_common::internal::files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
+            files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
         }
     }
     Ok(())
+}
+
+/// The packs of games that run from the folder, one on each line. The add-on lists them in a file named by its process.
+fn packs_in_use(folder: &Path) -> String {
+    let listed = |path: PathBuf| {
+        let process = path.file_name()?.to_str()?.strip_prefix(".running-")?.parse().ok()?;
+        if files::is_running(process) { fs::read_to_string(path).ok() } else { files::remove(&path).ok().and(None) }
+    };
+    baler_manifest::format::list(folder).into_iter().filter_map(listed).collect()
 }

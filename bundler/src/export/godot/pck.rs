@@ -19,14 +19,14 @@ const RESERVED: [u8; 64] = [0; 64];
 
 pub(super) enum Content<'a> {
     Asset(Asset<'a>),
-    Text(String),
+    Bytes(Vec<u8>),
 }
 
 impl Content<'_> {
     fn identity(&self) -> (Hash, u64) {
         match self {
             Self::Asset(asset) => (asset.hash(), asset.size()),
-            Self::Text(text) => (Hash::of(text.as_bytes()), text.len() as u64),
+            Self::Bytes(bytes) => (Hash::of(bytes), bytes.len() as u64),
         }
     }
 }
@@ -81,7 +81,11 @@ impl<'a> Pack<'a> {
         if has_size && self.is_stored_at(&path).unwrap_or(false) {
             return Ok(());
         }
-        write_whole(&path, |file| self.fill(&mut Reader::new(build), file))
+        self.write_as(build, &path)
+    }
+
+    pub fn write_as(&self, build: &Build, path: &Path) -> Result<(), crate::Error> {
+        write_whole(path, |file| self.fill(&mut Reader::new(build), file))
     }
 
     /// Checks each content against its hash, and then the directory against those contents.
@@ -119,7 +123,7 @@ impl<'a> Pack<'a> {
             let mut summed = Summed { out: &mut out, md5: md5::Context::new() };
             match content {
                 Content::Asset(asset) => copy(&mut reader.bundle_of(*asset)?.stream(*asset)?, &mut summed)?,
-                Content::Text(text) => summed.write_all(text.as_bytes())?,
+                Content::Bytes(bytes) => summed.write_all(bytes)?,
             }
             places.insert(hash, Place { offset, md5: summed.md5.finalize().0 });
             let padded = size.next_multiple_of(ALIGNMENT);

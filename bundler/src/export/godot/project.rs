@@ -30,7 +30,8 @@ impl<'a> Project<'a> {
     pub fn find(build: &'a Build, folder: Option<&str>, version: Option<Version>) -> Result<Self, ExportError> {
         let prefix = project_prefix(build.manifest(), PROJECT_FILE, folder)?;
         let name = format!("{prefix}{PROJECT_FILE}");
-        let bytes = build.manifest().exact_asset(&name).map(|file| Reader::new(build).read(file)).transpose()?;
+        let file = build.manifest().exact_asset(&name).filter(|file| !build.omits(file.bundle()));
+        let bytes = file.map(|file| Reader::new(build).read(file)).transpose()?;
         let text = Text::decode(bytes.as_deref().unwrap_or_default());
         let settings = settings(&text);
 

@@ -143,12 +143,25 @@ impl<'r, 'a> Resolver<'r, 'a> {
                     return self.link(site, target);
                 }
                 match paths::join(folder, written, buffer) {
+                    Some(path) if site.weak && self.follow_listing(site, folder, path) => {}
                     Some(path) => self.follow_path(site, path),
                     None => self.outside(site, &format!("res://{written}")),
                 }
             }
             Place::Outside(written) => self.outside(site, site.scanned.string(written)),
         }
+    }
+
+    /// A script that names a folder, or a template such as `cards/%s.png`, may load any file in it. Says whether it does.
+    fn follow_listing(&mut self, site: Site<'a>, project: &str, path: &str) -> bool {
+        let is_script = ["gd", "cs"].iter().any(|extension| paths::has_extension(site.path, extension));
+        let folder = path.find(['%', '{']).map_or(path, |blank| paths::folder(&path[..blank]));
+        if !is_script || folder == project || self.index.exact(path).is_some() {
+            return false;
+        }
+        let files: Vec<_> = self.index.below(folder).filter(|(_, name)| subject(name).is_none()).collect();
+        files.iter().for_each(|&(target, _)| self.link(site, target));
+        !files.is_empty()
     }
 
     fn follow_path(&mut self, site: Site<'a>, path: &str) {

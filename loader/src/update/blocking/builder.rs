@@ -37,6 +37,7 @@ pub struct UpdaterBuilder {
     authorities: Option<Vec<u8>>,
     transport: Option<Arc<dyn Transport>>,
     disk: Disk,
+    writes_godot_packs: bool,
 }
 
 impl Updater {
@@ -58,6 +59,7 @@ impl Updater {
             authorities: None,
             transport: None,
             disk: Disk::synced(),
+            writes_godot_packs: false,
         }
     }
 }
@@ -127,6 +129,11 @@ impl UpdaterBuilder {
         Self { transport: Some(Arc::new(transport)), ..self }
     }
 
+    /// Stores each bundle uncompressed, as a pack that Godot 4 can mount. It is for builds made with `--godot-pack`.
+    pub fn godot_packs(self) -> Self {
+        Self { writes_godot_packs: true, ..self }
+    }
+
     /// Makes its changes through `disk`, with which a test can watch them or make them fail.
     pub fn disk(self, disk: Disk) -> Self {
         Self { disk, ..self }
@@ -142,7 +149,14 @@ impl UpdaterBuilder {
         let transport = self.transport.map_or_else(client, Ok);
         let transport = transport.map_err(|error| Error::setting("certificate authorities", error))?;
         let context = Context {
-            platform: Native { transport, connections, folder, disk, quota },
+            platform: Native {
+                transport,
+                connections,
+                folder,
+                disk,
+                quota,
+                writes_godot_packs: self.writes_godot_packs,
+            },
             hosts: Hosts::new(&sites, self.retries, self.first_pause),
             codec: Codec::default(),
             keys,

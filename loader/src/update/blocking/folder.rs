@@ -1,16 +1,17 @@
 //! An install in a folder on disk.
 
 use std::fs;
+use std::io::BufWriter;
 use std::path::PathBuf;
 
-use baler_manifest::Manifest;
-use baler_manifest::format::{DiskFile, FolderWriter, Pointer, Replacement, list};
+use baler_manifest::format::{Codec, DiskFile, FolderWriter, MAX_FRAME, Pointer, Replacement, list};
+use baler_manifest::{Bundle, Manifest, godot};
 
 use super::native::Native;
 use super::sweep::sweep;
 use crate::update::Result;
 use crate::update::core::{Storage, Transaction, layout};
-use crate::update::error::Error;
+use crate::update::error::{Error, Reason};
 use crate::{Build, SourceFile};
 
 pub(crate) struct FolderTransaction<'a> {
@@ -57,6 +58,18 @@ impl Storage for Native {
 
     fn place(&self, from: &str, to: &str) -> Result<()> {
         self.disk.place(&self.path(from), &self.path(to)).map_err(Error::on_disk)
+    }
+
+    fn place_bundle(&self, bundle: Bundle<'_>, from: &str, to: &str) -> Result<()> {
+        if !self.writes_godot_packs {
+            return self.place(from, to);
+        }
+        let (file, pack) = (self.open(from)?, format!("{from}.pck"));
+        let out = BufWriter::with_capacity(MAX_FRAME, self.create(&pack)?);
+        let written = godot::write_pack(bundle, &Codec::default(), (file.size(), |range| file.read(range)), out);
+        written.map_err(|cause| Error::new(self.describe(&pack), Reason::Disk(cause)))?;
+        drop(file);
+        self.place(&pack, to).inspect(|()| self.remove(from))
     }
 
     fn remove(&self, path: &str) {

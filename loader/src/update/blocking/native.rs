@@ -25,6 +25,8 @@ pub(crate) struct Native {
     pub(super) disk: Disk,
     /// The most bytes of bundles that no selection needs.
     pub(super) quota: Option<u64>,
+    /// Whether bundles are stored as packs that Godot can mount.
+    pub(super) writes_godot_packs: bool,
 }
 
 pub(crate) struct NativeBody(Reader);

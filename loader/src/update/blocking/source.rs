@@ -12,7 +12,7 @@ use baler_manifest::Bundle;
 use super::native::{Native, block_on};
 use super::sweep::{evict, share_demand_folder};
 use crate::internal::LocalContent;
-use crate::source::not_downloaded;
+use crate::source::{not_downloaded, unwrap_godot_pack};
 use crate::update::Result;
 use crate::update::core::{Context, VerifiedRelease, fetch_bundle, route_on_demand};
 use crate::update::monitor::Monitor;
@@ -41,7 +41,7 @@ impl Source for InstallSource {
     }
 
     fn open_bundle(&self, bundle: Bundle<'_>, file: &str) -> io::Result<SourceFile> {
-        if let Some(file) = self.open_installed(file)? {
+        if let Some(file) = self.open_installed(bundle, file)? {
             return Ok(file);
         }
         if let Some((build, twin)) = self.context.shipped_as(bundle) {
@@ -49,12 +49,12 @@ impl Source for InstallSource {
         }
         let monitor = self.on_demand.as_ref().ok_or_else(not_downloaded)?;
         let _turn = self.turns[bundle.index() % self.turns.len()].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(file) = self.open_installed(file)? {
+        if let Some(file) = self.open_installed(bundle, file)? {
             return Ok(file);
         }
         for _ in 0..ATTEMPTS {
             self.fetch(bundle, monitor).map_err(io::Error::other)?;
-            if let Some(file) = self.open_installed(file)? {
+            if let Some(file) = self.open_installed(bundle, file)? {
                 self.make_room(file.size());
                 return Ok(file);
             }
@@ -73,7 +73,7 @@ impl InstallSource {
         Self { context, on_demand, release, first_fetch, shipped_content, turns, room }
     }
 
-    fn open_installed(&self, file: &str) -> io::Result<Option<SourceFile>> {
+    fn open_installed(&self, bundle: Bundle<'_>, file: &str) -> io::Result<Option<SourceFile>> {
         let path = self.context.platform.path(file);
         let opened = if self.context.platform.quota.is_some() {
             // The time says which bundle to evict first, and the descriptor makes it safe to evict one in use.
@@ -84,7 +84,7 @@ impl InstallSource {
         };
         match opened {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            opened => opened.map(Some),
+            opened => unwrap_godot_pack(bundle, opened?).map(Some),
         }
     }
 
@@ -93,7 +93,8 @@ impl InstallSource {
         let release = self.release_of(bundle)?;
         let local = self.shipped_content.get_or_init(|| {
             let mut content = LocalContent::default();
-            self.context.shipped_build().into_iter().for_each(|shipped| content.add(shipped, |_| true));
+            let is_there = |bundle: Bundle<'_>| self.context.shipped_as(bundle).is_some();
+            self.context.shipped_build().into_iter().for_each(|shipped| content.add(shipped, is_there));
             content
         });
         let _share = share_demand_folder(&self.context.platform)?;

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use baler_manifest::Hash;
 use baler_manifest::format::list;
+use baler_manifest::site::Installed;
 
 use super::job::Job;
 use super::native::{Native, block_on};
@@ -45,6 +47,18 @@ impl Updater {
             _ => Reason::NothingInstalled,
         };
         self.context.shipped_build().cloned().ok_or_else(|| Error::new(native.folder.path().display(), reason))
+    }
+
+    /// Opens an earlier release by its manifest's hash, if the folder still has it.
+    ///
+    /// [`open`](Self::open) and updates clear away the releases that are not open. So a game that wants to be able to
+    /// fall back on one opens that first.
+    pub fn open_release(&self, manifest: Hash) -> Result<Build> {
+        let folder = &self.context.platform.folder;
+        let source = Arc::new(InstallSource::new(self.context.clone(), self.on_demand.clone()));
+        let pin = folder.pin_build(Installed::pointer_to(manifest)).map_err(crate::Error::from);
+        let build = pin.and_then(|pin| Build::read_pinned(source, Some(pin), None));
+        build.map_err(|error| Error::new(folder.path().display(), Reason::InstallDamaged(error)))
     }
 
     /// Asks the site what is new, and what it would take to download. It changes nothing on disk.

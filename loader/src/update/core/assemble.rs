@@ -69,7 +69,7 @@ impl<P: Platform> Assembly<'_, P> {
         let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
         let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
             self.write(local, frames, BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
-            storage.place(&staged, &target)
+            storage.place_bundle(bundle, &staged, &target)
         };
         let Some(transfer) = route.transfer() else { return stage(local, None) };
         let path = self.download_path(transfer);
@@ -87,7 +87,7 @@ impl<P: Platform> Assembly<'_, P> {
                     // The download is the bundle, so it is only checked.
                     self.write(&LocalContent::default(), Some((&index, &arrived)), io::sink(), &path)?;
                     drop(arrived);
-                    storage.place(&path, &target)
+                    storage.place_bundle(bundle, &path, &target)
                 }
             }
         };

@@ -24,13 +24,14 @@ pub(crate) struct Context<P> {
 /// The build that came with the game.
 pub(crate) struct ShippedBuild {
     pub build: Build,
-    /// Each bundle's index, by its hash and whether it is raw.
+    /// The index of each bundle that it has, by its hash and whether it is raw.
     bundles: HashMap<(Hash, bool), usize>,
 }
 
 impl ShippedBuild {
     pub fn new(build: Build) -> Self {
-        Self { bundles: build.manifest().bundles().map(|it| (identity(it), it.index())).collect(), build }
+        let present = build.manifest().bundles().filter(|&bundle| !build.omits(bundle));
+        Self { bundles: present.map(|it| (identity(it), it.index())).collect(), build }
     }
 }
 

@@ -55,7 +55,10 @@ impl Inventory {
             let files = self.sound_files(context);
             content.add(current, |bundle| files.contains(&current.bundle_file(bundle)));
         }
-        context.shipped_build().into_iter().for_each(|shipped| content.add(shipped, |_| true));
+        context
+            .shipped_build()
+            .into_iter()
+            .for_each(|shipped| content.add(shipped, |it| context.shipped_as(it).is_some()));
         content
     }
 

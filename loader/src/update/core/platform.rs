@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::Pointer;
-use baler_manifest::{Cause, Manifest};
+use baler_manifest::{Bundle, Cause, Manifest};
 
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
@@ -61,6 +61,10 @@ pub(crate) trait Storage {
     fn append(&self, path: &str) -> Result<Self::File>;
     /// Gives a finished file its name. Its bytes are safe from a power cut before it has that.
     fn place(&self, from: &str, to: &str) -> Result<()>;
+    /// As [`place`](Self::place), for a bundle's file, which a storage may keep in a form of its own.
+    fn place_bundle(&self, _bundle: Bundle<'_>, from: &str, to: &str) -> Result<()> {
+        self.place(from, to)
+    }
     /// Deletes a file, if it can.
     fn remove(&self, path: &str);
     /// Takes the right to change which release is installed. `None` while someone else has it.

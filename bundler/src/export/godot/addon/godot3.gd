@@ -21,3 +21,24 @@ func _read_json(path: String) -> Dictionary:
 # Godot 3 has no uids.
 func _register_uid(_uid: String, _path: String) -> void:
 	pass
+
+
+func _restore_uids() -> void:
+	pass
+
+
+func _md5(path: String) -> String:
+	return File.new().get_md5(path)
+
+
+# Godot 3 reads its global classes only at start.
+func _global_classes() -> Array:
+	return []
+
+
+func _add_global_classes(_classes: Array) -> void:
+	pass
+
+
+func _note_in_use(_path: String, _files: Array) -> void:
+	pass

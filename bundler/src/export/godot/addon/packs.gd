@@ -12,6 +12,8 @@ const FOLDER: String = "baler_packs"
 var _folder: String = ""
 var _index: Dictionary = {"packs": [], "resources": {}, "addresses": {}, "uids": {}, "labels": {}}
 var _mounted: Dictionary = {}
+# Set in a game that the editor's plug-in has exported, where all is mounted from the start.
+var _is_whole: bool = false
 
 
 # Reads the index in `folder`: by default `baler_packs` in the project, or beside the executable.
@@ -21,6 +23,9 @@ func open(folder: String = "") -> int:
 		if not _file_exists(folder + "/index.json"):
 			folder = OS.get_executable_path().get_base_dir() + "/" + FOLDER
 	var path: String = folder + "/index.json"
+	_is_whole = not _file_exists(path) and _file_exists(folder + "/packs.txt")
+	if _is_whole:
+		return OK
 	if not _file_exists(path):
 		return _fail(ERR_FILE_NOT_FOUND, "there is no `%s`" % path)
 	var index: Dictionary = _read_json(path)
@@ -28,13 +33,23 @@ func open(folder: String = "") -> int:
 		return _fail(ERR_FILE_UNRECOGNIZED, "`%s` is damaged, or is for another engine" % path)
 	_folder = folder
 	_index = index
+	# Godot opens a pack again for each file, so an export must not delete these while the game runs.
+	var note: String = folder + "/.running-%d" % OS.get_process_id()
+	_note_in_use(note, index.get("checksums", {}).keys())
 	for uid in index["uids"]:
 		_register_uid(uid, index["uids"][uid])
-	return OK if index["classes"] == null else _mount_files([index["classes"]])
+	var classes: Array = _global_classes()
+	if index["classes"] != null:
+		var result: int = _mount_files([index["classes"]])
+		_add_global_classes(classes)
+		return result
+	return OK
 
 
 # Whether a pack holds the resource with this path, uid or address.
 func has(resource: String) -> bool:
+	if _is_whole:
+		return ResourceLoader.exists(_path_of(resource))
 	return _index["resources"].has(_path_of(resource))
 
 
@@ -52,20 +67,22 @@ func mount(resource: String, with_weak: bool = false) -> int:
 
 
 func mount_label(label: String, with_weak: bool = false) -> int:
+	if _is_whole:
+		return OK
 	if not _index["labels"].has(label):
 		return _fail(ERR_DOES_NOT_EXIST, "no open pack has the label `%s`" % label)
 	return _mount_files(_files_from(_index["labels"][label], with_weak))
 
 
 func mount_all() -> int:
-	if _folder == "":
+	if _folder == "" and not _is_whole:
 		return _fail(ERR_UNCONFIGURED, "no index is open")
 	return _mount_files(_files_from(range(_index["packs"].size()), false))
 
 
 # The names of the files that `mount` needs, in its order, for a game that downloads them.
 func files_for(resource: String, with_weak: bool = false) -> Array:
-	if not has(resource):
+	if _is_whole or not has(resource):
 		return []
 	return _files_from([_index["resources"][_path_of(resource)]], with_weak)
 
@@ -108,9 +125,12 @@ func _mount_files(files: Array) -> int:
 		if _mounted.has(file):
 			continue
 		var path: String = _folder + "/" + file
-		if not ProjectSettings.load_resource_pack(path):
+		var checksum: String = _index.get("checksums", {}).get(file, "")
+		var is_sound: bool = checksum == "" or _md5(path) == checksum
+		if not is_sound or not ProjectSettings.load_resource_pack(path):
 			return _fail(ERR_FILE_CANT_OPEN, "`%s` is absent or damaged" % path)
 		_mounted[file] = true
+		_restore_uids()
 	return OK
 
 

@@ -1,9 +1,9 @@
-//! The dependency table of binary resources: `RSRC`, and `RSCC` when compressed.
+//! Binary resources, `RSRC` and `RSCC` when compressed: their dependency table, built-in scripts and path strings.
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::external;
-use crate::scan::formats::Format;
+use super::{add_path_strings, external, script};
+use crate::scan::formats::{Format, shader};
 use crate::scan::read::Binary;
 use crate::scan::scanned::Id;
 use crate::scan::{Findings, ScanError};
@@ -24,13 +24,22 @@ const RESERVED_BYTES: u64 = 44;
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let damaged = |error| ScanError::damaged("binary resource", &error);
     match bytes.split_first_chunk() {
-        Some((b"RSRC", rest)) => read_table(rest, findings).map_err(damaged),
+        Some((b"RSRC", mut rest)) => {
+            read_table(&mut rest, findings).map_err(damaged)?;
+            read_strings(rest, findings);
+            Ok(())
+        }
         Some((b"RSCC", rest)) => {
             let mut stream = BufReader::new(decompress(rest).map_err(damaged)?.take(MAX_TABLE_BYTES));
             read_table(&mut stream, findings).map_err(|error| match stream.get_ref().limit() {
                 0 => ScanError::new(format_args!("its dependency table is over {} MiB", MAX_TABLE_BYTES >> 20)),
                 _ => damaged(error),
-            })
+            })?;
+            // What could be decompressed is searched, whatever follows it.
+            let mut rest = Vec::new();
+            _ = stream.read_to_end(&mut rest);
+            read_strings(&rest, findings);
+            Ok(())
         }
         _ => Ok(()),
     }
@@ -75,4 +84,28 @@ fn read_table(source: impl BufRead, findings: &mut Findings) -> io::Result<()> {
         findings.add(external(uid, String::from_utf8_lossy(&path).trim_end_matches('\0')));
     }
     Ok(())
+}
+
+/// Finds the string values by their shape, without knowing every other type: a tag, a length, and text that ends in 0.
+fn read_strings(bytes: &[u8], findings: &mut Findings) {
+    const STRING_TAG: &[u8; 4] = b"\x05\0\0\0";
+    let mut end = 0;
+    for start in memchr::memmem::find_iter(bytes, STRING_TAG) {
+        let string = || {
+            let (len, rest) = bytes[start + STRING_TAG.len()..].split_first_chunk()?;
+            let text = rest.get(..u32::from_le_bytes(*len) as usize)?;
+            let text = text.strip_suffix(b"\0").filter(|it| memchr::memchr(0, it).is_none())?;
+            str::from_utf8(text).ok()
+        };
+        let Some(string) = (start >= end).then(string).flatten() else { continue };
+        end = start + string.len();
+        let has_line = |start: &str| string.lines().any(|line| line.starts_with(start));
+        if has_line("shader_type ") {
+            shader::read(string, &|_| 0, findings);
+        } else if string.contains('\n') && (has_line("extends ") || has_line("func ")) {
+            script::read(string, &|_| 0, findings);
+        } else {
+            add_path_strings(string, 0, findings);
+        }
+    }
 }

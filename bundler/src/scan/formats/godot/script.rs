@@ -1,8 +1,8 @@
 //! GDScript: `preload`, `load`, `extends`, path strings, and the use of other scripts' classes.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::{is_path, path_string};
+use super::{add_path_strings, is_path};
 use crate::scan::formats::Format;
 use crate::scan::read::{Dialect, Kind, Text, Token, Tokens};
 use crate::scan::scanned::Id;
@@ -29,7 +29,14 @@ pub fn read(source: &str, line_of: &dyn Fn(&str) -> u32, findings: &mut Findings
     // The latest first.
     let mut before = [Token::default(); 4];
     let (mut used, mut own) = (Vec::new(), HashSet::default());
+    let constants = string_constants(source);
     while let Some(token) = tokens.next() {
+        if token.is("(")
+            && before[0].is("preload")
+            && let Some(path) = joined(tokens.clone(), &constants)
+        {
+            findings.add(Reference::new(&path).at_line(line_of(token.text)));
+        }
         match token.kind {
             Kind::String => read_string(token, &before, tokens.peek(), line_of(token.text), findings),
             // The mark of a raw string.
@@ -58,8 +65,10 @@ fn read_string(string: Token, before: &[Token; 4], after: Token, line: u32, find
     let value = string.unescaped();
     let is_whole_argument = opener.is("(") && (after.is(")") || after.is(","));
     let is_load = function.is("load") && (!dot.is(".") || object.is("ResourceLoader"));
-    if opener.is("extends") || (is_whole_argument && function.is("preload")) {
+    if opener.is("extends") {
         findings.add(Reference::new(&value).at_line(line));
+    } else if is_whole_argument && function.is("preload") {
+        // It was added at its bracket.
     } else if is_whole_argument && (is_load || LOADERS.iter().any(|loader| function.is(loader))) {
         if is_path(&value) {
             findings.add(Reference::new(&value).weak().at_line(line));
@@ -67,9 +76,42 @@ fn read_string(string: Token, before: &[Token; 4], after: Token, line: u32, find
             // Unlike `preload`, `load` starts a relative path at the project's folder.
             findings.add(Reference::new(&format!("res://{value}")).weak().at_line(line));
         }
-    } else if let Some(reference) = path_string(&value) {
-        findings.add(reference.at_line(line));
+    } else {
+        add_path_strings(&value, line, findings);
     }
+}
+
+/// The constants whose values are strings, which `preload` takes as it takes literals.
+fn string_constants(source: &str) -> HashMap<&str, String> {
+    let (mut tokens, mut constants) = (Tokens::new(source, Dialect::GdScript), HashMap::default());
+    let is_needed = source.contains("preload");
+    while is_needed && tokens.any(|token| token.is("const")) {
+        let name = tokens.peek().text;
+        // There may be a type before the sign.
+        if tokens.by_ref().take(4).any(|token| token.is("=")) {
+            constants.extend(joined(tokens.clone(), &constants).map(|value| (name, value)));
+        }
+    }
+    constants
+}
+
+/// The value of literals and constants that are joined by `+`.
+fn joined(mut tokens: Tokens<'_>, constants: &HashMap<&str, String>) -> Option<String> {
+    const LONGEST: usize = 4096;
+    let mut value = String::new();
+    while value.len() < LONGEST {
+        let token = tokens.next()?;
+        match token.kind {
+            Kind::String => value += &token.unescaped(),
+            Kind::Word if token.text == "r" && tokens.rest().starts_with(['"', '\'']) => continue,
+            _ => value += constants.get(token.text)?,
+        }
+        let after = tokens.next().unwrap_or_default();
+        if !after.is("+") {
+            return (!["%", ".", "["].iter().any(|mark| after.is(mark))).then_some(value);
+        }
+    }
+    None
 }
 
 /// Tells `%Player`, a node, from the remainders `a % Limits.MAX` and `a%Limits.MAX`.

@@ -1,6 +1,6 @@
 //! Godot's text syntax of `[section]`s and `key = value`s: scenes, resources, `.import` and `project.godot`.
 
-use super::{external, is_path, path_string, script};
+use super::{add_path_strings, external, path_string, script};
 use crate::scan::findings::Written;
 use crate::scan::formats::{Format, shader};
 use crate::scan::read::{Dialect, Kind, Text, Token, Tokens};
@@ -114,7 +114,7 @@ impl<'a> Reader<'a, '_> {
         let (text, key) = (self.text, self.key);
         let is_code = matches!((self.section, key), ("sub_resource" | "resource", "script/source" | "code"));
         let is_extension = EXTENSION_SECTIONS.contains(&self.section);
-        if !is_code && !is_extension && !matches!(self.section, "autoload" | "plugin") && !is_path(string.text) {
+        if !is_code && !is_extension && !matches!(self.section, "autoload" | "plugin") && !string.text.contains("://") {
             return;
         }
         let (value, line) = (string.unescaped(), text.line_of(string.text));
@@ -137,7 +137,7 @@ impl<'a> Reader<'a, '_> {
             }
             // It lists libraries for systems that it may not be built for.
             _ if is_extension => Some(Reference::new(&value).weak().optional()),
-            _ => path_string(&value),
+            _ => return add_path_strings(&value, line, self.findings),
         };
         if let Some(reference) = reference {
             self.findings.add(reference.at_line(line));

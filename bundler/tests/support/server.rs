@@ -1,4 +1,5 @@
 //! A small web server on loopback, which counts what it sends and can misbehave.
+#![allow(dead_code, reason = "each test binary uses its own share")]
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};

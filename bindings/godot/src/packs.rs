@@ -1,0 +1,97 @@
+//! Finds the files of a release, and checks them before the engine reads them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use baler_common::internal::files::{self, Stamp};
+use baler_loader::Build;
+use baler_loader::manifest::format::BundleCheck;
+use baler_loader::manifest::godot::{GAME_LABEL, SETTINGS_FILE};
+use baler_loader::manifest::{Asset, Bundle, BundleKind};
+
+use crate::Failure;
+
+/// How many bytes of the build that shipped one start checks, so that a large game's first start stays quick.
+const SHIPPED_BUDGET: u64 = 256 << 20;
+
+/// The stamp that each file had when it was last found whole.
+pub(crate) type Checked = BTreeMap<String, [u64; 4]>;
+
+pub(crate) struct Packs<'a> {
+    pub shipped: (&'a Build, &'a Path),
+    pub install: &'a Path,
+}
+
+impl Packs<'_> {
+    /// Each bundle of `release` that is on this machine, with its file.
+    ///
+    /// Godot reads its lists of uids and classes again at each mount, so the pack that has the long ones comes last.
+    pub fn of<'b>(&self, release: &'b Build) -> Vec<(Bundle<'b>, PathBuf)> {
+        let (shipped, folder) = self.shipped;
+        let identity = |bundle: Bundle<'_>| (bundle.hash(), bundle.kind() == BundleKind::Raw);
+        let twins: HashMap<_, _> = shipped.manifest().bundles().map(|it| (identity(it), it)).collect();
+        let find = |bundle: Bundle<'b>| {
+            let twin = twins.get(&identity(bundle)).map(|&twin| folder.join(shipped.bundle_file(twin)));
+            let paths = [self.install.join(release.bundle_file(bundle))].into_iter().chain(twin);
+            Some((bundle, paths.into_iter().find(|path| path.is_file())?))
+        };
+        let mut packs: Vec<_> = release.manifest().bundles().filter_map(find).collect();
+        let last = release.manifest().exact_asset(SETTINGS_FILE).map(Asset::bundle);
+        packs.sort_by_key(|&(bundle, _)| Some(bundle) == last);
+        packs
+    }
+
+    /// As [`of`](Self::of), without the damaged ones, which are reported. Those of the install are deleted too, so that
+    /// the next update fetches them again. It also says whether the game itself is whole.
+    pub fn sound(&self, release: &Build, checked: &mut Checked, report: &dyn Fn(&str)) -> (Vec<PathBuf>, bool) {
+        let (mut packs, mut budget) = (self.of(release), SHIPPED_BUDGET);
+        packs.retain(|(bundle, path)| {
+            let is_installed = path.starts_with(self.install);
+            let result = check(release, (*bundle, path), checked, (!is_installed).then_some(&mut budget));
+            if let Err(error) = &result {
+                report(&format!("`{}` is not used: {error}", path.display()));
+                _ = is_installed.then(|| files::remove(path));
+            }
+            result.is_ok()
+        });
+        let is_whole = has_label(release, &packs, GAME_LABEL);
+        (packs.into_iter().map(|(_, path)| path).collect(), is_whole)
+    }
+}
+
+/// Whether `packs` hold all that loads with a label. Of variants, any may have been left out.
+pub(crate) fn has_label(release: &Build, packs: &[(Bundle<'_>, PathBuf)], label: &str) -> bool {
+    let manifest = release.manifest();
+    let (mut is_here, mut is_seen) = (vec![false; manifest.bundles().len()], vec![false; manifest.assets().len()]);
+    packs.iter().for_each(|(bundle, _)| is_here[bundle.index()] = true);
+    let mut pending: Vec<Asset<'_>> = manifest.labelled(label).filter(|it| it.variant_name().is_none()).collect();
+    while let Some(asset) = pending.pop() {
+        if !is_here[asset.bundle().index()] {
+            return false;
+        }
+        pending.extend(asset.dependencies().filter(|it| !std::mem::replace(&mut is_seen[it.index()], true)));
+    }
+    manifest.labelled(label).any(|asset| is_here[asset.bundle().index()])
+}
+
+fn check(
+    release: &Build,
+    (bundle, path): (Bundle<'_>, &Path),
+    checked: &mut Checked,
+    budget: Option<&mut u64>,
+) -> Result<(), Failure> {
+    let (name, stamp) = (path.to_string_lossy().into_owned(), Stamp::of_path(path, &path.metadata()?)?);
+    if checked.get(&name) == Some(&stamp.to_numbers()) {
+        return Ok(());
+    }
+    if let Some(budget) = budget {
+        if *budget == 0 {
+            return Ok(release.open_bundle(bundle).map(drop)?);
+        }
+        *budget = budget.saturating_sub(stamp.size());
+    }
+    let file = release.open_stored(bundle)?;
+    BundleCheck::new(release.codec(), bundle).checksums_only().run(file.size(), |range| file.read(range))?;
+    checked.insert(name, stamp.to_numbers());
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! What the add-on's autoload asks, and the answers. Both are JSON.
+
+use std::path::PathBuf;
+
+use baler_loader::Build;
+use baler_loader::manifest::godot::GAME_LABEL;
+use baler_loader::update::{Check, Error, ErrorKind, Progress, Selection};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::game::{Game, Task};
+use crate::packs::has_label;
+
+#[derive(Deserialize)]
+#[serde(tag = "call", rename_all = "snake_case")]
+enum Request {
+    Check { labels: Vec<String>, variants: Vec<String>, repair: bool },
+    Download,
+    Poll,
+    Cancel,
+    HasLabel { label: String },
+    IsOnTrial,
+    Started { faults: Vec<String> },
+}
+
+pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
+    let (running, busy) = (game.running.manifest().hash(), json!({"status": "BUSY"}));
+    match serde_json::from_str(request) {
+        Err(error) => json!({"status": "FAILED", "error_kind": "Settings", "error": error.to_string()}),
+        Ok(Request::Check { labels, variants, repair }) => {
+            let Some(updater) = &game.updater else { return json!({}) };
+            let selection = Selection::labels(labels.into_iter().chain([GAME_LABEL.to_owned()])).variants(variants);
+            game.task =
+                Task::Checking(if repair { updater.start_repair(selection) } else { updater.start_check(selection) });
+            busy
+        }
+        Ok(Request::Download) => match std::mem::take(&mut game.task) {
+            Task::Offered(update) => {
+                game.task = Task::Downloading(update.start_download());
+                busy
+            }
+            _ if game.updater.is_none() => json!({}),
+            _ => {
+                json!({"status": "FAILED", "error_kind": "Settings", "error": "no check has found anything to download"})
+            }
+        },
+        Ok(Request::Poll) => poll(game),
+        Ok(Request::Cancel) => {
+            game.cancel();
+            json!({})
+        }
+        Ok(Request::HasLabel { label }) => {
+            let mut packs = game.packs().of(&game.running);
+            packs.retain(|(_, path)| game.mounted.contains(path));
+            json!({"answer": has_label(&game.running, &packs, &label)})
+        }
+        Ok(Request::IsOnTrial) => json!({"answer": game.trials.good() != Some(running)}),
+        Ok(Request::Started { faults }) => {
+            let passes = game.trials.end(running, faults);
+            game.last_good.take_if(|_| passes);
+            json!({"answer": passes})
+        }
+    }
+}
+
+fn poll(game: &mut Game) -> Value {
+    let busy = |progress: Progress| json!({"status": "BUSY", "done": progress.done, "total": progress.total});
+    match &game.task {
+        Task::Checking(job) => match job.try_take() {
+            Some(check) => checked(game, check),
+            None => busy(job.progress()),
+        },
+        Task::Downloading(job) => {
+            let Progress { done, total, .. } = job.progress();
+            let Some(result) = job.try_take() else { return busy(job.progress()) };
+            let mut answer = result.map_or_else(failure, |release| installed(game, &release));
+            (answer["done"], answer["total"]) = (done.into(), total.into());
+            answer
+        }
+        Task::None | Task::Offered(_) => json!({}),
+    }
+}
+
+fn checked(game: &mut Game, check: Result<Check, Error>) -> Value {
+    match check {
+        Ok(Check::Available(update)) => {
+            let answer = json!({"status": "AVAILABLE", "release": update.release().sequence, "size": update.size()});
+            game.task = Task::Offered(update);
+            answer
+        }
+        Ok(Check::UpToDate(release)) => json!({"status": "UP_TO_DATE", "release": release.sequence}),
+        Ok(Check::NeedsNewerGame(release)) => json!({"status": "NEEDS_NEWER_GAME", "release": release.sequence}),
+        Ok(_) => json!({}),
+        Err(error) => failure(error),
+    }
+}
+
+/// More of the running release is mounted at once. Another release cannot be: Godot unmounts nothing.
+fn installed(game: &mut Game, release: &Build) -> Value {
+    let hash = release.manifest().hash();
+    if hash != game.running.manifest().hash() {
+        return json!({"status": "INSTALLED", "needs_restart": !game.trials.has_failed(hash)});
+    }
+    let files = game.packs().of(release).into_iter().map(|(_, path)| path);
+    let added: Vec<PathBuf> = files.filter(|path| !game.mounted.contains(path)).collect();
+    game.mounted.extend(added.iter().cloned());
+    game.running = release.clone();
+    json!({"status": "INSTALLED", "packs": added})
+}
+
+fn failure(error: Error) -> Value {
+    let status = if error.kind() == ErrorKind::Cancelled { "CANCELLED" } else { "FAILED" };
+    json!({"status": status, "error_kind": format!("{:?}", error.kind()), "error": error.to_string()})
+}

@@ -1,0 +1,33 @@
+//! `baler addon`.
+
+use std::path::PathBuf;
+
+use super::{Outcome, console};
+use crate::export::godot::plugin;
+
+/// Put Baler's add-on into a Godot 4 project, or bring it up to date
+#[derive(clap::Args)]
+pub(super) struct Addon {
+    /// The folder that holds project.godot
+    #[arg(value_name = "DIR", default_value = ".")]
+    project: PathBuf,
+    /// A folder with the extension's library for Linux or Windows [default: those that came with this command]
+    #[arg(long, value_name = "DIR")]
+    libraries: Vec<PathBuf>,
+}
+
+impl Addon {
+    pub fn run(&self) -> Outcome {
+        let command = std::env::current_exe()?;
+        let own = [command.with_file_name(""), command.with_file_name("../lib")];
+        let systems = plugin::install(&self.project, if self.libraries.is_empty() { &own } else { &self.libraries })?;
+        console::say("Wrote `addons/baler`; enable Baler under Project > Project Settings > Plugins");
+        console::say(match systems[..] {
+            [] => {
+                "  no extension was found, so games cannot update; build `baler-godot`, and give `--libraries`".into()
+            }
+            _ => format!("  with the updater for {}", systems.join(" and ")),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+# Written by `baler addon`, which replaces any edit.
+# The autoload `Baler`: checks for updates and downloads them, in the background.
+#
+#     var update := await Baler.check()
+#     if update.status == Baler.Status.AVAILABLE and (await Baler.download()).needs_restart:
+#         Baler.restart()
+extends Node
+
+## Sent each frame while a download runs.
+signal progressed(done: int, total: int)
+
+## `UNSUPPORTED` is for the editor, a platform without the extension, and a game that has no site.
+enum Status { UP_TO_DATE, AVAILABLE, INSTALLED, NEEDS_NEWER_GAME, CANCELLED, FAILED, UNSUPPORTED }
+
+## What a check or a download came to.
+class Result:
+	var status: Status = Status.UNSUPPORTED
+	## The number of the channel's release.
+	var release: int = 0
+	## The bytes to download.
+	var size: int = 0
+	## Whether what is installed takes effect only at the next start. Added labels need none.
+	var needs_restart: bool = false
+	## For `FAILED`: the kind of error, such as "Unreachable", and its message.
+	var error_kind: String = ""
+	var error: String = ""
+
+
+var _native: Callable = ProjectSettings.get_meta("baler", Callable())
+var _is_busy: bool = false
+var _has_started: bool = false
+
+
+func _init() -> void:
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	var folder: String = OS.get_executable_path().get_base_dir().path_join("baler_packs")
+	if _native.is_valid() or OS.has_feature("editor") or not DirAccess.dir_exists_absolute(folder):
+		return
+	for file: String in FileAccess.get_file_as_string(folder + "/packs.txt").split("\n", false):
+		if not ProjectSettings.load_resource_pack(folder.path_join(file)):
+			push_error("Baler: `%s` is absent or damaged" % folder.path_join(file))
+
+
+func _ready() -> void:
+	if _native.is_valid():
+		_confirm_start.call_deferred()
+
+
+func _notification(what: int) -> void:
+	# The engine gives up before its first frame if the main scene cannot be loaded.
+	if what == NOTIFICATION_PREDELETE and _native.is_valid() and not _has_started:
+		_native.call(JSON.stringify({"call": "started", "faults": ["the main scene"]}))
+
+
+## Asks the site what is new. `labels` adds downloadable content, which is then kept up to date too.
+## `locales` chooses among variants, best first. `repair` also reads all that is installed.
+func check(labels: Array = [], locales: Array = [], repair: bool = false) -> Result:
+	return await _run({"call": "check", "labels": labels, "variants": locales, "repair": repair})
+
+
+## Downloads what the last check found. After a failure or a kill, the next one resumes.
+func download() -> Result:
+	return await _run({"call": "download"})
+
+
+## Ends the check or download with `CANCELLED`.
+func cancel() -> void:
+	_ask({"call": "cancel"})
+
+
+## Whether all that has this label can be loaded. It is always so where there is no updater.
+func has_label(label: String) -> bool:
+	return _ask({"call": "has_label", "label": label}).get("answer", not _is_bundled())
+
+
+func restart() -> void:
+	OS.set_restart_on_exit(true, OS.get_cmdline_args())
+	get_tree().quit()
+
+
+func _is_bundled() -> bool:
+	return FileAccess.file_exists(OS.get_executable_path().get_base_dir() + "/baler_packs/packs.txt")
+
+
+func _ask(request: Dictionary) -> Dictionary:
+	return JSON.parse_string(_native.call(JSON.stringify(request))) if _native.is_valid() else {}
+
+
+func _run(request: Dictionary) -> Result:
+	var answer: Dictionary = {"status": "FAILED", "error": "a check or a download is running already"}
+	if not _is_busy:
+		_is_busy = true
+		answer = _ask(request)
+		while answer.get("status") == "BUSY":
+			await get_tree().process_frame
+			answer = _ask({"call": "poll"})
+			if request["call"] == "download" and answer.has("total"):
+				progressed.emit(int(answer["done"]), int(answer["total"]))
+		_is_busy = false
+	for pack: String in answer.get("packs", []):
+		ProjectSettings.load_resource_pack(pack)
+	var result: Result = Result.new()
+	result.status = Status[answer.get("status", "UNSUPPORTED")]
+	for field: String in ["release", "size", "needs_restart", "error_kind", "error"]:
+		result.set(field, type_convert(answer.get(field, result.get(field)), typeof(result.get(field))))
+	return result
+
+
+# A release that cannot run a script which the last good one could is given up.
+func _confirm_start() -> void:
+	_has_started = true
+	var faults: Array[String] = []
+	if _ask({"call": "is_on_trial"}).get("answer", false):
+		var seen: Dictionary = {}
+		_find_faults(ProjectSettings.get_setting("application/run/main_scene"), seen, faults)
+		for setting: Dictionary in ProjectSettings.get_property_list():
+			if setting["name"].begins_with("autoload/"):
+				_find_faults(str(ProjectSettings.get_setting(setting["name"])).trim_prefix("*"), seen, faults)
+	if not _ask({"call": "started", "faults": faults}).get("answer", true):
+		restart()
+
+
+func _find_faults(name_or_uid: String, seen: Dictionary, faults: Array[String]) -> void:
+	var path: String = name_or_uid
+	if path.begins_with("uid://") and ResourceUID.has_id(ResourceUID.text_to_id(path)):
+		path = ResourceUID.get_id_path(ResourceUID.text_to_id(path))
+	if seen.has(path):
+		return
+	seen[path] = true
+	if not ResourceLoader.exists(path):
+		faults.append(path)
+	elif path.get_extension() == "gd":
+		var script: Script = load(path)
+		if script == null or not (script.can_instantiate() or script.is_abstract()):
+			faults.append(path)
+	elif path.get_extension() in ["tscn", "scn"]:
+		for dependency: String in ResourceLoader.get_dependencies(path):
+			var has_path: bool = dependency.get_slice_count("::") > 2
+			_find_faults(dependency.get_slice("::", 2 if has_path else 0), seen, faults)

@@ -1,0 +1,71 @@
+# Written by `baler addon`, which replaces any edit.
+# Checks for an update, offers it, and then goes on to `next_scene`. Instance it in your first scene.
+extends Control
+
+## Sent when there is nothing more to do, be it offline or declined.
+signal finished
+
+@export_file("*.tscn", "*.scn") var next_scene: String = ""
+## Downloadable content to offer as well.
+@export var labels: Array[String] = []
+
+@onready var _text: Label = %Text
+@onready var _bar: ProgressBar = %Bar
+@onready var _accept: Button = %Accept
+@onready var _skip: Button = %Skip
+
+
+func _ready() -> void:
+	Baler.progressed.connect(_show_progress)
+	_skip.pressed.connect(_finish)
+	_check(false)
+
+
+func _check(is_accepted: bool) -> void:
+	var update: Baler.Result = await Baler.check(labels)
+	if update.status == Baler.Status.AVAILABLE and (is_accepted or update.size == 0):
+		_download()
+	elif update.status == Baler.Status.AVAILABLE:
+		var text: String = tr("An update of %s is ready.") % String.humanize_size(update.size)
+		await _offer(text, tr("Download"))
+		_download()
+	elif update.status == Baler.Status.NEEDS_NEWER_GAME:
+		_text.text = tr("Update the game in your store to get the latest content.")
+	elif update.status != Baler.Status.CANCELLED:
+		_finish()
+
+
+func _offer(text: String, action: String) -> void:
+	_text.text = text
+	_accept.text = action
+	_accept.show()
+	_accept.grab_focus()
+	await _accept.pressed
+	_accept.hide()
+
+
+func _download() -> void:
+	_bar.show()
+	_text.text = tr("Downloading...")
+	var result: Baler.Result = await Baler.download()
+	if result.status == Baler.Status.FAILED:
+		push_warning("Baler: " + result.error)
+		await _offer(tr("The download failed."), tr("Try again"))
+		_check(true)
+	elif result.needs_restart:
+		Baler.restart()
+	elif result.status != Baler.Status.CANCELLED:
+		_finish()
+
+
+func _show_progress(done: int, total: int) -> void:
+	_bar.max_value = maxi(total, 1)
+	_bar.value = done
+
+
+func _finish() -> void:
+	Baler.cancel()
+	hide()
+	finished.emit()
+	if next_scene != "":
+		get_tree().change_scene_to_file.call_deferred(next_scene)

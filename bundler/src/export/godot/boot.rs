@@ -1,0 +1,87 @@
+//! The executable's own pack, which holds only what the engine needs before Baler can mount the rest.
+
+use baler_loader::Build;
+use baler_manifest::godot::{SETTINGS_FILE, is_marker, read_settings};
+use baler_manifest::{Asset, Bundle};
+use memchr::memmem;
+
+use super::index::uid_text;
+use super::pck::{Content, Pack};
+use super::project::{PROJECT_FILE, Version};
+use crate::export::{ExportError, Reader};
+use crate::scan::paths;
+
+const AUTOLOAD: &str = "addons/baler/baler.gd";
+const EXTENSION: &str = "addons/baler/baler.gdextension";
+const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
+const UID_CACHE: &str = ".godot/uid_cache.bin";
+const CLASS_LIST: &str = ".godot/global_script_class_cache.cfg";
+
+/// Godot reads its lists of uids and classes again at each mount, so the pack that has the long ones comes last.
+pub(super) fn sort_for_mounting(bundles: &mut [Bundle<'_>]) {
+    bundles.sort_by_key(|&bundle| bundle.manifest().exact_asset(SETTINGS_FILE).is_some_and(|it| it.bundle() == bundle));
+}
+
+pub(super) fn pack(build: &Build) -> Result<Pack<'_>, ExportError> {
+    let (manifest, mut reader) = (build.manifest(), Reader::new(build));
+    let mut read =
+        |name| manifest.exact_asset(name).map(|asset| reader.read(asset)).transpose().map(Option::unwrap_or_default);
+    let (settings, uids, classes) = (read(SETTINGS_FILE)?, read(UID_CACHE)?, read(CLASS_LIST)?);
+    let pairs = read_settings(&settings).map_err(crate::Error::at(SETTINGS_FILE.as_ref()))?;
+    let autoload = manifest.exact_asset(AUTOLOAD).filter(|_| pairs.iter().any(|(name, _)| *name == "autoload/Baler"));
+
+    let mut pack = Pack::new("boot", Version::Godot4);
+    let mut assets = vec![autoload.ok_or(ExportError::NoAddon)?];
+    assets.extend([SETTINGS_FILE, EXTENSION_LIST].into_iter().filter_map(|name| manifest.exact_asset(name)));
+    assets.extend(manifest.assets().filter(|asset| paths::has_extension(asset.path(), "gdextension")));
+    if manifest.exact_asset(EXTENSION).is_some() {
+        // The extension mounts the packs before the engine loads any resource.
+        pack.add(&format!("res://{UID_CACHE}"), Content::Bytes(uids_named_in(&uids, &settings)));
+        pack.add(&format!("res://{CLASS_LIST}"), Content::Bytes("list=[]\n".into()));
+    } else {
+        assets.extend([UID_CACHE, CLASS_LIST].into_iter().filter_map(|name| manifest.exact_asset(name)));
+        // What the settings name, such as the theme and translations, loads before any autoload. Stand-ins do not.
+        let remaps = pairs.iter().find(|(name, _)| name.ends_with("translation_remaps")).map_or(&[][..], |it| it.1);
+        let named = manifest.exact_asset(PROJECT_FILE).into_iter().flat_map(Asset::weak_dependencies);
+        let named = named.filter(|asset| memmem::find(remaps, asset.path().as_bytes()).is_none());
+        let classes = String::from_utf8_lossy(&classes);
+        let early = named.chain(format_handlers(&classes).into_iter().filter_map(|path| manifest.exact_asset(path)));
+        assets.extend(early.flat_map(|asset| asset.all_dependencies().chain([asset])));
+    }
+    for file in assets.iter().flat_map(|&asset| asset.sidecars().chain([asset])).filter(|&file| !is_marker(file)) {
+        pack.add(&format!("res://{}", file.path()), Content::Asset(file));
+    }
+    Ok(pack)
+}
+
+/// A uid cache with only the entries that `settings` name. It is a count, and then each id with its counted path.
+fn uids_named_in(cache: &[u8], settings: &[u8]) -> Vec<u8> {
+    let (mut rest, mut kept) = (cache.get(4..).unwrap_or_default(), Vec::new());
+    while let Some((id, after)) = rest.split_first_chunk()
+        && let Some(len) = after.first_chunk().map(|len| u32::from_le_bytes(*len) as usize)
+        && let Some(entry) = rest.split_off(..12 + len)
+    {
+        kept.extend(memmem::find(settings, uid_text(u64::from_le_bytes(*id)).as_bytes()).map(|_| entry));
+    }
+    [&(kept.len() as u32).to_le_bytes()[..], &kept.concat()].concat()
+}
+
+/// The scripts of the custom resource loaders and savers in Godot's list of classes.
+fn format_handlers(list: &str) -> Vec<&str> {
+    fn field<'a>(entry: &'a str, key: &str) -> Option<&'a str> {
+        entry.split_once(&format!("\"{key}\":"))?.1.split('"').nth(1)
+    }
+    let entries: Vec<&str> = list.split('{').collect();
+    let (mut bases, mut scripts) = (vec!["ResourceFormatLoader", "ResourceFormatSaver"], Vec::new());
+    while let Some(base) = bases.pop() {
+        for entry in entries.iter().filter(|entry| field(entry, "base") == Some(base)) {
+            if let Some(path) =
+                field(entry, "path").and_then(|it| it.strip_prefix("res://")).filter(|it| !scripts.contains(it))
+            {
+                scripts.push(path);
+                bases.extend(field(entry, "class"));
+            }
+        }
+    }
+    scripts
+}

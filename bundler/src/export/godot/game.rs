@@ -1,0 +1,64 @@
+//! The export of a build that was made from Godot's own pack: the build that ships, and the executable's small pack.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use baler_loader::Build;
+use baler_manifest::format::{Folder, MAX_FRAME, Pointer, Replacement};
+use baler_manifest::godot::{GAME_LABEL, SHIPPED_FOLDER, write_pack};
+use baler_manifest::{Bundle, Cause};
+use rayon::prelude::*;
+
+use super::boot;
+use crate::Error;
+use crate::export::{ExportError, Exported};
+
+/// The files to mount, one on each line, for a game that runs without the extension.
+const LIST: &str = "packs.txt";
+
+/// `boot_pack` is the pack beside the executable, which is replaced last.
+pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> Result<Exported<'a>, ExportError> {
+    let manifest = build.manifest();
+    let assets = manifest.labelled(GAME_LABEL).flat_map(|asset| asset.dependencies().chain([asset]));
+    let mut shipped: BTreeSet<usize> = BTreeSet::new();
+    let mut pending: Vec<Bundle<'_>> = assets.map(|asset| asset.bundle()).collect();
+    while let Some(bundle) = pending.pop() {
+        if shipped.insert(bundle.index()) {
+            pending.extend(bundle.dependencies());
+        }
+    }
+    let mut bundles: Vec<Bundle<'_>> = manifest.bundles().filter(|it| shipped.contains(&it.index())).collect();
+    boot::sort_for_mounting(&mut bundles);
+    let boot = boot::pack(build)?;
+
+    let out = Folder::new(folder.join(SHIPPED_FOLDER)).lock(|| {}).map_err(Error::from)?;
+    let pointer = Pointer { manifest: manifest.hash(), encoding: "godot1".to_owned() };
+    out.write_receipt(&pointer, manifest).map_err(Error::from)?;
+    // Each is written anew, so no damage survives an export. A game that runs keeps the file that it has open.
+    bundles.par_iter().try_for_each(|&bundle| {
+        let (staged, path) =
+            (out.staging(&bundle.index().to_string()), out.folder().path().join(pointer.bundle_file(bundle)));
+        let (file, pack) = (build.open_stored(bundle)?, File::create(&staged).map_err(Error::at(&staged))?);
+        let (source, pack) = ((file.size(), |range| file.read(range)), BufWriter::with_capacity(MAX_FRAME, pack));
+        write_pack(bundle, build.codec(), source, pack).map_err(|cause| match cause {
+            Cause::Io(error) => Error::at(&staged)(error),
+            damage => Error::at(Path::new(&build.bundle_file(bundle)))(damage),
+        })?;
+        baler_common::internal::files::rename_over_open(&staged, &path).map_err(Error::at(&path))
+    })?;
+    let list: String = bundles.iter().map(|&bundle| pointer.bundle_file(bundle) + "\n").collect();
+    let text = if bundles.len() < manifest.bundles().len() { pointer.to_partial_text() } else { pointer.to_text() };
+    let switch = || {
+        out.prepare_pointer(&pointer, manifest, &text)?.map_or(Ok(()), Replacement::finish)?;
+        out.replace(&out.folder().path().join(LIST), list.as_bytes())?;
+        out.replace(&out.folder().path().join(".gdignore"), b"")
+    };
+    switch().map_err(Error::from)?;
+    boot.write_as(build, boot_pack)?;
+    out.clear_builds_but(&[&pointer]);
+
+    let assets = bundles.iter().flat_map(|bundle| bundle.assets()).filter(|asset| asset.owner().is_none()).count();
+    Ok(Exported { bundles: bundles.len(), assets, ..Exported::default() })
+}

@@ -1,0 +1,169 @@
+//! The guide's example, exported by Godot 4 as a release executable, played and updated. `.ci/godot4` runs these.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::channel;
+
+use crate::server::{Manner, Server};
+use crate::support::{Project, files, flip_all, noise, stderr};
+use crate::{baler, copy_into, path_from_env};
+
+const FIRST: &str =
+    "Hola! Meadow, 3 lives, Find the key, Open the door\nsky: res://art/sky.tres, wave: 1, texture: (64.0, 16.0)\n";
+
+struct Studio(Project);
+
+impl Studio {
+    /// Exports the example into `game`, and publishes it.
+    fn ship(script: impl FnMut(&str) -> Manner + Send + 'static, has_extension: bool) -> (Self, Server) {
+        let project = Project::new();
+        copy_into(&project, ".", concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/engines/godot4-example").as_ref());
+        let (server, studio) = (Server::new(project.beside("site"), script), Self(project));
+        studio.baler("keygen -o key");
+        let libraries = if has_extension { path_from_env("BALER_GODOT_LIBRARIES") } else { studio.0.beside("none") };
+        studio.baler(&format!("addon project --libraries {}", libraries.display()));
+        studio.edit("project.godot", "http://localhost:8000", &server.url);
+        studio.edit(
+            "project.godot",
+            "PASTE game.key.pub HERE",
+            fs::read_to_string(studio.0.beside("key.pub")).unwrap().trim(),
+        );
+        let template =
+            format!("custom_template/release=\"{}-template-release\"\n", path_from_env("BALER_GODOT4").display());
+        studio.edit("export_presets.cfg", "binary_format/", &(template + "binary_format/"));
+        studio.release("game");
+        (studio, server)
+    }
+
+    #[track_caller]
+    fn baler(&self, arguments: &str) {
+        let output = baler(&self.0, arguments);
+        assert!(output.status.success(), "{}", stderr(&output));
+    }
+
+    #[track_caller]
+    fn edit(&self, name: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.0.path(name)).unwrap();
+        assert!(text.contains(from), "{name} lacks {from}");
+        self.0.write(name, text.replace(from, to));
+    }
+
+    fn command(&self, program: std::path::PathBuf) -> Command {
+        let mut command = Command::new("timeout");
+        command.arg("120").arg(program).args(["--headless", "--no-header"]).current_dir(self.0.folder());
+        command.env("HOME", self.0.beside("home")).env_remove("XDG_DATA_HOME").env_remove("http_proxy");
+        command
+    }
+
+    #[track_caller]
+    fn release(&self, folder: &str) {
+        fs::create_dir_all(self.0.beside(folder)).unwrap();
+        let mut editor = self.command(path_from_env("BALER_GODOT4"));
+        let output = editor.args(["--export-release", "Linux", &format!("../{folder}/game")]).output().unwrap();
+        assert!(self.0.beside(folder).join("baler_packs").exists(), "{output:?}");
+        self.baler("publish project/baler_builds/Linux --to site --key key");
+    }
+
+    fn game(&self, word: &str) -> Command {
+        let mut command = self.command(self.0.beside("game/game"));
+        command.current_dir(self.0.beside("game")).args(["--", word]);
+        command
+    }
+
+    /// What the game prints, on both streams.
+    fn play(&self, word: &str) -> String {
+        let output = self.game(word).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).into_owned() + &stderr(&output)
+    }
+
+    #[track_caller]
+    fn update(&self, word: &str, outcome: &str) -> String {
+        let said = self.play(word);
+        assert!(said.contains(outcome) && !said.contains("ERROR"), "{said}");
+        said
+    }
+
+    fn install(&self) -> std::path::PathBuf {
+        self.0.beside("home/.local/share/godot/app_userdata/Baler example/baler/bundles")
+    }
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_game_takes_dlc_and_an_update_and_survives_being_killed_in_it() {
+    let ((asked, is_asked), (stall, stalls)) = (channel(), channel::<()>());
+    let script = move |file: &str| match file.starts_with("bundles/") && stalls.try_recv().is_ok() {
+        true => asked.send(()).map_or(Manner::Silent, |()| Manner::Silent),
+        false => Manner::Good,
+    };
+    let (studio, _server) = Studio::ship(script, true);
+    assert_eq!(studio.play("look"), FIRST);
+    studio.update("update", "restart: false");
+    assert!(files(&studio.install()).is_empty(), "what shipped was copied");
+    studio.update("winter", "INSTALLED restart: false \nwinter: Glacier\n");
+    assert_eq!(files(&studio.install()).len(), 1);
+
+    studio.edit("rules.gd", "= 3", "= 5");
+    studio.edit("levels/meadow.tscn", "\"Meadow\"", "\"Pasture\"");
+    studio.edit("levels/meadow.tscn", "art/sky", "levels/sky");
+    studio.edit("text/words.csv", "Hola", "Buenas");
+    fs::rename(studio.0.path("art/sky.tres"), studio.0.path("levels/sky.tres")).unwrap();
+    fs::remove_file(studio.0.path("quests/first.quest")).unwrap();
+    studio
+        .0
+        .write("greeter.gd", "extends Node\nfunc _init():\n\tprint(\"a new autoload\")\n")
+        .write("art/big.quest", noise(1, 900_000));
+    studio.edit("project.godot", "[autoload]\n", "[autoload]\nGreeter=\"*res://greeter.gd\"\n");
+    studio.release("second");
+
+    // With no patch it fetches bundles, one of which never comes.
+    fs::remove_dir_all(studio.0.beside("site/patches")).unwrap();
+    stall.send(()).unwrap();
+    let mut game = Command::new(studio.0.beside("game/game"));
+    game.args(["--headless", "--", "update"]).env("HOME", studio.0.beside("home")).env_remove("XDG_DATA_HOME");
+    let mut game = game.stdout(Stdio::null()).spawn().unwrap();
+    is_asked.recv().unwrap();
+    game.kill().and_then(|()| game.wait()).unwrap();
+    assert_eq!(studio.play("look"), format!("{FIRST}winter: Glacier\n"));
+
+    studio.update("update", "INSTALLED restart: true");
+    fs::remove_dir_all(studio.0.beside("site")).unwrap();
+    let second = "a new autoload\nBuenas! Pasture, 5 lives, Open the door\nsky: res://levels/sky.tres, wave: 1, texture: (64.0, 16.0)\n";
+    assert_eq!(studio.play("look"), format!("{second}winter: Glacier\n"));
+    studio.update("update", "FAILED restart: false NotFound");
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_release_that_is_damaged_or_fails_to_start_gives_way_to_the_last_good_one() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.edit("rules.gd", "= 3", "= 4");
+    studio.release("second");
+    studio.update("update", "INSTALLED restart: true");
+    flip_all(&studio.install());
+    let said = studio.play("look");
+    assert!(said.starts_with(FIRST) && said.contains("is not used"), "{said}");
+    studio.update("update", "INSTALLED restart: true");
+    let good = FIRST.replace("3 lives", "4 lives");
+    assert_eq!(studio.play("look"), good);
+
+    let crash = "\nfunc _init():\n\tOS.kill(OS.get_process_id())\n";
+    for (fault, starts) in [("\nvar broken: Nonsense\n", 1), (crash, 2)] {
+        studio.0.write("rules.gd", format!("extends Node\nconst LIVES: int = 9\n{fault}"));
+        studio.release("broken");
+        studio.update("update", "INSTALLED restart: true");
+        (0..starts).for_each(|_| assert_ne!(studio.play("look"), good));
+        assert_eq!(studio.play("look"), good);
+    }
+    studio.0.write("rules.gd", "extends Node\nconst LIVES: int = 7\n");
+    studio.release("mended");
+    studio.update("update", "INSTALLED restart: true");
+    assert_eq!(studio.play("look"), FIRST.replace("3 lives", "7 lives"));
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn without_the_extension_the_addon_still_mounts_the_packs() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, false);
+    assert_eq!(studio.play("update"), format!("{FIRST}UNSUPPORTED restart: false \n"));
+}

@@ -1,0 +1,4 @@
+class_name Quest
+extends Resource
+
+var goal: String = ""

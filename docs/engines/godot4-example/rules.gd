@@ -1,0 +1,3 @@
+extends Node
+
+const LIVES: int = 3

@@ -1,0 +1,16 @@
+//! What a Godot 4 game stores: bundles that the engine can mount, and its project settings.
+//!
+//! **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
+
+mod pack;
+mod settings;
+
+pub use pack::{HEADER_LEN, bundle_start, is_marker, write_pack};
+pub use settings::{read_settings, write_settings};
+
+/// The project's settings. A build that has this asset was made from Godot's own export.
+pub const SETTINGS_FILE: &str = "project.binary";
+/// The label of all that ships with the game, as against what a player may download later.
+pub const GAME_LABEL: &str = "game";
+/// The folder beside the executable that holds the build that shipped.
+pub const SHIPPED_FOLDER: &str = "baler_packs";
