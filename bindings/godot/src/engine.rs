@@ -116,8 +116,8 @@ impl Variant {
                 let request = if count > 0 { (**arguments).text() } else { String::new() };
                 let answer = std::panic::catch_unwind(|| function(&request));
                 // The engine's own values may be shorter than a `Variant` here, so only it may write one.
-let answer = Variant::string(answer.as_deref().unwrap_or("{}"));
-engine!(c"variant_new_copy"(result => *mut Variant, &raw const answer => *const Variant));
+                let answer = Variant::string(answer.as_deref().unwrap_or("{}"));
+                engine!(c"variant_new_copy"(result => *mut Variant, &raw const answer => *const Variant));
                 *error = [0; 3];
             }
         }

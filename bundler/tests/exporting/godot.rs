@@ -46,7 +46,12 @@ fn packed(project: &Project) -> BTreeMap<String, Vec<u8>> {
         assert!(entry["dependencies"].as_array().unwrap().iter().all(|it| it.as_u64().unwrap() < place as u64));
         let Some(file) = entry["file"].as_str() else { continue };
         assert_eq!(entry["size"], fs::metadata(project.beside("export/baler_packs").join(file)).unwrap().len());
-        for (name, bytes) in pack(project, &entry["file"]).files {
+        // A file's remap to itself only overrides the game's own.
+        let is_own_remap = |name: &str, bytes: &[u8]| {
+            name.strip_suffix(".remap")
+                .is_some_and(|file| bytes == format!("[remap]\npath=\"res://{file}\"\n").as_bytes())
+        };
+        for (name, bytes) in pack(project, &entry["file"]).files.into_iter().filter(|it| !is_own_remap(&it.0, &it.1)) {
             assert!(all.insert(name.clone(), bytes).is_none(), "{name} is in two packs");
         }
     }
@@ -328,4 +333,46 @@ fn a_damaged_pack_is_written_again_and_a_damaged_bundle_is_not_exported() {
 
     support::flip_all(&project.out().join("bundles"));
     project.refuses("export godot out -o other", "damaged");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_packs_of_a_game_that_runs_outlast_an_export() {
+    let project = game(5);
+    export(project.write("a.tscn", scene(&[])), "godot");
+    let old = index(&project)["packs"][0]["file"].as_str().unwrap().to_owned();
+    let note = format!("../export/baler_packs/.running-{}", std::process::id());
+    export(project.write(&note, format!("{old}\n")).write("a.tscn", scene(&[]) + "\n"), "godot");
+    assert!(project.beside("export/baler_packs").join(&old).exists());
+    std::fs::rename(project.path(&note), project.beside("export/baler_packs/.running-2000000000")).unwrap();
+    export(&project, "godot");
+    assert!(!project.beside("export/baler_packs").join(&old).exists());
+}
+
+#[test]
+fn an_install_of_one_label_is_exported_as_far_as_it_goes() {
+    let project = game(5);
+    project
+        .settings("[[roots]]\ninclude = ['a.bin', 'project.godot']\nlabels = 'base'")
+        .write("a.bin", "a")
+        .write("b.bin", "b");
+    for line in ["keygen -o key", "build project -o out", "publish out --to site --key key"] {
+        project.succeeds(line);
+    }
+    project.succeeds("update site --into install --public-key key.pub --label base");
+    project.succeeds("export godot install -o export");
+    assert_eq!(packed_names(&project), ["a.bin"]);
+}
+
+#[test]
+fn scenes_and_scripts_override_the_games_own_remaps_and_tables_that_scripts_read_ship() {
+    let project = game(5);
+    project.write("a.gd", "var table = \"res://t.csv\"").write("t.csv", "id,hp").write("t.hp.translation", "");
+    project.write("t.csv.import", "[remap]\nimporter=\"csv\"\n[deps]\ndest_files=[\"res://t.hp.translation\"]\n");
+    export(&project, "godot");
+    assert!(packed_names(&project).contains(&"t.csv".to_owned()));
+    let index = index(&project);
+    let files =
+        pack(&project, &index["packs"][index["resources"]["res://a.gd"].as_u64().unwrap() as usize]["file"]).files;
+    assert_eq!(files["a.gd.remap"], b"[remap]\npath=\"res://a.gd\"\n");
 }

@@ -4,6 +4,7 @@ mod godot;
 #[cfg(unix)]
 mod godot4;
 mod godot_engine;
+mod godot_pack;
 mod pck;
 #[cfg(unix)]
 #[path = "../support/server.rs"]

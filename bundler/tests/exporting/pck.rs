@@ -15,7 +15,15 @@ fn number(rest: &mut &[u8], width: usize) -> u64 {
 }
 
 pub fn read(path: &Path) -> Pack {
-    let bytes = std::fs::read(path).unwrap();
+    parse(&std::fs::read(path).unwrap(), false)
+}
+
+/// The files of a pack that is a bundle too. Such a pack has no MD5s, and no `res://` in its names.
+pub fn files(bytes: &[u8]) -> BTreeMap<String, Vec<u8>> {
+    parse(bytes, true).files
+}
+
+fn parse(bytes: &[u8], is_bundle: bool) -> Pack {
     let rest = &mut bytes.strip_prefix(b"GDPC").expect("a pack");
     let (format, engine) = (number(rest, 4), [(); 3].map(|()| number(rest, 4)));
     let (flags, base) = if format >= 2 { (number(rest, 4), number(rest, 8)) } else { (0, 0) };
@@ -26,10 +34,10 @@ pub fn read(path: &Path) -> Pack {
     for _ in 0..number(rest, 4) {
         let length = number(rest, 4) as usize;
         let name = str::from_utf8(rest.split_off(..length).unwrap()).unwrap().trim_end_matches('\0');
-        let name = if format >= 3 { name } else { name.strip_prefix("res://").unwrap() };
+        let name = if format >= 3 || is_bundle { name } else { name.strip_prefix("res://").unwrap() };
         let (offset, size) = (base + number(rest, 8), number(rest, 8));
         let content = &bytes[offset as usize..][..size as usize];
-        assert_eq!(rest.split_off(..16).unwrap(), md5::compute(content).0, "{name}");
+        assert_eq!(rest.split_off(..16).unwrap(), if is_bundle { [0; 16] } else { md5::compute(content).0 }, "{name}");
         assert!(format == 1 || number(rest, 4) == 0, "{name} has flags");
         assert!(files.insert(name.to_owned(), content.to_vec()).is_none(), "{name} is there twice");
     }

@@ -60,6 +60,15 @@ cases! {
         .bytes("a.anim", compressed(&body(Some(BA), "name", &[("res://a.png", None), ("res://b.png", None)]), 64))
         .strong("a.anim", &["a.png", "b.png"]);
 
+    built_in_scripts_and_path_strings_are_read: Case::new()
+        .bytes("a.scn", [
+            plain(Some(BA), &[]),
+            [&5u32.to_le_bytes()[..], &string("extends Node\nvar t = preload(\"res://a.png\")\n")].concat(),
+            [&5u32.to_le_bytes()[..], &string("res://next.png")].concat(),
+        ].concat())
+        .strong("a.scn", &["a.png"])
+        .weak("a.scn", &["next.png"]);
+
     damaged_tables_are_warned_of: Case::new()
         .bytes("cut.res", &plain(None, &[("res://a.png", None)])[..100])
         .bytes("zero.res", b"RSCC\x02\0\0\0\0\0\0\0\x01\0\0\0")

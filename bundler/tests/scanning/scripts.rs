@@ -59,6 +59,16 @@ cases! {
         .text("Stats.cs", "[Tool, GlobalClass]\npublic partial class Stats : Resource { }\nclass Plain { }")
         .strong("a.gd", &["Stats.cs"]);
 
+    a_preload_through_constants_is_strong: Case::new()
+        .text("a.gd", "const DIR: String = \"art/\"\nconst ONE := DIR + \"one.png\"\nconst A = preload(ONE)\nvar b = preload(DIR + \"two.png\")")
+        .strong("a.gd", &["art/one.png", "art/two.png"]);
+
+    a_folder_a_template_and_text_markup_are_weak: Case::new()
+        .text("a.gd", "var a = DirAccess.open(\"res://cards\")\nvar b = \"res://foes/%s.png\" % name\nvar c = \"res://\"")
+        .text("b.gd", "var text = \"Press [img=16]res://keys/e.png[/img] or [font=res://bold.ttf]wait[/font]\"")
+        .weak("a.gd", &["cards/ace.png", "cards/red/two.png", "foes/rat.png"])
+        .weak("b.gd", &["keys/e.png", "bold.ttf"]);
+
     csharp_path_strings_are_weak: Case::new()
         .text("A.cs", "// GD.Load(\"res://no.png\")\nchar q = '\"'; var a = GD.Load<Texture2D>(@\"res://hero.png\");")
         .leaves(&["no.png", "project.godot"])

@@ -19,7 +19,12 @@ fn add_path_strings(string: &str, line: u32, findings: &mut Findings) {
     if let Some(reference) = path_string(string) {
         return findings.add(reference.at_line(line));
     }
-    for start in ["res://", "uid://"].into_iter().flat_map(|scheme| string.match_indices(scheme)).map(|it| it.0) {
+    for start in ["res://", "uid://"]
+        .into_iter()
+        .flat_map(|scheme| string.match_indices(scheme))
+        .map(|it| it.0)
+        .filter(|&at| string[..at].ends_with([']', '=']))
+    {
         let ends =
             if string[..start].ends_with('=') { &['[', ']', '"', '\n', ' '][..] } else { &['[', ']', '"', '\n'] };
         let path = string[start..].split(ends).next().unwrap_or_default().trim_end();

@@ -1,0 +1,113 @@
+//! Builds from Godot's own export, with packs that are made up here. `godot4.rs` uses the engine's.
+
+use std::fs;
+
+use baler_loader::Build;
+use baler_manifest::godot::write_settings;
+
+use crate::pck;
+use crate::support::{Project, files, flip, paths};
+
+/// A pack in format 3, whose directory follows its files.
+fn godots_pack(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let (mut body, mut directory) = (Vec::<u8>::new(), (files.len() as u32).to_le_bytes().to_vec());
+    for (path, bytes) in files {
+        let place = [(body.len() as u64).to_le_bytes(), (bytes.len() as u64).to_le_bytes()].concat();
+        directory.extend([&(path.len() as u32).to_le_bytes(), path.as_bytes(), &place, &[0; 20]].concat());
+        body.extend(*bytes);
+    }
+    let numbers = [3u32, 4, 6, 0, 2].map(u32::to_le_bytes).concat();
+    [
+        b"GDPC",
+        &numbers[..],
+        &104u64.to_le_bytes(),
+        &(104 + body.len() as u64).to_le_bytes(),
+        &[0; 64],
+        &body,
+        &directory,
+    ]
+    .concat()
+}
+
+/// A level with a texture, a level to download, and `data`, which the engine ships as it is.
+fn exported(data: &str) -> Project {
+    let project = Project::new();
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"Texture2D\" path=\"res://a.png\" id=\"1\"]\n";
+    let import = "[remap]\npath=\"res://.godot/imported/a.ctex\"\n";
+    project.write("project.godot", "config_version=5").write("a.png", "source").write("a.png.import", import);
+    project.write("level.tscn", scene).write("dlc.tscn", scene).write("notes.txt", "not exported");
+    project.settings("[[roots]]\ninclude = 'dlc.tscn'\nlabels = 'dlc'\n[godot]\ndownloadable = 'dlc'");
+    let pack = godots_pack(&[
+        ("project.binary", &write_settings(&[("autoload/Other", b"1"), ("autoload/Baler", b"2")])),
+        ("addons/baler/baler.gd", b"extends Node"),
+        ("a.png.import", import.as_bytes()),
+        (".godot/imported/a.ctex", b"texture"),
+        ("level.tscn.remap", b"[remap]\npath=\"res://.godot/exported/level.scn\"\n"),
+        (".godot/exported/level.scn", b"binary level"),
+        ("dlc.tscn", b"text level"),
+        (data, b"data"),
+    ]);
+    project.write("../game/game.pck", pack);
+    project
+}
+
+const BUILD: &str = "build project --godot-pack game/game.pck -o out --strict";
+const EXPORT: &str = "export godot out -o game --boot-pack game/game.pck";
+
+#[test]
+fn the_project_gives_the_graph_and_the_export_the_bytes() {
+    let project = exported("data.json");
+    let report = project.builder().godot_pack(project.beside("game/game.pck")).build(project.out()).unwrap();
+    assert!(!paths(&report).contains(&"notes.txt") && report.warnings.is_empty(), "{report:?}");
+    let level = report.manifest.asset("level.tscn").unwrap();
+    assert_eq!(level.dependencies().map(|it| it.path()).collect::<Vec<_>>(), ["a.png"]);
+    assert_eq!(
+        level.sidecars().map(|it| it.path()).collect::<Vec<_>>(),
+        [".godot/exported/level.scn", "level.tscn.remap"]
+    );
+
+    project.succeeds(EXPORT);
+    project.succeeds("verify game/baler_packs");
+    let packs = files(&project.beside("game/baler_packs/bundles"));
+    let mounted: std::collections::BTreeMap<_, _> = packs.values().flat_map(|pack| pck::files(pack)).collect();
+    let names = ".godot/exported/level.scn .godot/imported/a.ctex a.png.import addons/baler/baler.gd data.json \
+                 level.tscn.remap project.binary";
+    assert_eq!(mounted.keys().cloned().collect::<Vec<_>>().join(" "), names);
+    assert_eq!(mounted[".godot/imported/a.ctex"], b"texture");
+    assert_eq!(mounted["project.binary"], write_settings(&[("autoload/Baler", b"2"), ("autoload/Other", b"1")]));
+
+    let first = project.beside("game/baler_packs/bundles").join(packs.keys().next().unwrap());
+    flip(&first, |_| 104);
+    project.refuses("verify game/baler_packs", "error: bundle");
+}
+
+#[test]
+fn renaming_a_file_changes_its_bundle_so_no_pack_keeps_the_old_name() {
+    let hash = |name: &str| {
+        let project = exported(name);
+        project.succeeds(BUILD);
+        Build::open(project.out()).unwrap().manifest().asset(name).unwrap().bundle().hash()
+    };
+    assert_ne!(hash("data1.json"), hash("data2.json"));
+}
+
+#[test]
+fn a_pack_that_is_cut_or_altered_is_refused_or_built_and_never_a_panic() {
+    let project = exported("data.json");
+    let (path, whole) = (project.beside("game/game.pck"), fs::read(project.beside("game/game.pck")).unwrap());
+    let build =
+        |bytes: &[u8]| fs::write(&path, bytes).map(|()| project.builder().godot_pack(&path).build(project.out()));
+    for at in (0..whole.len()).step_by(5) {
+        assert!(build(&whole[..at]).unwrap().is_err(), "{at}");
+        _ = build(&[&whole[..at], &[0xff], &whole[at + 1..]].concat()).unwrap();
+    }
+    let encrypted = build(&[&whole[..20], &[3], &whole[21..]].concat()).unwrap();
+    assert!(encrypted.unwrap_err().to_string().contains("encrypted"));
+}
+
+#[test]
+fn the_first_release_of_the_packs_format_still_opens() {
+    let build = Build::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/godot-1")).unwrap();
+    let texture = build.manifest().asset(".godot/imported/a.ctex").unwrap();
+    assert_eq!(build.open_bundle(texture.bundle()).unwrap().read(texture).unwrap(), "texture");
+}
