@@ -27,7 +27,7 @@ mod runtime;
 mod source;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[cfg(feature = "update")]
+#[cfg(feature = "update-core")]
 pub mod update;
 
 pub use api::{

@@ -6,15 +6,21 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::{Cause, limits};
 
+/// In a browser the page composes names, and Unicode's tables would be a third of the module's download.
+const HAS_TABLES: bool = cfg!(not(all(target_family = "wasm", target_os = "unknown")));
+
 /// `text` in Unicode's composed form. macOS and some archivers hand out decomposed names.
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if !HAS_TABLES || text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
 }
 
 /// The form in which names that differ only by letter case are equal. It depends on no locale.
 pub fn fold_case(name: &str) -> String {
     if name.is_ascii() {
         return name.to_ascii_lowercase();
+    }
+    if !HAS_TABLES {
+        return name.to_lowercase();
     }
     // By way of upper case, so that both sigmas, and `ß` and `ss`, meet.
     name.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()

@@ -22,6 +22,7 @@ const EXAMPLES: &[Example] = &[
     ("build game -o out --profile release --previous v1", "a release that differs little from the last"),
     ("build dlc -o out-dlc --base out", "an overlay"),
     ("watch game -o out", "keep `out` fresh while you edit"),
+    ("serve out", "let a page on this machine load from `out`"),
     ("init game", "write `game/baler.toml`"),
     ("addon my-game", "write `my-game/addons/baler`"),
     ("plan game", "bundles, over-fetch and opens for each strategy"),

@@ -20,6 +20,7 @@ mod publish;
 mod read;
 mod report;
 mod screen;
+mod serve;
 mod simulate;
 mod update;
 mod watch;
@@ -42,6 +43,7 @@ struct Arguments {
 enum Command {
     Build(build::BuildOnce),
     Watch(watch::Watch),
+    Serve(serve::Serve),
     Init(init::Init),
     Plan(plan::Plan),
     Inspect(inspect::Inspect),
@@ -74,6 +76,7 @@ pub fn main() -> ExitCode {
     let outcome = match help::parse().command {
         Command::Build(command) => command.run(),
         Command::Watch(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Plan(command) => command.run(),
         Command::Inspect(command) => command.run(),

@@ -1,6 +1,7 @@
 //! Runs the loader on real builds.
 
 mod loading;
+mod serve;
 mod simulate;
 #[path = "../support/mod.rs"]
 mod support;

@@ -115,6 +115,7 @@ fn pruning_gives_way_to_a_publisher_unless_that_was_killed_long_ago() {
     let lease = File::create(game.site_path("leases/publish-0")).unwrap();
     assert!(game.site.prune(1).unwrap_err().to_string().contains("prune later"));
     lease.set_modified(SystemTime::now() - Duration::from_secs(400)).unwrap();
+    drop(lease);
     game.site.prune(1).unwrap();
     assert_eq!(files(&game.site_path("leases")).len(), 0);
 }

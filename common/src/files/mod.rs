@@ -2,6 +2,7 @@
 
 mod boot;
 mod lock;
+mod name;
 mod process;
 mod rename;
 mod stamp;

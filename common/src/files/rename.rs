@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::name::unique_name;
+
 /// How long a virus scanner or an indexer may hold a file.
 const SCANNER_WAIT: Duration = Duration::from_secs(5);
 const BRIEF_WAIT: Duration = Duration::from_millis(200);
@@ -25,7 +27,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 pub fn rename_over_open(from: &Path, to: &Path) -> io::Result<()> {
     match retry(BRIEF_WAIT, || fs::rename(from, to)) {
         Err(error) if is_held(&error) && to.is_file() => {
-            let aside = from.with_file_name(super::temporary::unique_name());
+            let aside = from.with_file_name(unique_name());
             rename(to, &aside)?;
             rename(from, to).inspect_err(|_| drop(rename(&aside, to)))?;
             _ = fs::remove_file(aside);
@@ -38,7 +40,11 @@ pub fn rename_over_open(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Deletes a file. One that is gone already is no error.
 pub fn remove(path: &Path) -> io::Result<()> {
-    match retry(BRIEF_WAIT, || fs::remove_file(path)) {
+    // Windows may keep the name of a deleted file taken for as long as anyone has it open.
+    let aside = cfg!(windows)
+        .then(|| path.with_file_name(unique_name()))
+        .filter(|it| path.is_file() && fs::rename(path, it).is_ok());
+    match retry(BRIEF_WAIT, || fs::remove_file(aside.as_deref().unwrap_or(path))) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
     }

@@ -2,16 +2,14 @@
 //! what a killed process left behind.
 
 use std::fs::{self, DirBuilder, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::lock::{LockMode, is_locked, open_lock_file, try_lock};
+use super::name::{PREFIX, unique_name};
 use super::rename::{remove, rename_over_open};
 
-/// With a dot in front, so that a temporary file is never an asset.
-const PREFIX: &str = ".tmp-baler-";
 const LOCK_FILE: &str = "lock";
 /// A file is created and then locked. An empty one that is younger than this may be between the two.
 const CREATION_TIME: Duration = Duration::from_secs(60);
@@ -121,8 +119,4 @@ fn is_abandoned(path: &Path) -> bool {
     };
     let (is_file, len, idle) = (metadata.0, metadata.1, metadata.2.elapsed().unwrap_or_default());
     is_file && (len > 0 || idle > CREATION_TIME) && is_locked(path).map_or(idle > LONGEST_IDLE, |locked| !locked)
-}
-
-pub(super) fn unique_name() -> String {
-    format!("{PREFIX}{:016x}", RandomState::new().hash_one(std::process::id()))
 }

@@ -11,7 +11,7 @@ use super::graph::{BundleId, NodeId};
 use crate::build::{ReadMode, Reading};
 use crate::{BundleReader, Error, ErrorKind};
 
-#[expect(clippy::large_enum_variant, reason = "a job lives on the stack, and freeing must not allocate")]
+#[allow(clippy::large_enum_variant, reason = "a job lives on the stack, and freeing must not allocate")]
 pub(super) enum Job {
     Read(ReadJob),
     Decode { ticket: TicketId, decoder: Arc<Decoder>, content: Arc<Content>, needs: Vec<Arc<Content>> },

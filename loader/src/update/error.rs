@@ -176,6 +176,7 @@ impl Error {
         move |cause| Self::new(file, Reason::Download(cause))
     }
 
+    #[cfg(feature = "update")]
     pub(super) fn on_disk(error: baler_manifest::Error) -> Self {
         Self::new(error.path.display(), Reason::Disk(error.cause))
     }

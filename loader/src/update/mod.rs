@@ -26,14 +26,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "update")]
 mod blocking;
 mod core;
 mod error;
+#[cfg(feature = "update-hosted")]
+pub mod hosted;
 mod http;
 mod monitor;
 mod selection;
 
 pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo};
+#[cfg(feature = "update")]
 pub use blocking::{Check, Job, Transport, Update, Updater, UpdaterBuilder};
 pub use error::{Error, ErrorKind, Reason};
 pub use http::{Request, Response};

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use super::Result;
 use super::error::{Error, Reason};
@@ -86,7 +85,8 @@ impl Monitor {
         if self.state().is_cancelled { Err(Error::new("update", Reason::Cancelled)) } else { Ok(()) }
     }
 
-    pub(super) fn pause(&self, time: Duration) -> Result<()> {
+    #[cfg(feature = "update")]
+    pub(super) fn pause(&self, time: std::time::Duration) -> Result<()> {
         drop(self.0.cancelled.wait_timeout_while(self.state(), time, |state| !state.is_cancelled));
         self.check_cancelled()
     }

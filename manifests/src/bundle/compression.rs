@@ -40,7 +40,9 @@ impl Compression {
     }
 
     pub(super) fn encode(self, plain: &[u8]) -> io::Result<Encoded<'_>> {
-        let is_hopeless = self.tries_first && looks_random(plain) && self.compress(plain, TRIAL_LEVEL)?.is_none();
+        // A browser only stores what a patch has made, and the compressor would be a third of its download.
+        let is_hopeless = cfg!(target_family = "wasm")
+            || self.tries_first && looks_random(plain) && self.compress(plain, TRIAL_LEVEL)?.is_none();
         let packed = if is_hopeless { None } else { self.compress(plain, self.level)? };
         Ok(Encoded::new(packed.map_or(plain.into(), Cow::Owned), plain.len() as u32))
     }

@@ -1,9 +1,8 @@
 //! Ed25519 keys, and how they are written down.
 
+use std::fmt;
 use std::str::FromStr;
-use std::{fmt, io};
 
-use ring::rand::{SecureRandom, SystemRandom};
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
 use super::lines::{from_hex, to_hex};
@@ -26,9 +25,11 @@ pub struct KeyError(&'static str);
 
 impl SecretKey {
     /// Makes a key from the system's randomness.
-    pub fn generate() -> io::Result<Self> {
+    #[cfg(not(target_family = "wasm"))]
+    pub fn generate() -> std::io::Result<Self> {
         let mut seed = [0; 32];
-        SystemRandom::new().fill(&mut seed).map_err(|_| io::Error::other("the system gave no random bytes"))?;
+        ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut seed)
+            .map_err(|_| std::io::Error::other("the system gave no random bytes"))?;
         Ok(Self(seed))
     }
 

@@ -14,10 +14,10 @@ use super::source::InstallSource;
 use super::sweep::sweep;
 use crate::Build;
 use crate::update::Result;
-use crate::update::core::{Context, Scrutiny, check};
+use crate::update::core::{Context, Scrutiny, check_release, fetch_release};
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
-use crate::update::selection::Selection;
+use crate::update::selection::{SavedSelection, Selection};
 
 /// Keeps one folder up to date from one channel of a site. Clones share it, and threads may.
 #[derive(Clone)]
@@ -94,7 +94,9 @@ impl Updater {
             let why = "it holds other files, and no build; update a new or empty folder";
             return Err(Error::setting(folder.path().display(), why));
         }
-        let verdict = block_on(check(&self.context, selection, scrutiny, monitor))?;
+        SavedSelection::default().and(selection)?;
+        let release = block_on(fetch_release(&self.context, monitor))?;
+        let verdict = block_on(check_release(release, selection, scrutiny, monitor))?;
         Ok(Check::new(verdict, &self.context, self.on_demand.as_ref()))
     }
 }

@@ -14,22 +14,31 @@ use crate::update::error::ErrorKind;
 use crate::update::monitor::Monitor;
 use crate::update::selection::{SavedSelection, Selection};
 
+#[cfg_attr(not(feature = "update"), expect(dead_code, reason = "only the blocking updater shows the release"))]
 pub(crate) enum Verdict<P> {
     UpToDate(ReleaseInfo),
     Available(Box<UpdatePlan<P>>),
     NeedsNewerGame(ReleaseInfo),
 }
 
-pub(crate) async fn check<P: Platform>(
+/// The first half of a check: one small request, and no look at the install's bundles.
+pub(crate) async fn fetch_release<P: Platform>(
     context: &Arc<Context<P>>,
+    monitor: &Monitor,
+) -> Result<VerifiedRelease<P>> {
+    monitor.start(0);
+    VerifiedRelease::fetch(context, context.least_sequence(context.installed().as_ref()), monitor).await
+}
+
+pub(crate) async fn check_release<P: Platform>(
+    release: VerifiedRelease<P>,
     selection: &Selection,
     scrutiny: Scrutiny,
     monitor: &Monitor,
 ) -> Result<Verdict<P>> {
-    monitor.start(0);
+    let context = &release.context.clone();
     let installed = context.installed();
     let saved = context.saved_selection().unwrap_or_default().and(selection)?;
-    let release = VerifiedRelease::fetch(context, context.least_sequence(installed.as_ref()), monitor).await?;
     let newest = ReleaseInfo::from(&release.claims);
     let compare = async |release| compare(release, installed.as_ref(), (selection, &saved), scrutiny, monitor).await;
     if newest.requires <= context.game_version {

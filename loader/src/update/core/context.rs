@@ -19,6 +19,8 @@ pub(crate) struct Context<P> {
     pub channel: String,
     pub game_version: u64,
     pub shipped: Option<ShippedBuild>,
+    /// Whether an update also renews the bundles that were fetched on demand, so that they cost only their patch.
+    pub renews_cache: bool,
 }
 
 /// The build that came with the game.
@@ -28,6 +30,7 @@ pub(crate) struct ShippedBuild {
     bundles: HashMap<(Hash, bool), usize>,
 }
 
+#[cfg(feature = "update")]
 impl ShippedBuild {
     pub fn new(build: Build) -> Self {
         let present = build.manifest().bundles().filter(|&bundle| !build.omits(bundle));

@@ -1,7 +1,7 @@
 //! What this machine has already: the installed release, its sound bundles, and the build that shipped.
 
 use baler_manifest::site::Installed;
-use baler_manifest::{Bundle, BundleKind, Manifest};
+use baler_manifest::{Asset, Bundle, BundleKind, Manifest};
 use foldhash::HashSet;
 
 use super::context::Context;
@@ -17,6 +17,7 @@ use crate::update::selection::SavedSelection;
 pub(crate) enum Scrutiny {
     /// Their lengths and indexes, which shows a truncated one.
     Indexes,
+    #[cfg(feature = "update")]
     EveryByte,
 }
 
@@ -72,7 +73,13 @@ impl Inventory {
         let (wanted, files) = (selection.bundles(manifest), self.sound_files(context));
         let pointer = Installed::pointer_to(manifest.hash());
         let is_there = |bundle| context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
-        manifest.bundles().filter(|&bundle| wanted[bundle.index()] && !is_there(bundle)).collect()
+        let was_cached = |asset: Asset<'_>| {
+            let before = self.current.as_ref().and_then(|it| Some((it, it.manifest().exact_asset(asset.path())?)));
+            before.is_some_and(|(build, before)| files.contains(&build.bundle_file(before.bundle())))
+        };
+        let is_wanted =
+            |bundle: Bundle<'_>| wanted[bundle.index()] || context.renews_cache && bundle.assets().any(was_cached);
+        manifest.bundles().filter(|&bundle| !is_there(bundle) && is_wanted(bundle)).collect()
     }
 
     fn sound_files(&self, context: &Context<impl Platform>) -> HashSet<String> {
@@ -83,6 +90,7 @@ impl Inventory {
 fn is_sound(build: &Build, bundle: Bundle<'_>, scrutiny: Scrutiny) -> bool {
     build.open_bundle(bundle).is_ok_and(|reader| match scrutiny {
         Scrutiny::Indexes => bundle.kind() != BundleKind::Raw || reader.stored_size() == bundle.source_size(),
+        #[cfg(feature = "update")]
         Scrutiny::EveryByte => reader.verify().is_ok(),
     })
 }

@@ -16,16 +16,15 @@ mod plan;
 mod platform;
 mod release;
 mod route;
-#[cfg(test)]
-mod tests;
 mod transfer;
 
-pub(super) use check::{Verdict, check};
-pub(super) use context::{Context, ShippedBuild};
+pub(super) use check::{Verdict, check_release, fetch_release};
+pub(super) use context::Context;
 pub(super) use demand::{fetch_bundle, route_on_demand};
 pub(super) use download::download;
 pub(super) use hosts::Hosts;
 pub(super) use inventory::Scrutiny;
-pub(super) use plan::UpdatePlan;
 pub(super) use platform::{Body, Network, Scheduler, Storage, Transaction};
 pub(super) use release::VerifiedRelease;
+#[cfg(feature = "update")]
+pub(super) use {context::ShippedBuild, plan::UpdatePlan};

@@ -69,7 +69,7 @@ impl<P: Platform> VerifiedRelease<P> {
         Ok(Self::new(context, claims, text.to_vec()))
     }
 
-    pub(super) fn is_installed(&self, installed: &Installed) -> bool {
+    pub fn is_installed(&self, installed: &Installed) -> bool {
         let Release { manifest, channel, sequence, .. } = &self.claims;
         installed.pointer.manifest == *manifest && installed.sequences.get(channel) == Some(sequence)
     }
@@ -114,7 +114,7 @@ impl<P: Platform> VerifiedRelease<P> {
     }
 
     /// Call it once before work that overlaps, or each part of that work would fetch it.
-    pub(super) async fn catalogue(&self, monitor: &Monitor) -> Result<&Catalogue> {
+    pub async fn catalogue(&self, monitor: &Monitor) -> Result<&Catalogue> {
         if let Some((catalogue, _)) = self.catalogue.get() {
             return Ok(catalogue);
         }

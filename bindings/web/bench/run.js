@@ -1,0 +1,132 @@
+// Times a level's first load beside loose files, and reading from storage: BALER=COMMAND node bench/run.js PROJECT...
+// Each project's level is its root of 100 files or more that has the fewest bytes.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import http from "node:http";
+import http2 from "node:http2";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { Studio, noise } from "../test/rig.js";
+
+const [DELAY, BYTES_PER_MS, PIECE] = [50, 2500, 16_384];
+const STRATEGY = process.env.STRATEGY ?? "compact";
+const endings = [];
+const studio = await Studio.start({ after: (ending) => endings.push(ending) });
+let [lineFreeAt, sent] = [0, []];
+const zipped = new Map();
+
+/** Adds 50 ms to each reply, and shares 20 Mbit/s among them. The package and loose files are gzipped. */
+async function slowly(request, response) {
+  const file = decodeURIComponent(request.url.slice(1)) || "index.html";
+  if (!fs.existsSync(studio.path(`www/${file}`))) return response.writeHead(404).end();
+  const body = zipped.get(file) ?? fs.readFileSync(studio.path(`www/${file}`));
+  sent.push({ file, bytes: body.length });
+  await sleep(DELAY);
+  const type = file.endsWith(".js") ? "text/javascript" : file === "index.html" ? "text/html" : "application/octet-stream";
+  response.writeHead(200, { "content-type": type, "content-length": body.length, ...(zipped.has(file) && { "content-encoding": "gzip" }) });
+  for (let at = 0; at < body.length; at += PIECE) {
+    const piece = body.subarray(at, at + PIECE);
+    lineFreeAt = Math.max(lineFreeAt, performance.now()) + piece.length / BYTES_PER_MS;
+    if (lineFreeAt - performance.now() > 3) await sleep(lineFreeAt - performance.now() - 3);
+    response.write(piece);
+  }
+  return response.end();
+}
+
+function zip(file) {
+  zipped.set(file, gzipSync(fs.readFileSync(studio.path(`www/${file}`))));
+  return zipped.get(file).length;
+}
+
+/** The median of three first visits, each with a new profile, and the replies of the last. */
+async function time(url, work, value) {
+  const times = [];
+  for (let run = 0; run < 3; run++) {
+    const browser = await studio.browser(`profile-${Math.random()}`, { ignoreHTTPSErrors: true });
+    const page = await browser.newPage();
+    await page.goto(url);
+    await sleep(500);
+    sent = [];
+    times.push(await page.evaluate(work, value));
+    await browser.close();
+  }
+  return Math.round(times.sort((a, b) => a - b)[1]);
+}
+
+async function withBaler({ key, root }) {
+  const start = performance.now();
+  const game = await (await import("/dist/baler.js")).open("site/", { publicKey: key });
+  await game.update();
+  await game.load(root);
+  return performance.now() - start;
+}
+
+async function loose({ root, needs }) {
+  const [start, asked] = [performance.now(), new Set()];
+  const load = async (name) => {
+    if (asked.size === asked.add(name).size) return;
+    await (await fetch(`loose/${name.split("/").map(encodeURIComponent).join("/")}`)).arrayBuffer();
+    await Promise.all(needs[name].map(load));
+  };
+  await load(root);
+  return performance.now() - start;
+}
+
+execFileSync("openssl", "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout tls.key -out tls.pem".split(" "), { cwd: studio.root, stdio: "pipe" });
+const tls = { key: fs.readFileSync(studio.path("tls.key")), cert: fs.readFileSync(studio.path("tls.pem")) };
+const hosts = { "HTTP/1.1": await studio.listen(http.createServer(slowly)), "HTTP/2": await studio.listen(http2.createSecureServer(tls, slowly), "https") };
+console.log("package, gzipped:", ["baler.js", "worker.js", "baler.wasm"].reduce((sum, name) => sum + zip(`dist/${name}`), 0));
+
+for (const project of process.argv.slice(2)) {
+  for (const folder of ["site", "loose"]) fs.rmSync(studio.path(`www/${folder}`), { recursive: true, force: true });
+  studio.baler(`build -o out --profile release --strategy ${STRATEGY}`, path.resolve(project));
+  studio.baler("publish out --to www/site --key key");
+  studio.baler("extract out -o www/loose");
+  const { assets, roots } = JSON.parse(studio.baler("inspect out --json -n 0"));
+  const level = roots.filter((root) => root.assets >= 100).sort((a, b) => a.size - b.size)[0];
+  if (!level) continue;
+  const needs = Object.fromEntries(assets.map((asset) => [asset.path, asset.dependencies]));
+  const files = new Set([level.path]);
+  files.forEach((file) => needs[file].forEach((need) => files.add(need)));
+  const bytes = [...files].reduce((sum, file) => sum + zip(`loose/${file}`), 0);
+  const limit = Math.round(bytes / BYTES_PER_MS + 5 * DELAY);
+  console.log(`${path.basename(project)}: ${level.path}, ${files.size} files, ${bytes} bytes gzipped, limit ${limit} ms`);
+  for (const [protocol, url] of Object.entries(hosts)) {
+    const peer = await time(url, loose, { root: level.path, needs });
+    const own = await time(url, withBaler, { key: studio.key, root: level.path });
+    const bundles = sent.filter((reply) => reply.file.includes("bundles/"));
+    const share = bundles.reduce((sum, reply) => sum + reply.bytes, 0) / bytes;
+    console.log(`  ${protocol}: ${own} ms, ${(own / limit).toFixed(2)} of the limit, ${(own / peer).toFixed(2)} of loose files' ${peer} ms; ${bundles.length} bundles, ${share.toFixed(2)} of the bytes`);
+  }
+}
+
+// Half of each file compresses.
+for (let file = 0; file < 400; file++) studio.write(`large/${file}.bin`, Buffer.concat([noise(file, 125_000), Buffer.from(noise(-file, 62_500).toString("hex"))]));
+studio.baler("build large -o www/large");
+const page = await studio.tab(await studio.browser());
+for (const visit of ["from loopback", "from storage"]) {
+  const [took, longest] = await page.evaluate(async () => {
+    const [game, ticks] = [await open("large/"), new MessageChannel()];
+    const [names, start] = [await game.list(), performance.now()];
+    let [last, longest] = [start, 0];
+    ticks.port1.onmessage = () => {
+      [longest, last] = [Math.max(longest, performance.now() - last), performance.now()];
+      setTimeout(() => ticks.port2.postMessage(0));
+    };
+    ticks.port2.postMessage(0);
+    await game.loadAll(names);
+    ticks.port1.close();
+    const took = performance.now() - start;
+    await new Promise((resolve) => setTimeout(resolve, 3000));
+    game.close();
+    return [took, longest];
+  });
+  console.log(`100 MB ${visit}: ${Math.round(took)} ms; the main thread was never held for over ${longest.toFixed(1)} ms`);
+}
+const start = performance.now();
+execFileSync("taskset", ["-c", "0", process.env.BALER, "verify", "www/large"], { cwd: studio.root, stdio: "pipe" });
+console.log(`the same, checked natively on one core: ${Math.round(performance.now() - start)} ms`);
+for (const ending of endings) await ending();
+process.exit();

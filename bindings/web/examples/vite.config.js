@@ -1,0 +1,1 @@
+export default { build: { rollupOptions: { input: ["three.html", "phaser.html", "pixi.html"] } } };

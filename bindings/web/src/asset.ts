@@ -1,0 +1,114 @@
+// Loaded assets, and the counts that keep them.
+
+import { BalerError } from "./error.js";
+import type { Plan } from "./protocol.js";
+
+/** Browsers tell most formats by their content, but not these. */
+const TYPES: Record<string, string> = { svg: "image/svg+xml", js: "text/javascript", css: "text/css", wasm: "application/wasm" };
+
+interface Content {
+  key: string;
+  count: number;
+  bytes?: Uint8Array<ArrayBuffer>;
+  url?: string;
+}
+
+/** The content that is in memory. Each is there once, however many loads hold it. */
+export class Residents {
+  readonly #all = new Map<string, Content>();
+
+  /** What handles hold now. */
+  get usage(): { assets: number; bytes: number } {
+    return { assets: this.#all.size, bytes: [...this.#all.values()].reduce((sum, it) => sum + (it.bytes?.length ?? 0), 0) };
+  }
+
+  hold(key: string): Content {
+    const content = this.#all.get(key) ?? { key, count: 0 };
+    this.#all.set(key, content);
+    content.count += 1;
+    return content;
+  }
+
+  release(content: Content): void {
+    if (--content.count > 0) return;
+    if (content.url) URL.revokeObjectURL(content.url);
+    this.#all.delete(content.key);
+  }
+}
+
+/** All that one load holds. */
+export class Load {
+  contents: Content[];
+
+  constructor(readonly plan: Plan, readonly residents: Residents) {
+    this.contents = plan.assets.map((asset) => residents.hold(asset.hash + asset.path));
+  }
+
+  release(): void {
+    this.contents.forEach((content) => this.residents.release(content));
+    this.contents = [];
+  }
+}
+
+/** A loaded asset. It keeps all that it refers to, until the handle or group that it came from is released. */
+export class Asset {
+  readonly #load: Load;
+  readonly #place: number;
+
+  /** @internal */
+  constructor(load: Load, place: number) {
+    this.#load = load;
+    this.#place = place;
+  }
+
+  get path(): string {
+    return this.#load.plan.assets[this.#place].path;
+  }
+
+  /** Other handles share these, so do not change them. */
+  get bytes(): Uint8Array<ArrayBuffer> {
+    const bytes = this.#load.contents[this.#place]?.bytes;
+    if (!bytes) throw new BalerError("Cancelled", `\`${this.path}\` has been released`);
+    return bytes;
+  }
+
+  text(): string {
+    return new TextDecoder().decode(this.bytes);
+  }
+
+  /** A `blob:` URL, which is revoked with the asset's last handle. */
+  url(): string {
+    const [bytes, type] = [this.bytes, TYPES[this.path.split(".").pop() ?? ""]];
+    return (this.#load.contents[this.#place].url ??= URL.createObjectURL(new Blob([bytes], { type })));
+  }
+
+  /** What it refers to directly. */
+  get dependencies(): Asset[] {
+    return this.#load.plan.assets[this.#place].needs.map(([, place]) => new Asset(this.#load, place));
+  }
+
+  /** Any asset that was loaded with it, by its path or the name that refers to it. */
+  find(name: string): Asset | undefined {
+    const { assets } = this.#load.plan;
+    const place = assets.flatMap((it) => it.needs).find((need) => need[0] === name)?.[1] ?? assets.findIndex((it) => it.path === name);
+    return place < 0 ? undefined : new Asset(this.#load, place);
+  }
+}
+
+/** The asset that was asked for. */
+export class Handle extends Asset {
+  /** Frees whatever no other handle needs. Calling it again does nothing. */
+  readonly release: () => void;
+
+  /** @internal */
+  constructor(load: Load) {
+    super(load, load.plan.roots[0]);
+    this.release = () => load.release();
+  }
+}
+
+/** Several assets that were loaded together. */
+export interface Group {
+  assets: Asset[];
+  release(): void;
+}

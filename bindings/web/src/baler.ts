@@ -1,0 +1,191 @@
+// The package's entry: `open`, and the game that it gives.
+
+import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
+import { Connection } from "./connection.js";
+import { BalerError } from "./error.js";
+import type { Changes, News, Origin, Progress, Update } from "./protocol.js";
+
+export { BalerError, type ErrorKind } from "./error.js";
+export type { Asset, Changes, Group, Handle, Progress, Update };
+
+export interface OpenOptions {
+  /** The text of `game.key.pub`, or of several. With none, the URL is a plain build's folder, or its `.baler` file. */
+  publicKey?: string | string[];
+  channel?: string;
+  gameVersion?: number;
+  signal?: AbortSignal;
+}
+
+export interface LoadOptions {
+  signal?: AbortSignal;
+  /** Higher goes first. The default is 0. */
+  priority?: number;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Overlay {
+  update(options?: LoadOptions): Promise<Update>;
+  unmount(): Promise<void>;
+}
+
+/** For so many milliseconds, a release that `open` has just fetched counts as the newest. */
+const FRESH = 5000;
+
+/** Opens what this browser has stored of the game, without the network. On a first visit it fetches the newest release. */
+export async function open(url: string | URL, options: OpenOptions = {}): Promise<Game> {
+  const game = new Game();
+  try {
+    await game.mount(url, options);
+    return game;
+  } catch (error) {
+    game.close();
+    throw error;
+  }
+}
+
+export class Game {
+  /** False where the browser gives no storage, as in some private windows. Each visit then downloads again. */
+  isStored = true;
+  readonly #connection = new Connection();
+  readonly #residents = new Residents();
+  readonly #mounts: Overlay[] = [];
+
+  /** What handles hold now. Whatever is left after a level has been released is a leak. */
+  get usage(): { assets: number; bytes: number } {
+    return this.#residents.usage;
+  }
+
+  /** Moves to the newest release. Handles keep what they have. */
+  update(options?: LoadOptions): Promise<Update> {
+    return this.#mounts[0].update(options);
+  }
+
+  /** For development: asks for a new build twice a second, until the function that it returns is called. */
+  watch(onChange: (changes: Changes) => void): () => void {
+    let timer: number | undefined;
+    const look = async (): Promise<void> => {
+      const update = await this.#connection.call("update", [0]).catch(() => undefined);
+      if (timer === undefined) return;
+      timer = setTimeout(look, 500);
+      if (update?.status === "updated") onChange(update);
+    };
+    timer = setTimeout(look, 500);
+    return () => {
+      clearTimeout(timer);
+      timer = undefined;
+    };
+  }
+
+  /** Loads an asset by its path, address or variant name, with all that it refers to. */
+  async load(name: string, options?: LoadOptions): Promise<Handle> {
+    return new Handle(await this.#load([name], options));
+  }
+
+  async loadAll(names: string[], options?: LoadOptions): Promise<Group> {
+    const load = await this.#load(names, options);
+    return { assets: load.plan.roots.map((place) => new Asset(load, place)), release: () => load.release() };
+  }
+
+  async loadLabel(label: string, options?: LoadOptions): Promise<Group> {
+    const names = await this.labelled(label);
+    if (names.length === 0) throw new BalerError("NotFound", `no asset has the label \`${label}\``);
+    return this.loadAll(names, options);
+  }
+
+  /** Reads one asset piece by piece, without what it refers to. */
+  async stream(name: string): Promise<ReadableStream<Uint8Array>> {
+    const { number } = await this.#connection.call("plan", [[name], false]);
+    return new ReadableStream({
+      pull: async (controller) => {
+        const piece = await this.#connection.call("piece", [number]);
+        if (piece.length > 0) controller.enqueue(piece);
+        else controller.close();
+      },
+      cancel: () => this.#connection.call("forget", [number]),
+    });
+  }
+
+  labelled(label: string): Promise<string[]> {
+    return this.#connection.call("ask", [["labelled", label]]);
+  }
+
+  /** The names in a folder and below it. */
+  list(folder = ""): Promise<string[]> {
+    return this.#connection.call("ask", [["list", folder]]);
+  }
+
+  /** What an asset may load later, to load ahead. */
+  weakDependencies(name: string): Promise<string[]> {
+    return this.#connection.call("ask", [["weak", name]]);
+  }
+
+  /** Says which variants later loads choose, best first. */
+  async setVariants(preferences: string[]): Promise<void> {
+    await this.#connection.call("ask", [["variants", ...preferences]]);
+  }
+
+  /** Mounts another build over the game, such as a mod or DLC. */
+  async mount(location: string | URL, options: OpenOptions & { priority?: number } = {}): Promise<Overlay> {
+    const url = new URL(location, globalThis.document?.baseURI ?? globalThis.location.href);
+    const { publicKey, channel = "stable", gameVersion = 0, priority = 0, signal } = options;
+    const kind = publicKey !== undefined ? "site" : url.pathname.endsWith(".baler") ? "file" : "folder";
+    url.hash = "";
+    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat().map((key) => key.trim()), channel, gameVersion, priority };
+    const number = this.#mounts.length;
+    let freshUntil = 0;
+    const overlay: Overlay = {
+      update: async (options = {}) => {
+        const isFresh = performance.now() < freshUntil;
+        freshUntil = 0;
+        if (isFresh) return { status: "up-to-date", added: [], removed: [], changed: [], dependents: [] };
+        return this.#connection.call("update", [number], { signal: options.signal, onNews: progressOf(options) });
+      },
+      unmount: () => this.#connection.call("unmount", [number]),
+    };
+    this.#mounts.push(overlay);
+    const opened = await this.#connection.call("mount", [number, origin, this.#fetchEarly(origin)], { signal });
+    if (opened.isFresh) freshUntil = performance.now() + FRESH;
+    this.isStored &&= opened.isStored;
+    return overlay;
+  }
+
+  /** Ends the worker and all that is loading. Handles stay valid. */
+  close(): void {
+    this.#connection.close();
+  }
+
+  /** Saves a round trip by asking what is newest while the worker loads. Returns the URL. */
+  #fetchEarly({ url, kind, channel }: Origin): string | undefined {
+    if (kind === "file") return undefined;
+    const early = new URL(url);
+    early.pathname = early.pathname.replace(/\/*$/, kind === "site" ? `/channels/${channel}.release` : "/current.baler");
+    fetch(early, { cache: "no-cache", signal: AbortSignal.timeout(10_000) })
+      .then((response) => (response.ok ? response.arrayBuffer() : undefined))
+      .catch(() => undefined)
+      .then((bytes) => this.#connection.call("early", [early.href, bytes]))
+      .catch(() => undefined);
+    return early.href;
+  }
+
+  async #load(names: string[], options: LoadOptions = {}): Promise<Load> {
+    options.signal?.throwIfAborted();
+    const load = new Load(await this.#connection.call("plan", [names, true]), this.#residents);
+    const places = load.contents.flatMap((content, place) => (content.bytes ? [] : [place]));
+    const onNews = (news: News): void => {
+      for (const [place, bytes] of news.assets ?? []) load.contents[place].bytes ??= bytes;
+      progressOf(options)(news);
+    };
+    try {
+      await this.#connection.call("read", [load.plan.number, places, options.priority ?? 0], { signal: options.signal, onNews });
+      return load;
+    } catch (error) {
+      load.release();
+      this.#connection.call("forget", [load.plan.number]).catch(() => undefined);
+      throw error;
+    }
+  }
+}
+
+function progressOf({ onProgress }: LoadOptions): (news: News) => void {
+  return ({ progress }) => progress && onProgress?.(progress);
+}

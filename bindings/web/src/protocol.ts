@@ -1,0 +1,71 @@
+// What the page and the worker say to each other.
+
+import type { ErrorKind } from "./error.js";
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export interface Origin {
+  url: string;
+  kind: "site" | "folder" | "file";
+  keys: string[];
+  channel: string;
+  gameVersion: number;
+  priority: number;
+}
+
+/** The names that an update has touched. `dependents` load one of the others. */
+export interface Changes {
+  added: string[];
+  removed: string[];
+  changed: string[];
+  dependents: string[];
+}
+
+export interface Update extends Changes {
+  /** With `offline` and `needs-newer-game`, the game goes on with the release that it has. */
+  status: "up-to-date" | "updated" | "offline" | "needs-newer-game";
+}
+
+export interface PlannedAsset {
+  path: string;
+  size: number;
+  hash: string;
+  /** The names that it refers to, each with its place in the plan. */
+  needs: [string, number][];
+}
+
+export interface Plan {
+  number: number;
+  roots: number[];
+  assets: PlannedAsset[];
+}
+
+/** Each call that the worker takes, with its arguments and its result. */
+export interface Calls {
+  start(module: WebAssembly.Module): void;
+  /** Gives a file that the page began to fetch while the worker was starting. */
+  early(url: string, bytes: ArrayBuffer | undefined): void;
+  mount(number: number, origin: Origin, earlyUrl: string | undefined): { isFresh: boolean; isStored: boolean };
+  unmount(number: number): void;
+  update(number: number): Update;
+  ask(words: string[]): string[];
+  plan(names: string[], follows: boolean): Plan;
+  /** Sends the assets at these places, and forgets the plan. */
+  read(plan: number, places: number[], priority: number): void;
+  /** The next piece of a plan's only asset. At the end it is empty, and the plan is forgotten. */
+  piece(plan: number): Uint8Array<ArrayBuffer>;
+  forget(plan: number): void;
+}
+
+export type ToWorker = { id: number; call: keyof Calls; arguments: unknown[] } | { id: number; call: "abort" };
+
+/** What arrives during a call. */
+export interface News {
+  progress?: Progress;
+  assets?: [number, Uint8Array<ArrayBuffer>][];
+}
+
+export type FromWorker = { id: number } & ({ news: News } | { result: unknown } | { kind: ErrorKind; message: string });

@@ -1,0 +1,155 @@
+// Plans a load, fetches the bundles that it lacks all at once, and reads its assets as they come.
+
+import { BalerError } from "../error.js";
+import type { News, Plan, PlannedAsset } from "../protocol.js";
+import { Fetches } from "./fetches.js";
+import type { Wasm } from "./wasm.js";
+
+/** Progress is sent no more often than this, in milliseconds. */
+const PROGRESS_INTERVAL = 16;
+
+interface Located extends PlannedAsset {
+  mount: string;
+  /** Its bundle's. It is empty in a single file, which is here whole. */
+  file: string;
+  bundleSize: number;
+}
+
+interface Planned {
+  assets: Located[];
+  /** The loads and fetches that still use it. */
+  users: number;
+  isStreaming: boolean;
+}
+
+export class Loading {
+  readonly #plans = new Map<number, Planned>();
+  readonly #fetches = new Fetches(() => this.wasm.stores.forEach((store) => store.clearScratch()));
+  /** For each mount, the fetch of its catalogue that is under way. */
+  readonly #preparing = new Map<string, Promise<unknown>>();
+  #count = 0;
+
+  constructor(readonly wasm: Wasm) {}
+
+  plan(names: string[], follows: boolean): Plan {
+    const number = ++this.#count;
+    const words = this.wasm.now(["plan", number, follows ? "closure" : "alone", ...names]);
+    const assets = planned(words.slice(names.length));
+    this.#plans.set(number, { assets, users: 1, isStreaming: false });
+    return { number, roots: words.slice(0, names.length).map(Number), assets };
+  }
+
+  /** A fetch that another load has joined may still use the plan. */
+  forget(number: number): void {
+    const plan = this.#plans.get(number);
+    if (plan && this.#plans.delete(number)) this.#leave(number, plan);
+  }
+
+  async read(number: number, places: number[], priority: number, outer: AbortSignal, tell: (news: News) => void): Promise<void> {
+    const plan = this.#plan(number);
+    const bundles = new Map<string, number[]>();
+    for (const place of places) {
+      const key = plan.assets[place].mount + plan.assets[place].file;
+      if (!bundles.get(key)?.push(place)) bundles.set(key, [place]);
+    }
+    const sizeOf = (some: number[]): number => some.reduce((sum, place) => sum + plan.assets[place].size, 0);
+    const [total, failed] = [sizeOf(places), new AbortController()];
+    const signal = AbortSignal.any([outer, failed.signal]);
+    let [done, toldAt] = [0, 0];
+    const readBundle = async (own: number[]): Promise<void> => {
+      const size = sizeOf(own);
+      let counted = 0;
+      const count = (share: number): void => {
+        const more = Math.max(0, Math.floor(size * Math.min(share, 1)) - counted);
+        [done, counted] = [done + more, counted + more];
+        if (performance.now() - toldAt < PROGRESS_INTERVAL) return;
+        toldAt = performance.now();
+        tell({ progress: { done, total } });
+      };
+      const readAll = (): News["assets"] => own.map((place) => [place, this.#readAsset(number, place)]);
+      tell({ assets: await this.#withBundle(number, own[0], { priority, signal, count }, readAll) });
+      count(1);
+    };
+    try {
+      // The largest first, so that no connection is left with one at the end.
+      await Promise.all([...bundles.values()].sort((a, b) => sizeOf(b) - sizeOf(a)).map(readBundle));
+      tell({ progress: { done: total, total } });
+    } finally {
+      failed.abort();
+      this.forget(number);
+    }
+  }
+
+  async piece(number: number, signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
+    const plan = this.#plan(number);
+    let piece = new Uint8Array();
+    try {
+      if (!plan.isStreaming) await this.#withBundle(number, 0, { priority: 0, signal, count: () => undefined }, () => this.wasm.now(["start", number, 0]));
+      plan.isStreaming = true;
+      this.wasm.now(["piece", number], (bytes) => (piece = bytes.slice()));
+      return piece;
+    } finally {
+      if (piece.length === 0) this.forget(number);
+    }
+  }
+
+  #plan(number: number): Planned {
+    const plan = this.#plans.get(number);
+    if (!plan) throw new BalerError("Cancelled", "the load has ended");
+    return plan;
+  }
+
+  #leave(number: number, plan: Planned): void {
+    if (--plan.users === 0) this.wasm.now(["forget", number]);
+  }
+
+  /** Calls `use` once the bundle is here. A stored one that fails is damaged, evicted or swept, and is fetched again. */
+  async #withBundle<T>(number: number, place: number, watch: { priority: number; signal: AbortSignal; count: (share: number) => void }, use: () => T): Promise<T> {
+    const plan = this.#plan(number);
+    const { mount, file, bundleSize } = plan.assets[place];
+    const store = this.wasm.stores.get(mount);
+    if (file === "" || !store) return use();
+    if (await store.ready(file)) {
+      watch.signal.throwIfAborted();
+      try {
+        return use();
+      } catch (error) {
+        if (!(error instanceof BalerError && ["Io", "Damaged"].includes(error.kind))) throw error;
+        this.wasm.now(["close", number]);
+        store.remove(file);
+      }
+    }
+    const fetch = async (signal: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
+      const preparing = this.#preparing.get(mount) ?? this.wasm.run(["prepare", number, place]).finally(() => this.#preparing.delete(mount));
+      this.#preparing.set(mount, preparing);
+      await preparing;
+      await this.wasm.run(["fetch", number, place], { signal, priority, onProgress: ({ done }) => report(done / (bundleSize + 1)) });
+    };
+    plan.users += 1;
+    await this.#fetches.join(mount + file, fetch, watch.priority, watch.signal, watch.count).finally(() => this.#leave(number, plan));
+    return use();
+  }
+
+  #readAsset(number: number, place: number): Uint8Array<ArrayBuffer> {
+    const bytes = new Uint8Array(this.#plan(number).assets[place].size);
+    let length = 0;
+    this.wasm.now(["start", number, place]);
+    do {
+      this.wasm.now(["piece", number], (piece) => {
+        bytes.set(piece, length);
+        length += piece.length;
+      });
+    } while (length < bytes.length);
+    return bytes;
+  }
+}
+
+function planned(words: string[]): Located[] {
+  const assets: Located[] = [];
+  for (let at = 0; at < words.length; ) {
+    const [path, size, hash, mount, file, bundleSize, count] = words.slice(at, (at += 7));
+    const needs = Array.from({ length: Number(count) }, (): [string, number] => [words[at++], Number(words[at++])]);
+    assets.push({ path, size: Number(size), hash, needs, mount, file, bundleSize: Number(bundleSize) });
+  }
+  return assets;
+}

@@ -1,0 +1,56 @@
+// The worker, where all fetching, decoding and hashing happens.
+
+import { BalerError } from "../error.js";
+import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
+import { Loading } from "./loading.js";
+import { mount, update } from "./mounts.js";
+import { expectEarly, giveEarly } from "./network.js";
+import { Wasm } from "./wasm.js";
+
+type Handlers = { [Name in keyof Calls]: (...values: Parameters<Calls[Name]>) => ReturnType<Calls[Name]> | Promise<ReturnType<Calls[Name]>> };
+
+let begin: (loading: Loading) => void;
+const started = new Promise<Loading>((resolve) => (begin = resolve));
+const running = new Map<number, AbortController>();
+
+function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {
+  postMessage(message, transfer);
+}
+
+function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
+  return {
+    start: (module) => begin(new Loading(new Wasm(module))),
+    early: giveEarly,
+    mount: async (number, origin, earlyUrl) => {
+      if (earlyUrl) expectEarly(earlyUrl);
+      return mount((await started).wasm, number, origin, signal);
+    },
+    unmount: async (number) => {
+      const { wasm } = await started;
+      wasm.now(["remove", number]);
+    },
+    update: async (number) => update((await started).wasm, number, { signal, onProgress: (progress) => tell({ progress }) }),
+    ask: async (words) => (await started).wasm.now(words),
+    plan: async (names, follows) => (await started).plan(names, follows),
+    read: async (plan, places, priority) => (await started).read(plan, places, priority, signal, tell),
+    piece: async (plan) => (await started).piece(plan, signal),
+    forget: async (plan) => (await started).forget(plan),
+  };
+}
+
+onmessage = async ({ data }: MessageEvent<ToWorker>): Promise<void> => {
+  const { id } = data;
+  if (data.call === "abort") return running.get(id)?.abort();
+  const abort = new AbortController();
+  running.set(id, abort);
+  const tell = (news: News): void => send({ id, news }, news.assets?.map(([, bytes]) => bytes.buffer));
+  try {
+    const handler = handlers(abort.signal, tell)[data.call] as (...values: unknown[]) => unknown;
+    const result = await handler(...data.arguments);
+    send({ id, result }, result instanceof Uint8Array ? [result.buffer as ArrayBuffer] : []);
+  } catch (error) {
+    send({ id, kind: error instanceof BalerError ? error.kind : "Io", message: error instanceof Error ? error.message : String(error) });
+  } finally {
+    running.delete(id);
+  }
+};

@@ -1,0 +1,109 @@
+// A studio with a project and a site, a server that can misbehave, and a browser with a profile of its own.
+
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import http from "node:http";
+import os from "node:os";
+import path from "node:path";
+import { chromium } from "playwright-core";
+
+export const PACKAGE = path.resolve(import.meta.dirname, "..");
+const TYPES = { ".html": "text/html", ".js": "text/javascript" };
+
+export function noise(seed, length) {
+  return createHash("shake256", { outputLength: length }).update(String(seed)).digest();
+}
+
+export function sha(bytes) {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+export class Studio {
+  root = fs.mkdtempSync(path.join(os.tmpdir(), "baler-web-"));
+  /** Each reply, as `{ file, bytes }`. */
+  log = [];
+  /** Gives "drop", "stall", "no-range" or "flip" for a file, or nothing. */
+  manner = () => undefined;
+  #cleanups = [];
+
+  static async start(test) {
+    const studio = new Studio();
+    test.after(() => studio.end());
+    fs.cpSync(path.join(PACKAGE, "dist"), studio.path("www/dist"), { recursive: true });
+    studio.write("www/index.html", "<!doctype html><link rel=icon href=data:,>");
+    studio.baler("keygen -o key");
+    studio.key = fs.readFileSync(studio.path("key.pub"), "utf8");
+    studio.url = await studio.listen(http.createServer((request, response) => studio.answer(request, response)));
+    return studio;
+  }
+
+  path(name) {
+    return path.join(this.root, name);
+  }
+
+  write(name, content) {
+    fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
+    fs.writeFileSync(this.path(name), content);
+  }
+
+  baler(line, ...more) {
+    return execFileSync(process.env.BALER, [...line.split(" "), ...more], { cwd: this.root, stdio: "pipe", maxBuffer: 1 << 28 });
+  }
+
+  publish(flags = "") {
+    this.baler("build project -o www/out");
+    this.baler(`publish www/out --to www/site --key key ${flags}`.trim());
+  }
+
+  async listen(server, scheme = "http") {
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    this.#cleanups.push(() => (server.closeAllConnections?.(), server.close()));
+    return `${scheme}://127.0.0.1:${server.address().port}/`;
+  }
+
+  answer(request, response) {
+    const file = decodeURIComponent(request.url.split("?")[0].slice(1)) || "index.html";
+    const manner = this.manner(file);
+    if (manner === "drop") return request.socket.destroy();
+    if (manner === "stall") return undefined;
+    if (!fs.existsSync(this.path(`www/${file}`))) return response.writeHead(404).end();
+    const whole = fs.readFileSync(this.path(`www/${file}`));
+    if (manner === "flip") whole[whole.length >> 1] ^= 1;
+    const range = manner !== "no-range" && request.headers.range?.match(/(\d+)-(\d+)/);
+    const body = range ? whole.subarray(Number(range[1]), Number(range[2]) + 1) : whole;
+    this.log.push({ file, bytes: body.length });
+    return response.writeHead(range ? 206 : 200, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(body);
+  }
+
+  /** The replies from the site since the last call. */
+  taken() {
+    return this.log.splice(0).filter((reply) => /^(site|out|content)\//.test(reply.file));
+  }
+
+  /** A browser whose storage lies on disk, as a player's does. */
+  async browser(profile = "profile", options = {}) {
+    const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+    const args = ["--disable-background-networking", "--enable-unsafe-swiftshader", "--no-proxy-server"];
+    const context = await chromium.launchPersistentContext(this.path(profile), { executablePath, args, ...options });
+    this.#cleanups.unshift(() => context.close());
+    return context;
+  }
+
+  /** A new tab, where `open`, `key` and `sha` are globals. */
+  async tab(context) {
+    const page = await context.newPage();
+    await page.goto(this.url);
+    await page.evaluate(async (key) => {
+      const hex = (bytes) => [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+      const sha = async (bytes) => hex(await crypto.subtle.digest("SHA-256", bytes));
+      Object.assign(globalThis, await import("/dist/baler.js"), { key, sha });
+    }, this.key);
+    return page;
+  }
+
+  async end() {
+    for (const cleanup of this.#cleanups) await cleanup();
+    fs.rmSync(this.root, { recursive: true, force: true });
+  }
+}

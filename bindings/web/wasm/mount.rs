@@ -1,0 +1,149 @@
+//! Where one mounted build comes from: a signed site, a plain build's folder, or a single file.
+
+use std::sync::Arc;
+
+use baler_loader::manifest::format::{POINTER_FILE, Pointer};
+use baler_loader::manifest::{Bundle, limits};
+use baler_loader::update::hosted::{Host, HostSource, HostedRelease, HostedUpdater, Outcome, Reply};
+use baler_loader::{Build, SingleFileSource, Source};
+
+use crate::boundary::{call, running_task};
+use crate::failure::Failure;
+use crate::host::{Worker, monitor};
+
+const SINGLE_FILE: &str = "single";
+/// A plain build states no sizes, so this bounds what a server can make a page hold.
+const MAX_FILE: u64 = limits::MANIFEST_SIZE;
+
+pub(crate) struct Origin {
+    pub host: Arc<Worker>,
+    url: String,
+    kind: Kind,
+}
+
+enum Kind {
+    Site(HostedUpdater<Worker>),
+    Folder,
+    File,
+}
+
+/// One build of an origin.
+pub(crate) struct Version {
+    pub build: Build,
+    pub release: Option<HostedRelease<Worker>>,
+}
+
+impl Origin {
+    /// `kind` is `file`, `folder`, or `site`, which takes the rest.
+    pub fn new(number: &str, [url, kind, keys, channel, version]: [&str; 5]) -> Result<Self, Failure> {
+        let host = Arc::new(Worker(number.to_owned()));
+        let kind = match kind {
+            "file" => Kind::File,
+            "folder" => Kind::Folder,
+            _ => {
+                let keys = keys.split('\n').map(str::parse).collect::<Result<_, _>>();
+                let keys = keys.map_err(|error| Failure::new("Settings", format_args!("`publicKey`: {error}")))?;
+                let version =
+                    version.parse().map_err(|_| Failure::new("Settings", "`gameVersion` is no whole number"))?;
+                Kind::Site(HostedUpdater::new(host.clone(), url, keys, channel, version)?)
+            }
+        };
+        Ok(Self { host, url: url.to_owned(), kind })
+    }
+
+    /// The build that is stored.
+    pub fn open(&self) -> Result<Version, Failure> {
+        let source = HostSource(self.host.clone());
+        let build = match &self.kind {
+            Kind::Site(updater) => {
+                return Ok(updater.open().map(|it| Version { build: it.build.clone(), release: Some(it) })?);
+            }
+            Kind::Folder => Build::from_source(source)?,
+            Kind::File => Build::from_source(SingleFileSource::new(&self.url, source.open(SINGLE_FILE)?)?)?,
+        };
+        Ok(Version { build, release: None })
+    }
+
+    /// Stores the newest build.
+    pub async fn update(&self) -> Result<Outcome, Failure> {
+        match &self.kind {
+            Kind::Site(updater) => return Ok(updater.update(&monitor()).await?),
+            Kind::File => {
+                let staged = self.download(&self.url, MAX_FILE).await?;
+                SingleFileSource::new(&self.url, HostSource(self.host.clone()).open(&staged)?)?;
+                self.host.rename(&staged, SINGLE_FILE);
+            }
+            Kind::Folder => self.update_folder().await?,
+        }
+        Ok(Outcome::Current)
+    }
+
+    pub async fn fetch(&self, version: &Version, bundle: Bundle<'_>) -> Result<(), Failure> {
+        match &version.release {
+            Some(release) => Ok(release.fetch(bundle, &monitor()).await?),
+            None => self.copy(&version.build.bundle_file(bundle)).await,
+        }
+    }
+
+    pub fn has_all_bundles(&self) -> bool {
+        matches!(self.kind, Kind::File)
+    }
+
+    async fn update_folder(&self) -> Result<(), Failure> {
+        let staged = self.download(&self.url_of(POINTER_FILE), Pointer::MAX_LEN).await?;
+        let text = self.host.read(&staged, 0..self.host.size(&staged).unwrap_or(0))?;
+        let wrong = |cause| Failure::new("Damaged", format_args!("`{}`: {cause}", self.url_of(POINTER_FILE)));
+        let pointer = Pointer::parse(&text).map_err(wrong)?;
+        if self.open().is_ok_and(|stored| stored.build.manifest().hash() == pointer.manifest)
+            && self.host.read(POINTER_FILE, 0..text.len() as u64).is_ok_and(|stored| stored == text)
+        {
+            self.host.remove(&staged);
+            return Ok(());
+        }
+        self.copy(&pointer.manifest_file()).await?;
+        self.host.rename(&staged, POINTER_FILE);
+        let build = self.open()?.build;
+        let mut kept: std::collections::BTreeSet<String> =
+            build.manifest().bundles().map(|it| build.bundle_file(it)).collect();
+        kept.insert(pointer.manifest_file());
+        let files = ["bundles/", "manifests/"].into_iter().flat_map(|folder| self.host.list(folder));
+        files.filter(|file| !kept.contains(file)).for_each(|file| self.host.remove(&file));
+        Ok(())
+    }
+
+    fn url_of(&self, file: &str) -> String {
+        let (base, query) = self.url.split_at(self.url.find('?').unwrap_or(self.url.len()));
+        format!("{}/{file}{query}", base.trim_end_matches('/'))
+    }
+
+    async fn copy(&self, file: &str) -> Result<(), Failure> {
+        self.host.rename(&self.download(&self.url_of(file), MAX_FILE).await?, file);
+        Ok(())
+    }
+
+    /// Returns the path of the unfinished file that holds it.
+    async fn download(&self, url: &str, limit: u64) -> Result<String, Failure> {
+        let shown = baler_loader::internal::without_secrets(url);
+        let fail = |kind, why: &dyn std::fmt::Display| Failure::new(kind, format_args!("`{shown}`: {why}"));
+        let mut reply = self.host.fetch(url, "").await.map_err(|error| fail("Unreachable", &error))?;
+        if reply.status() != 200 {
+            let kind = if matches!(reply.status(), 408 | 429 | 500..) { "Unreachable" } else { "NotFound" };
+            return Err(fail(kind, &format_args!("the server answered {}", reply.status())));
+        }
+        let task = running_task().to_string();
+        let (staged, mut size) =
+            (format!(".baler/downloads/{task}-{}", shown.rsplit('/').next().unwrap_or_default()), 0);
+        loop {
+            let piece = reply.next().await.map_err(|error| fail("Unreachable", &error))?;
+            size += piece.len() as u64;
+            if size > limit {
+                return Err(fail("TooLarge", &format_args!("it is past the limit of {limit} bytes")));
+            }
+            self.host.append(&staged, &piece);
+            _ = call(&["progress", &task, &size.to_string(), "0"], &[]);
+            if piece.is_empty() {
+                return Ok(staged);
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What the host provides.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use crate::update::Request;
+use crate::{Bytes, Source, SourceFile};
+
+/// A file up to this size is read in one call, since each call to the host is slow.
+const WHOLE_SIZE: u64 = 4 << 20;
+
+/// One folder of files, which answers at once, and a network and a clock, which answer later.
+pub trait Host: Send + Sync + 'static {
+    /// A reply whose body is still arriving.
+    type Reply: Reply;
+
+    /// `None` if there is no such file.
+    fn size(&self, path: &str) -> Option<u64>;
+    /// Exactly that range of a file.
+    fn read(&self, path: &str, range: Range<u64>) -> io::Result<Bytes>;
+    /// Adds to a file, which is made if need be.
+    fn append(&self, path: &str, bytes: &[u8]);
+    /// Gives a finished file its name. The host stores such files in the order in which they get theirs.
+    fn rename(&self, from: &str, to: &str);
+    /// Deletes a file, if there is one.
+    fn remove(&self, path: &str);
+    /// The paths that start with `prefix`.
+    fn list(&self, prefix: &str) -> Vec<String>;
+    /// Makes every file ready for [`size`](Self::size) and [`read`](Self::read). Until then bundles need not be.
+    fn ready_all(&self) -> impl Future<Output = ()>;
+
+    /// Makes a request. An error means that no answer came.
+    fn get(&self, request: &Request) -> impl Future<Output = io::Result<Self::Reply>>;
+    /// The time of day.
+    fn now(&self) -> SystemTime;
+    /// Waits.
+    fn sleep(&self, time: Duration) -> impl Future<Output = ()>;
+}
+
+/// The answer to a request.
+pub trait Reply {
+    /// Its HTTP status.
+    fn status(&self) -> u16;
+    /// Its `Retry-After` header, or nothing.
+    fn retry_after(&self) -> &str;
+    /// More of its body, which is empty at the end.
+    fn next(&mut self) -> impl Future<Output = io::Result<Bytes>>;
+}
+
+/// A host's files as an output folder.
+pub struct HostSource<H>(pub Arc<H>);
+
+impl<H: Host> Source for HostSource<H> {
+    fn open(&self, file: &str) -> io::Result<SourceFile> {
+        let size = self.0.size(file).ok_or(io::ErrorKind::NotFound)?;
+        if size <= WHOLE_SIZE {
+            return self.0.read(file, 0..size).map(SourceFile::from_bytes);
+        }
+        let (host, file) = (self.0.clone(), file.to_owned());
+        Ok(SourceFile::from_reader(size, move |range| host.read(&file, range)))
+    }
+}

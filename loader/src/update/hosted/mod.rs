@@ -1,0 +1,13 @@
+//! The updater for a host that has the files and the network, and cannot block. `bindings/web` is such a host.
+//!
+//! An update installs only a release's manifest, and renews what had been fetched. All else is fetched on demand.
+//! Dropping a future cancels it.
+//!
+//! **Internal:** games should not use this module. It may change in any release.
+
+mod host;
+mod platform;
+mod updater;
+
+pub use host::{Host, HostSource, Reply};
+pub use updater::{HostedRelease, HostedUpdater, Outcome};
