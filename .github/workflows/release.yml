@@ -21,15 +21,25 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler -p baler-kit \
-            -p baler-bevy -p baler-c
+            -p baler-bevy -p baler-c -p baler-godot
           cp target/package/*.crate dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
           path: dist/*
+  web:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal --component rust-src && rustup default 1.95
+      - run: .ci/web && mkdir dist && npm pack ./bindings/web --pack-destination dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: web
+          path: dist/*
   draft:
     if: github.ref_type == 'tag'
-    needs: package
+    needs: [package, web]
     runs-on: ubuntu-latest
     permissions:
       contents: write
