@@ -13,8 +13,8 @@ use super::platform::Hosted;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::core::{
-    Context, Hosts, Scrutiny, Storage, Transaction, layout, Verdict, VerifiedRelease, check_release, download, fetch_bundle, fetch_release,
-    route_on_demand,
+    Context, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release, download, fetch_bundle,
+    fetch_release, layout, route_on_demand,
 };
 use crate::update::{Error, Monitor, Reason, Result, Selection};
 
