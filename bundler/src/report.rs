@@ -61,6 +61,10 @@ pub struct Report {
     pub warnings: Vec<Warning>,
     /// What did not ship although the settings do not exclude it, sorted by reason and then by path.
     pub left_out: Vec<LeftOut>,
+    /// If most assets have no reference to or from them: the extensions that nothing scans, each with its count of
+    /// files, the most common first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unscanned: Vec<(String, usize)>,
 }
 
 fn hash_of<S: serde::Serializer>(manifest: &Manifest, serializer: S) -> Result<S::Ok, S::Error> {

@@ -144,6 +144,12 @@ impl Build {
             console::say(format_args!("  {} is needed by several roots, and stored once", size(report.bytes_saved)));
         }
         summarise_left_out(&report.left_out, &self.out);
+        if !report.unscanned.is_empty() {
+            let files = count(report.unscanned.iter().map(|it| it.1).sum(), "file");
+            let types: Vec<&str> = report.unscanned.iter().take(3).map(|it| it.0.as_str()).collect();
+            let types = types.join(", .");
+            console::say(format_args!("  nothing scans {files} (.{types}); `baler init` looks for their references"));
+        }
         if self.single_file.is_none() && self.out.join(SINGLE_FILE).exists() {
             console::say(format_args!(
                 "  `{SINGLE_FILE}` is from an earlier build; only `--single-file` writes it again"

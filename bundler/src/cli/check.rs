@@ -11,6 +11,7 @@ use super::actions::{self, Annotation};
 use super::console::{self, count};
 use super::screen::{Form, Screen};
 use crate::inspect::Inspection;
+use crate::inspect::baseline::Baseline;
 use crate::inspect::budgets::Verdict;
 use crate::inspect::findings::{BlindSpot, Finding, Kind};
 use crate::inspect::words::figure;
@@ -28,6 +29,12 @@ pub(super) struct Check {
     /// Fail on findings of these kinds too
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     deny: Vec<Kind>,
+    /// Pass over the findings that this file accepts, so that only new ones count
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// First make the baseline accept all of today's findings, and no others
+    #[arg(long, requires = "baseline")]
+    accept: bool,
     #[command(flatten)]
     form: Form,
 }
@@ -37,12 +44,19 @@ struct Checked<'a> {
     passed: bool,
     budgets: Vec<Verdict<'a>>,
     findings: Vec<Finding<'a>>,
+    /// How many more the baseline accepts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<usize>,
     not_checked: Vec<BlindSpot>,
 }
 
 /// Those of `config`, or else those that the build had, if that is known.
 pub(super) fn budgets(config: Option<&Path>, notes: Option<&Notes<'_>>) -> Outcome<Option<Budgets>> {
-    Ok(config.map(Settings::read).transpose()?.map(|settings| settings.budgets).or(notes.map(|notes| notes.budgets)))
+    Ok(config
+        .map(Settings::read)
+        .transpose()?
+        .map(|settings| settings.budgets)
+        .or_else(|| Some(notes?.budgets.clone())))
 }
 
 impl Check {
@@ -57,9 +71,14 @@ impl Check {
         if let Some(error) = inspection.unmeasured.first() {
             return Err(error.clone().into());
         }
-        let (verdicts, not_checked) = (inspection.verdicts(budgets), inspection.blind_spots(notes.is_some()));
-        let findings = inspection.findings(notes.as_ref().map_or(&[], |notes| &notes.warnings));
-        let mut checked = Checked { passed: false, budgets: verdicts, findings, not_checked };
+        let (verdicts, not_checked) = (inspection.verdicts(&budgets), inspection.blind_spots(notes.is_some()));
+        let mut findings = inspection.findings(notes.as_ref().map_or(&[], |notes| &notes.warnings));
+        let accepted = self.baseline.as_deref().map(|path| {
+            let baseline = if self.accept { Baseline::write(path, &findings) } else { Baseline::read(path) };
+            baseline.map(|baseline| findings.extract_if(.., |finding| baseline.accepts(finding)).count())
+        });
+        let accepted = accepted.transpose()?;
+        let mut checked = Checked { passed: false, budgets: verdicts, findings, accepted, not_checked };
         let failure = self.failure(&checked);
         checked.passed = failure.is_none();
 
@@ -125,7 +144,10 @@ fn show(screen: &mut Screen, checked: &Checked<'_>, most: usize) -> io::Result<(
         screen.rest(same_kind.len())?;
     }
     if checked.findings.is_empty() {
-        screen.heading("No findings")?;
+        screen.heading(if checked.accepted.is_some() { "No new findings" } else { "No findings" })?;
+    }
+    if let Some(accepted) = checked.accepted {
+        screen.aside(format_args!("  the baseline accepts {}", count(accepted, "finding")))?;
     }
     screen.list("Not checked", checked.not_checked.iter().map(BlindSpot::sentence))
 }

@@ -45,7 +45,13 @@ Examples:
 Examples:
   baler export unity out -o MyGame/Assets/Baler
   baler export unity out -o MyGame/Assets/Baler --json")]
-    Unity(Common),
+    Unity {
+        #[command(flatten)]
+        common: Common,
+        /// Plan the files in Resources folders too, although the player has them already
+        #[arg(long)]
+        with_resources: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -65,7 +71,7 @@ struct Common {
 
 impl Export {
     pub fn run(&self) -> Outcome {
-        let (Engine::Godot { common, .. } | Engine::Unity(common)) = &self.engine;
+        let (Engine::Godot { common, .. } | Engine::Unity { common, .. }) = &self.engine;
         let (build, project) = (Build::open(&common.out)?, common.project.as_deref());
         match &self.engine {
             Engine::Godot { version, replace, boot_pack, .. } => {
@@ -79,7 +85,9 @@ impl Export {
                 };
                 common.show(&godot::export(&build, &common.folder, &options)?, "pack")
             }
-            Engine::Unity(_) => common.show(&unity::export(&build, &common.folder, project)?, "planned bundle"),
+            Engine::Unity { with_resources, .. } => {
+                common.show(&unity::export(&build, &common.folder, project, *with_resources)?, "planned bundle")
+            }
         }
     }
 }

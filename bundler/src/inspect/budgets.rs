@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::summary::Folders;
 use super::words::{count, figure, size};
 use super::{Inspection, Part};
-use crate::settings::Budgets;
+use crate::settings::{Budgets, Globs};
 
 const MOST_CONTRIBUTORS: usize = 5;
 /// Finding a root's contributors takes a walk, so only this many of the heaviest offenders get one.
@@ -21,6 +21,10 @@ pub(crate) enum Budget {
     /// The source bytes that load with any one root.
     RootSize,
     BundleCount,
+    /// The source bytes that load with one label.
+    Labels,
+    /// The source bytes of the files that one pattern matches.
+    Patterns,
 }
 
 /// One figure against one budget. `root_size` has one for each root over it, or else for the heaviest.
@@ -31,6 +35,9 @@ pub(crate) struct Verdict<'a> {
     pub figure: u64,
     pub passed: bool,
     pub root: Option<&'a str>,
+    /// The label or the pattern.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Of a failure: the largest bundles, the root's largest assets, or the folders with most bundles.
     pub contributors: Vec<Part<'a>>,
 }
@@ -41,6 +48,8 @@ impl Budget {
             Self::TotalSize => "total_size",
             Self::RootSize => "root_size",
             Self::BundleCount => "bundle_count",
+            Self::Labels => "labels",
+            Self::Patterns => "patterns",
         }
     }
 
@@ -54,12 +63,25 @@ impl<'a> Verdict<'a> {
     fn new(budget: Budget, limit: u64, figure: u64, parts: impl FnOnce() -> Vec<Part<'a>>) -> Self {
         let passed = figure <= limit;
         let contributors = if passed { Vec::new() } else { Part::largest(parts(), MOST_CONTRIBUTORS) };
-        Self { budget, limit, figure, passed, root: None, contributors }
+        Self { budget, limit, figure, passed, root: None, name: None, contributors }
+    }
+
+    /// Of a label or a pattern. One that matches nothing fails, or a slip in its name would pass for ever.
+    fn named(budget: Budget, name: &str, limit: u64, parts: Vec<Part<'a>>) -> Self {
+        let (is_empty, figure) = (parts.is_empty(), parts.iter().map(|part| part.size).sum());
+        let verdict = Self::new(budget, limit, figure, || parts);
+        Self { name: Some(name.to_owned()), passed: verdict.passed && !is_empty, ..verdict }
     }
 
     pub fn sentence(&self) -> String {
         let [limit, amount] = [self.limit, self.figure].map(|amount| self.budget.amount(amount));
+        let name = self.name.as_deref().unwrap_or_default();
+        if !self.passed && self.figure <= self.limit {
+            return format!("{}: `{name}` matches nothing", self.budget.key());
+        }
         let subject = match (self.root, self.budget) {
+            (_, Budget::Labels) => format!("`{name}` loads"),
+            (_, Budget::Patterns) => format!("`{name}` matches"),
             (Some(root), _) if self.passed => format!("the heaviest root, {root}, loads"),
             (Some(root), _) => format!("{root} loads"),
             (None, Budget::TotalSize) => "the build stores".into(),
@@ -75,7 +97,7 @@ impl<'a> Verdict<'a> {
 }
 
 impl<'a> Inspection<'a> {
-    pub fn verdicts(&self, budgets: Budgets) -> Vec<Verdict<'a>> {
+    pub fn verdicts(&self, budgets: &Budgets) -> Vec<Verdict<'a>> {
         let bundles = self.manifest.bundles();
         let total = budgets.total_size.map(|limit| {
             let parts = || bundles.clone().map(|it| Part { name: it.name(), size: self.stored_size(it) }).collect();
@@ -85,7 +107,25 @@ impl<'a> Inspection<'a> {
             .bundle_count
             .map(|limit| Verdict::new(Budget::BundleCount, limit, bundles.len() as u64, || self.bundles_by_folder()));
         let roots = budgets.root_size.map(|limit| self.root_verdicts(limit.0));
-        total.into_iter().chain(number).chain(roots.into_iter().flatten()).collect()
+        let labels = budgets.labels.iter().flat_map(|(pattern, limit)| self.label_verdicts(pattern, limit.0));
+        let patterns = budgets.patterns.iter().map(|(pattern, limit)| {
+            let globs = Globs::typed(std::slice::from_ref(pattern)).unwrap_or_default();
+            let files = self.manifest.assets().filter(|asset| asset.owner().is_none() && globs.matches(asset.path()));
+            Verdict::named(Budget::Patterns, pattern, limit.0, files.map(Part::of).collect())
+        });
+        total.into_iter().chain(number).chain(roots.into_iter().flatten()).chain(labels).chain(patterns).collect()
+    }
+
+    /// The heaviest first.
+    fn label_verdicts(&self, pattern: &str, limit: u64) -> Vec<Verdict<'a>> {
+        let globs = Globs::typed(&[pattern.to_owned()]).unwrap_or_default();
+        let verdict = |label| {
+            Verdict::named(Budget::Labels, label, limit, self.weights.parts_of_all(self.manifest.labelled(label)))
+        };
+        let labels = self.manifest.labels().filter(|&label| label == pattern || globs.matches(label));
+        let mut verdicts: Vec<_> = labels.map(verdict).collect();
+        verdicts.sort_by_key(|verdict| std::cmp::Reverse(verdict.figure));
+        if verdicts.is_empty() { vec![verdict(pattern)] } else { verdicts }
     }
 
     fn root_verdicts(&self, limit: u64) -> Vec<Verdict<'a>> {

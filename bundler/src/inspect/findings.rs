@@ -16,7 +16,7 @@ use crate::{Warning, WarningKind, engines};
 /// A root fetches much more than it needs if it fetches over twice as much, and at least this many bytes more.
 const LEAST_WASTE: u64 = 64 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Kind {
     /// A reference to a file that the project does not hold

@@ -4,6 +4,7 @@
 //! depth of the graph.
 #![allow(clippy::mutable_key_type, reason = "assets and bundles hash by index, whatever their manifest caches")]
 
+pub(crate) mod baseline;
 pub(crate) mod budgets;
 pub(crate) mod detail;
 pub(crate) mod diff;

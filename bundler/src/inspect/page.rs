@@ -114,7 +114,7 @@ impl<'a> Page<'a> {
             assets: asset_rows(inspection, &mut sentences),
             names: manifest.assets().flat_map(other_names).collect(),
             late: manifest.assets().flat_map(late_references).collect(),
-            budgets: inspection.verdicts(budgets.unwrap_or_default()).iter().map(BudgetRow::new).collect(),
+            budgets: inspection.verdicts(&budgets.unwrap_or_default()).iter().map(BudgetRow::new).collect(),
             findings: finding_rows(inspection, notes, &mut sentences),
             not_checked: inspection
                 .blind_spots(notes.is_some())

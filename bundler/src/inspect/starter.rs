@@ -1,11 +1,13 @@
 //! First settings for a project. Whatever would change which files ship is only suggested, in a comment.
 
 use foldhash::HashSet;
+use toml::Value;
 
-use super::words::{count, size};
+use super::words::{count, plain, size};
 use super::{file_name, file_type};
 use crate::Error;
 use crate::build::{Graph, Options, preview};
+use crate::scan::infer::{self, Candidate, Proposal};
 
 /// What games start from: the end of a pattern, and what such files are.
 const ENTRIES: [(&str, &str); 7] = [
@@ -21,21 +23,54 @@ const ENTRIES: [(&str, &str); 7] = [
 const WORKING_FILES: [&str; 4] = ["ase", "aseprite", "md", "zip"];
 const VIDEOS: [&str; 4] = ["bk2", "mp4", "ogv", "webm"];
 
-/// The text of a `baler.toml`. No name from the project goes into it.
+/// The text of a `baler.toml`.
 pub(crate) fn settings(options: &Options) -> Result<String, Error> {
-    preview(options, |preview| Ok(text(preview.graph)))
+    preview(options, |preview| Ok(text(preview.graph, &proposals(options, preview.graph))))
 }
 
-fn text(graph: &Graph<'_>) -> String {
+fn proposals(options: &Options, graph: &Graph<'_>) -> Vec<Proposal> {
+    let referrers: HashSet<_> = graph.strong.pairs().chain(graph.weak.iter().copied()).map(|(from, _)| from).collect();
+    let candidates = graph.assets.entries().map(|(id, asset)| Candidate {
+        path: asset.path,
+        size: asset.size,
+        is_known: asset.owner.is_some() || referrers.contains(&id),
+    });
+    infer::rules(&options.project, &Vec::from_iter(candidates))
+}
+
+fn text(graph: &Graph<'_>, proposals: &[Proposal]) -> String {
     let total: u64 = graph.assets.iter().map(|asset| asset.size).sum();
-    let (assets, references) = (count(graph.assets.len(), "asset"), graph.strong.pairs().count() + graph.weak.len());
+    let inferred: HashSet<_> = proposals.iter().flat_map(|proposal| &proposal.references).collect();
+    let references = graph.strong.pairs().count() + graph.weak.len() + inferred.len();
+    let assets = count(graph.assets.len(), "asset");
     let head = format!(
         "# Baler found {assets} ({}) and {}. Every setting is optional.\n",
         size(total),
         count(references, "reference")
     );
-    let tables = [Some(head), Some(build(graph)), Some(roots(graph)), videos(graph), Some(budgets(total))];
-    tables.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    let scanners = proposals.iter().map(|proposal| scanner(graph, proposal));
+    let rest = [Some(roots(graph)), videos(graph), Some(budgets(total))].into_iter().flatten();
+    [head, build(graph)].into_iter().chain(scanners).chain(rest).collect::<Vec<_>>().join("\n")
+}
+
+fn scanner(graph: &Graph<'_>, proposal: &Proposal) -> String {
+    let Proposal { extensions, pattern, paths, weak, references } = proposal;
+    let referrers: HashSet<u32> = references.iter().map(|&(from, _)| from).collect();
+    let (found, files) = (count(references.len(), "reference"), count(referrers.len(), "file"));
+    let what = if pattern.is_some() { "Takes the ids after one key" } else { "Takes each string that names a file" };
+    let mut lines = vec![format!("# {what}: {found} in {files}, such as")];
+    lines.extend(references.iter().nth(references.len() / 2).map(|&(from, to)| {
+        let [from, to] = [from, to].map(|file| plain(graph.path(file.into())));
+        format!("#   {from} -> {to}")
+    }));
+    let include: Vec<String> = extensions.iter().map(|extension| format!("**/*.{extension}")).collect();
+    lines.push(format!("[[scanners]]\ninclude = {}", Value::from(include)));
+    lines.extend(pattern.as_deref().map(|pattern| format!("pattern = {}\noptional = true", Value::from(pattern))));
+    lines.push(format!("paths = {}  # tried in order", Value::from(paths.clone())));
+    if !weak.is_empty() {
+        lines.push(format!("weak = {}  # these look like levels, which load one at a time", Value::from(weak.clone())));
+    }
+    lines.join("\n") + "\n"
 }
 
 fn build(graph: &Graph<'_>) -> String {

@@ -100,8 +100,13 @@ impl<'a> Weights<'a> {
 
     /// What makes up one asset's [`Weight::size`]: itself and all that it loads, one name for each content.
     pub fn parts(&self, asset: Asset<'_>) -> Vec<Part<'a>> {
-        let mut seen = HashSet::from_iter([number(asset)]);
-        let mut pending = vec![number(asset)];
+        self.parts_of_all([asset].into_iter())
+    }
+
+    /// The same for several assets together.
+    pub fn parts_of_all<'m>(&self, assets: impl Iterator<Item = Asset<'m>>) -> Vec<Part<'a>> {
+        let mut pending: Vec<u32> = assets.map(number).collect();
+        let mut seen: HashSet<u32> = pending.iter().copied().collect();
         while let Some(next) = pending.pop() {
             pending.extend(self.loads.row(next).iter().filter(|&&target| seen.insert(target)));
         }

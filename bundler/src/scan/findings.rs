@@ -30,6 +30,11 @@ pub(super) enum Written<'a> {
     Imported(&'a str),
     Include(&'a str),
     Siblings(&'a str),
+    Match(u32, &'a str),
+    Defold(&'a str),
+    Resource(&'a str),
+    Page(&'a str),
+    Tiles(&'a str),
 }
 
 impl<'a> Reference<'a> {
@@ -42,6 +47,11 @@ impl<'a> Reference<'a> {
 
     pub(super) fn to(written: Written<'a>) -> Self {
         Self { written, relative_to: RelativeTo::File, line: 0, weak: false, optional: false }
+    }
+
+    /// A path from a root that the file does not tell, so it is looked for in each folder above the file.
+    pub(super) fn from_above(path: &'a str) -> Self {
+        if path.is_empty() || paths::is_url(path) { Self::new(path) } else { Self::to(Written::Include(path)) }
     }
 
     pub(super) fn id(id: Id<&'a str>) -> Self {
@@ -76,8 +86,8 @@ pub struct Findings {
     scanned: Scanned,
     spans: HashMap<Box<str>, Span>,
     seen: HashSet<Mention>,
-    /// How many references were offered, with repeats.
-    pub(super) offered: usize,
+    /// A built-in scanner has understood the file.
+    pub(super) is_known_format: bool,
 }
 
 impl Findings {
@@ -88,7 +98,6 @@ impl Findings {
     /// Records a reference.
     pub fn add(&mut self, reference: Reference<'_>) {
         let Reference { written, relative_to, line, weak, optional } = reference;
-        self.offered += 1;
         let target = match written {
             Written::Path(path) => self.place(path, relative_to).map(Target::Place),
             Written::Id(id) => Some(Target::Id(id.map(|name| self.intern(name)))),
@@ -98,9 +107,14 @@ impl Findings {
             Written::Imported(path) => path.strip_prefix("res://").map(|path| Target::Imported(self.intern(path))),
             Written::Include(path) => Some(Target::Include(self.intern(path))),
             Written::Siblings(pattern) => Some(Target::Siblings(self.intern(pattern))),
+            Written::Match(rule, groups) => Some(Target::Match(rule, self.intern(groups))),
+            Written::Defold(path) => Some(Target::Defold(self.intern(path))),
+            Written::Resource(name) => Some(Target::Resource(self.intern(name))),
+            Written::Page(path) => self.place(path, relative_to).map(Target::Page),
+            Written::Tiles(path) => self.place(path, relative_to).map(Target::Tiles),
         };
         let Some(target) = target else { return };
-        let backslashes = matches!(written, Written::Path(path) | Written::UidOr(_, path) | Written::Include(path)
+        let backslashes = matches!(written, Written::Path(path) | Written::UidOr(_, path) | Written::Include(path) | Written::Page(path) | Written::Match(_, path)
             if path.contains('\\'));
         let mention = Mention { target, line: 0, weak, optional, backslashes };
         if self.seen.insert(mention) {
@@ -112,6 +126,10 @@ impl Findings {
     pub(super) fn declare(&mut self, id: Id<&str>) {
         let id = id.map(|name| self.intern(name));
         self.scanned.ids.push(id);
+    }
+
+    pub(super) fn has_certain_reference(&self) -> bool {
+        self.scanned.has_certain_reference()
     }
 
     pub(super) fn fail(&mut self, error: ScanError) {

@@ -34,10 +34,12 @@ mod error;
 mod findings;
 mod formats;
 mod in_memory;
+#[cfg(feature = "cli")]
+pub(crate) mod infer;
 pub(crate) mod paths;
-mod pattern;
 mod read;
 mod resolve;
+mod rule;
 mod scanned;
 mod scanner;
 mod scanners;
@@ -45,6 +47,7 @@ mod scanners;
 pub use crate::settings::RelativeTo;
 pub use error::ScanError;
 pub use findings::{Findings, Reference};
+pub(crate) use formats::may_be_own_format;
 pub use in_memory::scan_in_memory;
 #[cfg(feature = "cli")]
 pub(crate) use read::{Dialect, Kind, Text, Token, Tokens};

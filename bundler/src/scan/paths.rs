@@ -17,17 +17,27 @@ pub(crate) fn extension(path: &str) -> &str {
     }
 }
 
+/// `path` without its last extension.
+pub(crate) fn without_extension(path: &str) -> &str {
+    path[..path.len() - extension(path).len()].strip_suffix('.').unwrap_or(path)
+}
+
 pub(crate) fn has_extension(path: &str, wanted: &str) -> bool {
     extension(path).eq_ignore_ascii_case(wanted)
 }
 
 /// The folders above `path`, nearest first, down to the project's own.
-pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder(path)), |above| (!above.is_empty()).then(|| folder(above)))
 }
 
+/// `path`, and what follows each of its slashes.
+pub(crate) fn endings(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |rest| Some(rest.split_once('/')?.1))
+}
+
 /// Whether `path` is a dot file or lies in a dot folder.
-pub(super) fn is_hidden(path: &str) -> bool {
+pub(crate) fn is_hidden(path: &str) -> bool {
     path.starts_with('.') || path.contains("/.")
 }
 

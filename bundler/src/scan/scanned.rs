@@ -12,17 +12,16 @@ pub(crate) struct Scanned {
     /// What other files may call this one, or its owner.
     pub(super) ids: Vec<Id<Span>>,
     pub(super) failure: Option<Box<ScanError>>,
-    /// The `[[scanners]]` tables that found something, by their places in the settings.
-    pub(super) matched_rules: Box<[u32]>,
 }
 
 impl Scanned {
     pub(crate) fn is_empty(&self) -> bool {
-        self.mentions.is_empty() && self.ids.is_empty() && self.failure.is_none() && self.matched_rules.is_empty()
+        self.mentions.is_empty() && self.ids.is_empty() && self.failure.is_none()
     }
 
-    pub(crate) fn matched_rules(&self) -> &[u32] {
-        &self.matched_rules
+    /// Whether a scanner knows the file's format, and has not just guessed at some strings in it.
+    pub(super) fn has_certain_reference(&self) -> bool {
+        self.mentions.iter().any(|mention| !mention.optional)
     }
 
     /// The Godot uid that the file gives itself or its owner.
@@ -67,6 +66,16 @@ pub(super) enum Target {
     Include(Span),
     /// Each file in the same folder whose name this regular expression matches.
     Siblings(Span),
+    /// What a `[[scanners]]` table found, with the table's place in the settings.
+    Match(u32, Span),
+    /// A path from the folder of a Defold project.
+    Defold(Span),
+    /// What Unity's `Resources.Load` is given: a path from any `Resources` folder, with no extension.
+    Resource(Span),
+    /// A font's page, which an atlas may hold in the file's place.
+    Page(Place),
+    /// The tiles of a texture, with `<UDIM>` for each one's number.
+    Tiles(Place),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -94,6 +103,12 @@ pub(super) enum Id<S> {
     Uid(u64),
     /// GDScript's `class_name`, or a `[GlobalClass]` in C#.
     Class(S),
+    /// Cocos Creator's, from a `.meta`.
+    Uuid([u8; 16]),
+    /// The import path that a WGSL file gives itself.
+    Module(S),
+    /// A region of an atlas, after the atlas's folder.
+    Region(S),
 }
 
 impl<S> Id<S> {
@@ -105,6 +120,9 @@ impl<S> Id<S> {
             Self::Shader(name) => Id::Shader(convert(name)),
             Self::Uid(uid) => Id::Uid(uid),
             Self::Class(name) => Id::Class(convert(name)),
+            Self::Uuid(uuid) => Id::Uuid(uuid),
+            Self::Module(name) => Id::Module(convert(name)),
+            Self::Region(name) => Id::Region(convert(name)),
         }
     }
 }
@@ -137,13 +155,18 @@ pub(super) fn parse_uid(text: &str) -> Option<u64> {
 impl std::fmt::Display for Id<&str> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
-            Self::Guid(guid) => write!(f, "{:032x}", u128::from_be_bytes(guid)),
+            Self::Guid(guid) | Self::Uuid(guid) => write!(f, "{:032x}", u128::from_be_bytes(guid)),
             Self::Uid(uid) => {
                 let places = (0..=uid.checked_ilog(34).unwrap_or(0)).rev();
                 let digits = places.map(|place| char::from(UID_DIGITS[(uid / 34u64.pow(place) % 34) as usize]));
                 write!(f, "uid://{}", String::from_iter(digits))
             }
-            Self::Assembly(name) | Self::Package(name) | Self::Shader(name) | Self::Class(name) => f.write_str(name),
+            Self::Assembly(name)
+            | Self::Package(name)
+            | Self::Shader(name)
+            | Self::Class(name)
+            | Self::Module(name)
+            | Self::Region(name) => f.write_str(name),
         }
     }
 }

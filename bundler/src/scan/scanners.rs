@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::formats::{self, BuiltIn};
-use super::pattern::PatternScanner;
+use super::rule::RuleScanner;
 use super::{Findings, Scanned, Scanner};
 use crate::settings::{Prefilter, ScannerRule};
 
 /// Goes into cache keys. Raise it whenever a built-in scanner's result or the layout of [`Scanned`] changes.
-const REVISION: u32 = 6;
+const REVISION: u32 = 7;
 
 /// Scanners get a file whole, so larger ones are not scanned.
 pub(crate) const MAX_SCAN_SIZE: u64 = 1 << 30;
@@ -17,7 +17,7 @@ pub(crate) const MAX_SCAN_SIZE: u64 = 1 << 30;
 pub(crate) struct Scanners {
     built_in: BuiltIn,
     /// From `[[scanners]]`.
-    rules: Vec<PatternScanner>,
+    rules: Vec<RuleScanner>,
     /// Of all the rules' patterns, with the rule that each is from.
     prefilter: (Prefilter, Vec<u32>),
     /// From the game's own code.
@@ -31,7 +31,7 @@ impl Scanners {
         let (patterns, numbers): (Vec<&str>, Vec<u32>) = patterns.unzip();
         Self {
             built_in: BuiltIn::new(),
-            rules: rules.iter().map(PatternScanner::new).collect(),
+            rules: rules.iter().zip(0..).map(|(rule, number)| RuleScanner::new(rule, number)).collect(),
             prefilter: (Prefilter::new(patterns.into_iter()), numbers),
             own: own.to_vec(),
         }
@@ -48,16 +48,16 @@ impl Scanners {
 
     /// A pure function of its arguments. A failure is kept in the result, and the resolver warns of it.
     pub fn scan(&self, path: &str, bytes: &[u8]) -> Scanned {
-        let (mut findings, mut matched_rules) = (Findings::new(path), Vec::new());
-        let built_in = self.built_in.claims(path).then_some((&self.built_in as &dyn Scanner, None));
-        for (scanner, rule) in built_in.into_iter().chain(self.others_claiming(path)) {
-            let before = findings.offered;
-            if let Err(error) = scanner.scan(path, bytes, &mut findings) {
-                findings.fail(error);
-            }
-            matched_rules.extend(rule.filter(|_| findings.offered > before));
+        let mut findings = Findings::new(path);
+        let run = |scanner: &dyn Scanner, findings: &mut Findings| {
+            scanner.scan(path, bytes, findings).unwrap_or_else(|error| findings.fail(error));
+        };
+        if self.built_in.claims(path) {
+            run(&self.built_in, &mut findings);
+            findings.is_known_format = findings.has_certain_reference();
         }
-        Scanned { matched_rules: matched_rules.into(), ..findings.finish() }
+        self.others_claiming(path).for_each(|scanner| run(scanner, &mut findings));
+        findings.finish()
     }
 
     /// Differs whenever [`Self::scan`] may give another result.
@@ -67,12 +67,12 @@ impl Scanners {
         format!("{REVISION} {names:?}")
     }
 
-    /// The scanners besides the built-in ones that claim `path`, each with its number if it is a rule.
-    fn others_claiming(&self, path: &str) -> impl Iterator<Item = (&dyn Scanner, Option<u32>)> {
+    /// The scanners besides the built-in ones that claim `path`.
+    fn others_claiming(&self, path: &str) -> impl Iterator<Item = &dyn Scanner> {
         let (prefilter, rule_of) = &self.prefilter;
         let mut rules: Vec<u32> = prefilter.candidates(path).into_iter().map(|pattern| rule_of[pattern]).collect();
         rules.dedup();
-        let rules = rules.into_iter().map(|rule| (&self.rules[rule as usize] as &dyn Scanner, Some(rule)));
-        rules.chain(self.own.iter().map(|own| (&**own, None))).filter(move |(scanner, _)| scanner.claims(path))
+        let rules = rules.into_iter().map(|rule| &self.rules[rule as usize] as &dyn Scanner);
+        rules.chain(self.own.iter().map(|own| &**own)).filter(move |scanner| scanner.claims(path))
     }
 }

@@ -68,7 +68,6 @@ impl Globs {
     }
 
     /// From patterns as people type them.
-    #[cfg(feature = "cli")]
     pub fn typed(patterns: &[String]) -> Result<Self, String> {
         let cleaned = patterns.iter().map(|pattern| Typed::try_from(pattern.clone()).map(|typed| typed.0));
         Self::new(cleaned.collect::<Result<_, _>>()?).map_err(|error| error.to_string())
@@ -80,6 +79,12 @@ impl Globs {
 
     pub fn matches(&self, path: &str) -> bool {
         self.any(path, Pattern::matches)
+    }
+
+    /// The first pattern that matches `path`.
+    pub fn first_match(&self, path: &str) -> Option<&str> {
+        let path = folded(path);
+        self.patterns.iter().find(|pattern| pattern.matches(&path)).map(|pattern| pattern.text.as_str())
     }
 
     /// Whether every file in the folder at `path` matches.

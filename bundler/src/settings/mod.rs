@@ -1,20 +1,22 @@
 //! `baler.toml`.
 
-mod address;
+mod budgets;
 mod choices;
 mod globs;
 mod prefilter;
 mod scanners;
+mod template;
 mod values;
 mod variants;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use address::Address;
+pub(crate) use budgets::Budgets;
 pub(crate) use choices::Choices;
 pub(crate) use globs::Globs;
 pub(crate) use prefilter::Prefilter;
 use serde::Deserialize;
+pub(crate) use template::{NameTemplate, PathTemplate};
 use values::{Name, Share};
 pub use values::{Profile, Strategy};
 pub(crate) use values::{Size, Unreferenced};
@@ -61,8 +63,8 @@ pub(crate) struct Build {
 pub(crate) struct Root {
     pub include: Globs,
     #[serde(default, deserialize_with = "values::one_or_many")]
-    pub labels: Vec<Name>,
-    pub address: Option<Address>,
+    pub labels: Vec<NameTemplate>,
+    pub address: Option<NameTemplate>,
 }
 
 #[derive(Deserialize)]
@@ -81,14 +83,6 @@ pub(crate) struct Reference {
     pub to: Globs,
     #[serde(default)]
     pub weak: bool,
-}
-
-#[derive(Default, Clone, Copy, Deserialize, serde::Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Budgets {
-    pub total_size: Option<Size>,
-    pub root_size: Option<Size>,
-    pub bundle_count: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -140,6 +134,15 @@ impl Settings {
         let refuse = |message: String| Err(Error::Settings { path: self.path.clone(), line: None, message });
         if self.build.unreferenced == Unreferenced::Skip && self.roots.is_empty() {
             return refuse("`unreferenced = \"skip\"` would ship nothing; declare what to ship in `[[roots]]`".into());
+        }
+        if let Some(error) = self
+            .budgets
+            .labels
+            .keys()
+            .chain(self.budgets.patterns.keys())
+            .find_map(|it| Globs::typed(std::slice::from_ref(it)).err())
+        {
+            return refuse(format!("in `[budgets]`: {error}"));
         }
         let mut names = foldhash::HashSet::default();
         match self.groups.iter().find(|group| !names.insert(baler_manifest::fold_case(&group.name))) {

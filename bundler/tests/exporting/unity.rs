@@ -196,3 +196,60 @@ fn a_real_project_keeps_the_rules_and_all_its_content() {
         assert!(!paths.iter().any(|path| path.ends_with("LightingData.asset") || path.ends_with(".mtl")));
     }
 }
+
+fn home<'a>(plan: &'a BTreeMap<String, Value>, path: &str) -> &'a str {
+    plan.iter().find(|(_, bundle)| strings(&bundle["assetNames"]).contains(&path)).unwrap().0
+}
+
+#[test]
+fn an_atlas_shares_a_bundle_with_its_sprites_and_their_users_depend_on_it() {
+    let (project, sprites) = (Project::new(), ["Assets/a.png", "Assets/b.png", "Assets/c.png"]);
+    sprites.iter().for_each(|path| asset(&project, path, "TextureImporter:", &[]));
+    native(&project, "Assets/UI.spriteatlas", &sprites);
+    native(&project, "Assets/A.prefab", &sprites[..1]);
+    native(&project, "Assets/B.prefab", &sprites[1..2]);
+    export(&project, "unity");
+    let plan = plan(&project);
+    let atlas = home(&plan, "Assets/UI.spriteatlas");
+    assert_eq!((sprites.map(|sprite| home(&plan, sprite)), plan.len()), ([atlas; 3], 3));
+    assert_eq!(strings(&plan[home(&plan, "Assets/B.prefab")]["dependencies"]), [atlas]);
+}
+
+#[test]
+fn a_local_package_is_planned_under_its_name_and_an_absent_one_is_warned_of() {
+    let project = Project::new();
+    let packages = r#"{"dependencies": {"com.a.art": "file:../../shared/art", "com.a.far": "file:../../../far"}}"#;
+    project.write("game/ProjectSettings/ProjectVersion.txt", "").write("game/Packages/manifest.json", packages);
+    asset(&project, "shared/art/package.json", "PackageManifestImporter:", &[]);
+    native(&project, "shared/art/Wood.mat", &[]);
+    native(&project, "game/Assets/Box.prefab", &["shared/art/Wood.mat"]);
+    let report = export(&project, "unity");
+    assert_eq!(planned_paths(&project), ["Assets/Box.prefab", "Packages/com.a.art/Wood.mat"].map(String::from).into());
+    assert!(strings(&report["warnings"])[0].contains("`com.a.far`"));
+}
+
+#[test]
+fn what_the_player_has_or_cannot_load_is_not_planned() {
+    let project = Project::new();
+    project.write("Assets/Tools/Tools.asmdef", r#"{"includePlatforms": ["Editor"]}"#);
+    asset(&project, "Assets/Tools/Tool.cs", "MonoImporter:", &[]);
+    native(&project, "Assets/Tool.asset", &["Assets/Tools/Tool.cs"]);
+    native(&project, "Assets/Box.prefab", &["Assets/Resources/Wood.mat"]);
+    for path in ["Assets/Resources/Wood.mat", "Assets/CVS/a.txt", "Assets/AddressableAssetsData/a.asset"] {
+        native(&project, path, &[]);
+    }
+    let report = export(&project, "unity");
+    assert_eq!(planned_paths(&project), ["Assets/Box.prefab".to_owned()].into());
+    assert!(strings(&report["warnings"])[0].contains("`Assets/Resources/Wood.mat`; Unity will make copies of 54 B"));
+    let report = export(&project, "unity --with-resources");
+    assert!(planned_paths(&project).contains("Assets/Resources/Wood.mat") && report["warnings"] == json!([]));
+}
+
+#[test]
+fn scenes_of_one_name_share_no_bundle() {
+    let project = Project::new();
+    project.settings("[[groups]]\nname = 'levels'\ninclude = '**/*.unity'");
+    ["Assets/A/Main.unity", "Assets/B/main.unity"].iter().for_each(|path| native(&project, path, &[]));
+    export(&project, "unity");
+    assert_eq!(plan(&project).len(), 2);
+}

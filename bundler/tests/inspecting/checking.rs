@@ -89,3 +89,38 @@ fn on_github_actions_warnings_and_failures_are_annotations() {
     assert_snapshot!(annotations.concat());
     assert!(!stderr(&project.run("build project -o out")).contains("::"));
 }
+
+#[test]
+fn labels_and_patterns_have_budgets_of_their_own() {
+    let project = Project::new();
+    project.write("a.ref", "> x.png").write("b.ref", "").write("x.png", noise(1, 100)).write("y.png", noise(2, 50));
+    let verdicts = |budgets: &str| {
+        project.settings(&format!("[[roots]]\ninclude = '*.ref'\nlabels = 'level-{{stem}}'\n{budgets}")).build();
+        let checked: serde_json::Value = serde_json::from_slice(&project.run("check out --json").stdout).unwrap();
+        let row = |it: &serde_json::Value| format!("{} {} {}", it["name"], it["figure"], it["passed"]);
+        checked["budgets"].as_array().unwrap().iter().map(row).collect::<Vec<_>>()
+    };
+    assert_eq!(verdicts("[budgets.labels]\n'level-*' = 106"), ["\"level-a\" 107 false", "\"level-b\" 0 true"]);
+    assert_eq!(verdicts("[budgets.patterns]\n'*.png' = 150"), ["\"*.png\" 150 true"]);
+    assert_eq!(verdicts("[budgets.labels]\nlevle = 104"), ["\"levle\" 0 false"]);
+}
+
+#[test]
+fn a_baseline_lets_only_new_findings_fail() {
+    let project = Project::new();
+    project.write("a.ref", "> gone.png").write("x.png", "same").write("y.png", "same").build();
+    let check = |more: &str| project.run(&format!("check out --deny missing,duplicate --baseline known.json{more}"));
+    assert!(stderr(&check("")).contains("known.json"));
+    assert!(check(" --accept").status.success());
+
+    let saved = fs::read_to_string(project.beside("known.json")).unwrap();
+    fs::write(project.beside("known.json"), format!("\u{feff}{}", saved.replace('\n', "\r\n"))).unwrap();
+    project.write("a.ref", "> x.png\n> gone.png").write("old/gone.png", "").build();
+    assert!(check("").status.success());
+    project.write("a.ref", "> gone.png\n> lost.png").write("z.png", "same").build();
+    assert!(stderr(&check("")).contains("refuses 2 findings"));
+
+    fs::write(project.beside("known.json"), "notes").unwrap();
+    assert!(stderr(&check(" --accept")).contains("no baseline"));
+    assert_eq!(fs::read_to_string(project.beside("known.json")).unwrap(), "notes");
+}

@@ -36,7 +36,7 @@ fn damage(original: &[u8], random: &mut Random) -> Vec<u8> {
 #[test]
 fn mutated_and_truncated_files_are_all_packed() {
     let mut random = Random(blake3::Hasher::new().update(b"seed 1").finalize_xof());
-    let mut damaged = Case::new().text("baler.toml", "[build]\ninclude = '**/*.cs'");
+    let mut damaged = Case::new().text("baler.toml", "[build]\ninclude = '**/*.{cs,go,h}'");
     let samples = crate::all_cases().flat_map(|case| case.files);
     for (number, (path, content)) in samples.filter(|(_, content)| !matches!(content, Content::Leaf(_))).enumerate() {
         let name = path.rsplit('/').next().unwrap();

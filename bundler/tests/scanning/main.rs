@@ -14,11 +14,14 @@ macro_rules! cases {
 mod case;
 mod custom;
 mod damaged;
+mod engines;
 mod godot;
 mod godot_binary;
+mod inferred;
 mod maps;
 mod models;
 mod paths;
+mod rules;
 mod sample_game;
 mod saved_otherwise;
 mod scripts;
@@ -29,11 +32,13 @@ mod unity;
 fn all_cases() -> impl Iterator<Item = case::Case> {
     let families = [
         custom::cases,
+        engines::cases,
         godot::cases,
         godot_binary::cases,
         maps::cases,
         models::cases,
         paths::cases,
+        rules::cases,
         scripts::cases,
         shaders::cases,
         sprites::cases,

@@ -28,11 +28,23 @@ fn binary_asset(version: u32) -> Vec<u8> {
     let (is_wide, number) = (version >= 22, u32::to_le_bytes);
     let mut bytes = vec![0; if is_wide { 48 } else { 20 }];
     bytes[8..12].copy_from_slice(&version.to_be_bytes());
-    bytes.extend([&b"2020.3.1f1\0"[..], &number(5), &[1], &number(1), &number(114), &[0; 35]].concat());
-    bytes.extend([&number(1)[..], &number(2), &vec![0; if version >= 19 { 32 } else { 24 }], b"a\0"].concat());
+    let class = match version {
+        ..16 => number(u32::MAX).to_vec(),
+        16 => [&number(114)[..], &[0]].concat(),
+        _ => [&number(114)[..], &[0; 3]].concat(),
+    };
+    bytes.extend([&b"2020.3.1f1\0"[..], &number(5), &[1], &number(1), &class, &[0; 32]].concat());
+    let tree = [&number(1)[..], &number(2), &vec![0; if version >= 19 { 32 } else { 24 }], b"a\0"].concat();
+    if version >= 23 {
+        bytes.extend([&[7; 16][..], &number(tree.len() as u32 + 8), &[9; 8]].concat());
+    }
+    bytes.extend(tree);
     bytes.extend(if version >= 21 { &[0; 4][..] } else { &[] });
-    bytes.extend(number(1));
-    bytes.resize(bytes.len().next_multiple_of(4) + if is_wide { 24 } else { 20 }, 0);
+    bytes.extend(number(2));
+    for _ in 0..2 {
+        let object = [(22, 24), (17, 20), (16, 23), (0, 25)].into_iter().find(|&(from, _)| version >= from).unwrap().1;
+        bytes.resize(bytes.len().next_multiple_of(4) + object, 0);
+    }
     bytes.extend([&number(0)[..], &number(1), b"\0", &[0x10; 16], &number(3), b"\0"].concat());
     let (size, at) = (bytes.len() as u32, if is_wide { 28 } else { 4 });
     bytes[at..at + 4].copy_from_slice(&size.to_be_bytes());
@@ -141,17 +153,17 @@ cases! {
         .strong("ui.asmdef", &["core.asmdef"])
         .strong("more.asmref", &["core.asmdef"]);
 
-    binary_assets_are_read_from_unity_5_5_on: [17, 19, 21, 22].iter().fold(with_metas(&["a.png"]), |case, &version| {
+    binary_assets_are_read_from_unity_5_on: [15, 16, 17, 19, 21, 22, 23, 26].iter().fold(with_metas(&["a.png"]), |case, &version| {
         let path = format!("{version}.asset");
         case.bytes(&path, binary_asset(version)).strong(&path, &["a.png"])
     });
 
     unreadable_scenes_and_metas_are_warned_of: Case::new()
-        .bytes("old.unity", binary_asset(15))
+        .bytes("old.unity", binary_asset(14))
         .bytes("odd.unity", b"\0\0\x01\x02\x03")
         .text("a.png.meta", "fileFormatVersion: 2\nguid: 12")
         .leaves(&["a.png"])
-        .warns(Unscannable, "old.unity: its references cannot be read: it is in version 15")
+        .warns(Unscannable, "old.unity: its references cannot be read: it is in version 14")
         .warns(Unscannable, "odd.unity: ")
         .warns(Unscannable, "a.png.meta: its references cannot be read: it has no `guid`");
 }

@@ -121,8 +121,10 @@ fn only_a_trusted_key_is_believed() {
 #[ignore = "needs the baler binary"]
 fn a_check_that_waits_on_a_server_is_pending_and_can_be_cancelled() {
     let (studio, silent) = (Studio::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let (site, folder) =
-        (CString::new(format!("http://{}", silent.local_addr().unwrap())).unwrap(), c_path(studio.0.path()));
+    let (site, folder) = (
+        CString::new(format!("http://{}", silent.local_addr().unwrap())).unwrap(),
+        c_path(&studio.0.path().join("content")),
+    );
     let updater = get!(baler_updater_new(site.as_ptr(), folder.as_ptr(), studio.key().as_ptr(), null()));
     let check = get!(baler_update_check(updater, null()));
     let connection = silent.accept().unwrap();

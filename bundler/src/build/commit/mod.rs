@@ -4,6 +4,7 @@
 
 mod remember;
 mod switch;
+mod unscanned;
 
 use baler_manifest::format::FolderWriter;
 
@@ -39,7 +40,7 @@ pub(super) fn commit(
     let notes = Notes {
         manifest: manifest.hash().to_string(),
         project: inputs.root.to_string_lossy().into_owned(),
-        budgets: inputs.settings.budgets,
+        budgets: inputs.settings.budgets.clone(),
         warnings: warnings.as_slice().into(),
         is_overlay: inputs.base.is_some(),
         left_out: left_out.as_slice().into(),
@@ -65,6 +66,7 @@ pub(super) fn commit(
         bundles_from_cache: bundles.iter().filter(|bundle| bundle.is_from_shared_cache).count(),
         warnings,
         left_out,
+        unscanned: unscanned::types(graph, &inputs.settings),
         manifest: manifest.clone(),
     })
 }

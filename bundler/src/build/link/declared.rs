@@ -114,12 +114,16 @@ impl<'a> Declaring<'a> {
                     let message = format!("`{path}` is the name of several variants, so it gets no address");
                     self.warn(message, "load it by that name, and leave it out of `[[roots]]` that have an `address`");
                 } else if self.catalog.is_artifact(name) {
-                    self.declared.names.addresses.push((address.of(path), name));
+                    self.declared.names.addresses.push((address.address_of(path), name));
                 }
             }
-            for name in self.with_variants(selected) {
-                self.declared.facts[name as usize].is_root = true;
-                self.declared.names.labels.extend(root.labels.iter().map(|label| (label.to_string(), name)));
+            for chosen in selected {
+                let labels = root.labels.iter().map(|label| label.of(self.catalog.path(chosen)));
+                let labels: Vec<String> = labels.filter(|label| !label.is_empty()).collect();
+                for &name in self.variants_of.row(chosen).iter().chain([&chosen]) {
+                    self.declared.facts[name as usize].is_root = true;
+                    self.declared.names.labels.extend(labels.iter().map(|label| (label.clone(), name)));
+                }
             }
         }
     }
@@ -178,12 +182,13 @@ impl<'a> Declaring<'a> {
         if self.settings.scanners.is_empty() {
             return;
         }
-        let scans = self.catalog.names.iter().filter_map(|name| name.scanned);
-        let matched: foldhash::HashSet<u32> = scans.flat_map(|scanned| scanned.matched_rules()).copied().collect();
+        let matched = std::mem::take(&mut self.links.matched_rules);
         for (rule, _) in self.settings.scanners.iter().zip(0..).filter(|(_, number)| !matched.contains(number)) {
             let has_files = !self.select(&rule.include, "[[scanners]]").is_empty();
             if has_files && self.settings.build.unreferenced == Unreferenced::Skip {
-                let message = format!("`{}` in `[[scanners]]` finds nothing in any of its files", rule.pattern.0);
+                let first_include = rule.include.patterns().next().unwrap_or_default();
+                let name = rule.pattern.as_ref().map_or(first_include, |pattern| pattern.0.as_str());
+                let message = format!("`{name}` in `[[scanners]]` finds nothing in any of its files");
                 self.warn(message, "try the pattern on a line that names a file");
             }
         }

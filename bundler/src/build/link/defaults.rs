@@ -15,6 +15,7 @@ pub(super) struct Defaults<'a> {
     /// The folders that hold a [`UNITY_PLAN`].
     unity_exports: Vec<&'a str>,
     godot_folders: Vec<&'a str>,
+    defold_folders: Vec<&'a str>,
 }
 
 impl<'a> Defaults<'a> {
@@ -23,7 +24,12 @@ impl<'a> Defaults<'a> {
             let paths = catalog.names.iter().map(|name| name.path);
             paths.filter(|path| path.ends_with(wanted) && file_name(path) == wanted).map(folder).collect()
         };
-        Self { catalog, unity_exports: folders_with(UNITY_PLAN), godot_folders: folders_with("project.godot") }
+        Self {
+            catalog,
+            unity_exports: folders_with(UNITY_PLAN),
+            godot_folders: folders_with("project.godot"),
+            defold_folders: folders_with("game.project"),
+        }
     }
 
     /// Why the artifact is left out unless something calls for it.
@@ -38,15 +44,11 @@ impl<'a> Defaults<'a> {
         match reason_for_name(file_name(path)) {
             _ if self.is_export(path) || is_cached_scan(path) => Some(LeftOutReason::BalerOutput),
             // Godot loads a C# script as a resource, and before 4.4 gave it no sidecar.
-            Some(LeftOutReason::SourceCode) if extension(path) == "cs" && self.is_in_godot_project(path) => None,
+            Some(LeftOutReason::SourceCode) if extension(path) == "cs" && is_in_any(&self.godot_folders, path) => None,
+            // Defold's game objects are no Go.
+            Some(LeftOutReason::SourceCode) if extension(path) == "go" && is_in_any(&self.defold_folders, path) => None,
             reason => reason,
         }
-    }
-
-    fn is_in_godot_project(&self, path: &str) -> bool {
-        self.godot_folders
-            .iter()
-            .any(|&it| it.is_empty() || path.strip_prefix(it).is_some_and(|it| it.starts_with('/')))
     }
 
     /// Godot's packs lie in a folder that the walk skips, so only its add-on is left to tell.
@@ -60,6 +62,10 @@ impl<'a> Defaults<'a> {
             && self.unity_exports.contains(&folder(path))
             && ([UNITY_PLAN, "BalerBundles.cs"].contains(&file_name(path)) || is_bundle())
     }
+}
+
+fn is_in_any(folders: &[&str], path: &str) -> bool {
+    folders.iter().any(|&it| it.is_empty() || path.strip_prefix(it).is_some_and(|it| it.starts_with('/')))
 }
 
 fn reason_for_name(name: &str) -> Option<LeftOutReason> {

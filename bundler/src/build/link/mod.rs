@@ -1,5 +1,6 @@
 //! Phase 3: resolves references, applies the settings, and decides what ships. The result is the asset graph.
 
+mod absent;
 mod base;
 mod catalog;
 mod declared;
@@ -34,7 +35,7 @@ pub(super) fn link<'a>(
     let base = inputs.base.as_ref().map(|base| Base::scan(base, &inputs.scanners, artifacts)).transpose()?;
     let variants = declared::find_variants(artifacts, settings);
     let catalog = Catalog::new(artifacts, base.as_ref(), &variants);
-    let mut links = scan::resolve(&catalog.names);
+    let mut links = scan::resolve(&catalog.names, settings, &|path| absent::cause(&inputs.root, &settings.build, path));
     let is_exported = inputs.options.godot_pack.is_some();
     if is_exported {
         exported::adjust_links(&catalog, &mut links);

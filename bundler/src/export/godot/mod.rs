@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use baler_common::internal::files;
 use baler_loader::Build;
 use baler_manifest::Bundle;
+use baler_manifest::godot::GAME_LABEL;
 use baler_manifest::godot::SETTINGS_FILE;
 use rayon::prelude::*;
 
@@ -41,7 +42,9 @@ pub(crate) struct Options<'a> {
 }
 
 pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>) -> Result<Exported<'a>, ExportError> {
-    match (build.manifest().exact_asset(SETTINGS_FILE), options.boot_pack) {
+    // A folder of files out of a pack has the settings too, but not the label.
+    let is_game = build.manifest().labelled(GAME_LABEL).len() > 0;
+    match (build.manifest().exact_asset(SETTINGS_FILE).filter(|_| is_game), options.boot_pack) {
         (Some(_), Some(boot_pack)) => return game::export(build, folder, boot_pack),
         (None, None) => {}
         _ => return Err(ExportError::BootPack),

@@ -1,22 +1,17 @@
 //! Unity makes a bundle's name its file's name, in lower case, with a folder for each slash and a variant after a dot.
 
-use super::Part;
+use super::parts::Part;
 use crate::export::{hashed_slug, slug};
 use crate::windows_names;
 
 /// Plain words where they are unique and any system can hold them, else with a hash of the build's own name.
 pub(super) fn of(parts: &[Part<'_>]) -> Vec<String> {
-    // Scenes keep the name, since they are what a game asks for.
-    let wishes = parts.iter().map(|part| match part.is_split && !part.holds_scenes {
-        true => format!("{}\0assets", part.bundle.name()),
-        false => part.bundle.name().to_owned(),
-    });
-    let wishes: Vec<(String, String)> = wishes.map(|wish| (slug(&wish), wish)).collect();
+    let wishes: Vec<(String, &str)> = parts.iter().map(|part| (slug(&part.name), part.name.as_str())).collect();
     let mut uses: foldhash::HashMap<&str, usize> = Default::default();
     for (slug, _) in &wishes {
         *uses.entry(slug).or_default() += 1;
     }
-    let name = |(slug, wish): &(String, String)| {
+    let name = |(slug, wish): &(String, &str)| {
         let is_fit = !slug.is_empty() && uses[slug.as_str()] == 1 && windows_names::objection(slug).is_none();
         if is_fit { slug.clone() } else { hashed_slug(wish, blake3::hash(wish.as_bytes())) }
     };

@@ -1,22 +1,25 @@
 //! Which files Unity lets into a bundle, after its manual ("Organizing assets into AssetBundles") and the checks of its
 //! Addressables package.
 
-use baler_loader::Build;
 use baler_manifest::Asset;
-use foldhash::HashMap;
-use serde::Deserialize;
 
-use crate::export::{ExportError, Reader, project_prefix};
+use super::project::Project;
+use crate::export::{ExportError, Reader};
 use crate::scan::{Text, paths};
 
 const CODE: [&str; 8] = ["asmdef", "asmref", "boo", "cs", "dll", "exe", "js", "rsp"];
-/// Presets, and what the editor compiles into the shaders that use it.
-const EDITOR_TYPES: [&str; 5] = ["cginc", "glslinc", "hlsl", "preset", "shadersubgraph"];
-const EDITOR_FOLDERS: [&str; 2] = ["Assets/Editor Default Resources/", "Assets/Gizmos/"];
+/// Presets and templates, and what the editor compiles into the shaders and effects that use it.
+const EDITOR_TYPES: [&str; 8] =
+    ["cginc", "glslinc", "hlsl", "preset", "scenetemplate", "shadersubgraph", "vfxblock", "vfxoperator"];
+const EDITOR_FOLDERS: [&str; 3] =
+    ["Assets/AddressableAssetsData/", "Assets/Editor Default Resources/", "Assets/Gizmos/"];
 /// Unity takes such a folder as one native plug-in.
 const PLUGIN_FOLDERS: [&str; 5] = ["androidlib", "bundle", "framework", "plugin", "xcframework"];
 /// In a `.meta`: the asset is of class 1120.
 const LIGHTING_DATA: &str = "mainObjectFileID: 112000000";
+/// The reason for a file that Unity copies into each bundle that needs it.
+pub(super) const IN_RESOURCES: &str = "in Resources, which the player has";
+pub(super) const OUTSIDE: &str = "outside Assets and Packages";
 const EDITOR_ONLY: Verdict = Verdict::Barred("only for the editor");
 
 pub(super) enum Verdict {
@@ -28,35 +31,19 @@ pub(super) enum Verdict {
     Barred(&'static str),
 }
 
-pub(super) struct Project {
-    prefix: String,
-    /// Unity knows an embedded package by the name in its `package.json`, not by its folder's.
-    packages: HashMap<String, String>,
+pub(super) struct Rules {
+    pub project: Project,
+    pub with_resources: bool,
 }
 
-impl Project {
-    pub fn find(build: &Build, folder: Option<&str>) -> Result<Self, ExportError> {
-        #[derive(Deserialize)]
-        struct Package {
-            name: String,
-        }
-        let prefix = project_prefix(build.manifest(), "ProjectSettings/ProjectVersion.txt", folder)?;
-        let (mut reader, mut packages) = (Reader::new(build), HashMap::default());
-        let inside = format!("{prefix}Packages/");
-        for asset in build.manifest().assets() {
-            if let Some((folder, "package.json")) = asset.path().strip_prefix(&inside).and_then(|it| it.split_once('/'))
-            {
-                let package = serde_json::from_str::<Package>(&Text::decode(&reader.read(asset)?));
-                let name = package.map(|package| package.name).ok().filter(|name| is_package_name(name));
-                packages.extend(name.map(|name| (folder.to_owned(), name)));
-            }
-        }
-        Ok(Self { prefix, packages })
-    }
-
+impl Rules {
     pub fn judge(&self, asset: Asset<'_>, reader: &mut Reader<'_>) -> Result<Verdict, ExportError> {
-        let Some(path) = self.unity_path(asset) else { return Ok(Verdict::Barred("outside Assets and Packages")) };
+        let Some(path) = self.project.unity_path(asset.path()) else { return Ok(Verdict::Barred(OUTSIDE)) };
         let is_one_of = |name: &str, extensions: &[&str]| extensions.iter().any(|it| paths::has_extension(name, it));
+        let is_hidden = |name: &str| name.starts_with('.') || name.ends_with('~') || name.eq_ignore_ascii_case("cvs");
+        if path.split('/').any(is_hidden) || paths::has_extension(&path, "tmp") {
+            return Ok(Verdict::Barred("ignored by Unity"));
+        }
         if starts_with(&path, "Assets/StreamingAssets/") {
             return Ok(Verdict::Barred("in StreamingAssets"));
         }
@@ -79,18 +66,13 @@ impl Project {
             EDITOR_ONLY
         } else if says("DefaultImporter:") || says("PackageManifestImporter:") {
             Verdict::Barred("of a type that Unity does not load")
+        } else if !self.with_resources
+            && paths::folder(&path).split('/').any(|name| name.eq_ignore_ascii_case("Resources"))
+        {
+            Verdict::Barred(IN_RESOURCES)
         } else {
             Verdict::Asset(path)
         })
-    }
-
-    fn unity_path(&self, asset: Asset<'_>) -> Option<String> {
-        let path = asset.path().strip_prefix(&self.prefix)?;
-        if path.starts_with("Assets/") {
-            return Some(path.to_owned());
-        }
-        let (folder, rest) = path.strip_prefix("Packages/")?.split_once('/')?;
-        Some(format!("Packages/{}/{rest}", self.packages.get(folder)?))
     }
 
     /// A `ScriptableObject` whose script the player lacks.
@@ -98,7 +80,12 @@ impl Project {
         let mut scripts = asset.dependencies().filter(|target| paths::has_extension(target.path(), "cs")).peekable();
         paths::has_extension(asset.path(), "asset")
             && scripts.peek().is_some()
-            && scripts.all(|script| self.unity_path(script).is_some_and(|path| is_in_editor_folder(&path)))
+            && scripts.all(|script| self.is_editor_script(script.path()))
+    }
+
+    fn is_editor_script(&self, path: &str) -> bool {
+        self.project.is_in_editor_assembly(path)
+            || self.project.unity_path(path).is_some_and(|it| is_in_editor_folder(&it))
     }
 }
 
@@ -109,9 +96,4 @@ fn is_in_editor_folder(path: &str) -> bool {
 
 fn starts_with(path: &str, folder: &str) -> bool {
     path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
-}
-
-fn is_package_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }

@@ -1,7 +1,7 @@
 //! Files named `.json`, which only their content tells apart. Each is parsed once.
 
 use super::maps::{ldtk, tiled_json, tiled_world};
-use super::sprites::{bmfont, sheet};
+use super::sprites::{bmfont, live2d, phaser, sheet, skin};
 use super::{Format, godot};
 use crate::scan::read::{Text, parse_json};
 use crate::scan::scanned::Id;
@@ -15,6 +15,10 @@ const SIGNS: [&str; 7] =
 
 fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
+    if skin::recognises(path, &text) {
+        skin::read(path, &text, findings);
+        return Ok(());
+    }
     let parsed = match parse_json(&text) {
         Ok(parsed) => parsed,
         Err(error) if error.is_eof() || SIGNS.iter().any(|sign| text.contains(sign)) => return Err(error.into()),
@@ -32,6 +36,8 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
         findings.declare(Id::Package(document.get("name").as_str()));
     } else {
         sheet::read(document, findings);
+        live2d::read(document, findings);
+        phaser::read(document, findings);
         bmfont::read_json(document, findings);
         document.walk(&mut |_, value| {
             if let Some(reference) = godot::path_string(value.as_str()) {

@@ -1,5 +1,8 @@
 //! The built-in scanners: a file for each format, and a folder for each family.
 
+mod bevy;
+mod cocos;
+mod defold;
 mod godot;
 mod json;
 mod maps;
@@ -7,6 +10,7 @@ mod models;
 mod shader;
 mod sprites;
 mod unity;
+mod xml;
 
 use foldhash::HashMap;
 
@@ -14,6 +18,10 @@ use super::read::Text;
 use super::{Findings, ScanError, Scanner, paths};
 
 const FORMATS: &[Format] = &[
+    bevy::scene::FORMAT,
+    bevy::shader::FORMAT,
+    cocos::FORMAT,
+    defold::FORMAT,
     godot::binary::FORMAT,
     godot::csharp::FORMAT,
     godot::script::FORMAT,
@@ -24,9 +32,13 @@ const FORMATS: &[Format] = &[
     maps::tiled_json::FORMAT,
     maps::tiled_world::FORMAT,
     maps::tiled_xml::FORMAT,
+    models::collada::FORMAT,
+    models::fbx::FORMAT,
     models::gltf::FORMAT,
+    models::materialx::FORMAT,
     models::mtl::FORMAT,
     models::obj::FORMAT,
+    models::usd::FORMAT,
     shader::FORMAT,
     sprites::atlas::FORMAT,
     sprites::bmfont::FORMAT,
@@ -34,8 +46,10 @@ const FORMATS: &[Format] = &[
     unity::asset::FORMAT,
     unity::graph::FORMAT,
     unity::meta::FORMAT,
+    unity::script::FORMAT,
     unity::shaderlab::FORMAT,
     unity::ui::FORMAT,
+    xml::FORMAT,
 ];
 
 /// Longer files are not decoded just to see whether they are blank.
@@ -47,6 +61,28 @@ const NEVER_EMPTY: [&str; 11] =
 
 /// No format's extension is longer.
 const MAX_EXTENSION: usize = 24;
+
+/// Formats that name no other file, or whose names are for people to read.
+const LEAVES: &str = "png jpg jpeg gif bmp tga tif tiff webp avif svg ico icns exr hdr dds ktx ktx2 basis astc pvr psd \
+                      xcf kra ase aseprite wav ogg oga opus mp3 flac aac m4a aif aiff mod xm it s3m mid bank mp4 webm \
+                      ogv mov avi bk2 ttf otf ttc woff woff2 po pot mo md rst html htm pdf log zip gz xz zst 7z dll \
+                      so dylib exe a lib wasm bin pem import uid";
+
+/// Built-in scanners look at these, but games keep data of their own in them too.
+const SHARED: &str = "json jsonc xml plist ron lua sprite cfg";
+
+/// Whether files with this extension may name others in a way that no built-in scanner knows.
+pub(crate) fn may_be_own_format(extension: &str) -> bool {
+    let is_in = |list: &str| list.split_whitespace().any(|known| known.eq_ignore_ascii_case(extension));
+    // Defold's extensions are plain words, which any game may use.
+    let is_taken = FORMATS.iter().any(|format| is_in(format.extensions)) && !is_in(defold::FORMAT.extensions);
+    !extension.is_empty() && !is_in(LEAVES) && (is_in(SHARED) || !is_taken)
+}
+
+/// The start of a file as text, for telling its format without decoding it all.
+fn head(bytes: &[u8]) -> Text<'_> {
+    Text::decode(&bytes[..bytes.len().min(1024)])
+}
 
 struct Format {
     /// In lower case, parted by spaces. Formats may share one, so `scan` also checks the content.

@@ -2,12 +2,14 @@
 
 mod binary;
 mod json;
+mod names;
 mod text;
 mod tokens;
 mod xml;
 
 pub(super) use binary::Binary;
 pub(super) use json::{Json, parse_json};
+pub(super) use names::{file_names, readings, words};
 pub(crate) use text::Text;
 pub(crate) use tokens::{Dialect, Kind, Token, Tokens};
 pub(super) use xml::parse_xml;

@@ -19,11 +19,21 @@ const MAX_DEPTH: usize = 1024;
 pub struct Element<'a> {
     pub name: &'a str,
     pub attributes: Vec<(&'a str, Cow<'a, str>)>,
+    /// How many elements it lies in.
+    pub depth: usize,
+    /// All that follows the tag.
+    rest: &'a str,
 }
 
 type Entities<'a> = HashMap<&'a str, &'a str>;
 
 impl Element<'_> {
+    /// The text between this tag and the next.
+    pub fn text(&self) -> Cow<'_, str> {
+        let raw = self.rest.split('<').next().unwrap_or_default().trim();
+        quick_xml::escape::unescape(raw).unwrap_or(raw.into())
+    }
+
     /// An attribute's value, which is empty if there is none.
     pub fn attribute(&self, name: &str) -> &str {
         self.attributes.iter().find(|attribute| attribute.0 == name).map_or("", |attribute| &attribute.1)
@@ -45,8 +55,9 @@ pub fn parse_xml(text: &Text, roots: &[&str], mut visit: impl FnMut(&Element<'_>
                 return Err(invalid(&format_args!("it nests more than {MAX_DEPTH} elements"), offset));
             }
             Event::Start(tag) | Event::Empty(tag) => {
+                let rest = text.get(reader.buffer_position() as usize..).unwrap_or_default();
+                let element = element(tag, depth, rest, &entities).map_err(|error| invalid(&error, offset))?;
                 depth += usize::from(matches!(event, Event::Start(_)));
-                let element = element(tag, &entities).map_err(|error| invalid(&error, offset))?;
                 if *is_known.get_or_insert_with(|| roots.contains(&element.name)) {
                     visit(&element, text.line_at(offset as usize));
                 }
@@ -69,7 +80,12 @@ pub fn parse_xml(text: &Text, roots: &[&str], mut visit: impl FnMut(&Element<'_>
     }
 }
 
-fn element<'a>(tag: &'a BytesStart<'_>, entities: &Entities<'_>) -> Result<Element<'a>, quick_xml::Error> {
+fn element<'a>(
+    tag: &'a BytesStart<'_>,
+    depth: usize,
+    rest: &'a str,
+    entities: &Entities<'_>,
+) -> Result<Element<'a>, quick_xml::Error> {
     let resolve = |name: &str| resolve_predefined_entity(name).or_else(|| entities.get(name).copied());
     let mut attributes = Vec::new();
     // Looking for repeated names would take time that grows with their square.
@@ -78,7 +94,7 @@ fn element<'a>(tag: &'a BytesStart<'_>, entities: &Entities<'_>) -> Result<Eleme
         let value = attribute.normalized_value_with(XmlVersion::Implicit1_0, 2, resolve)?;
         attributes.push((attribute.key.local_name().into_inner(), value));
     }
-    Ok(Element { name: tag.local_name().into_inner(), attributes })
+    Ok(Element { name: tag.local_name().into_inner(), attributes, depth, rest })
 }
 
 /// The entities that a DTD declares, unless they could expand a few kilobytes to a gigabyte.

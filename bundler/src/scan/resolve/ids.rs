@@ -39,7 +39,7 @@ impl<'a> Ids<'a> {
             let (kind, hint) = match id {
                 Id::Guid(_) => ("GUID", "delete the copy's `.meta` file, and Unity will give it a new GUID"),
                 Id::Uid(_) => ("uid", "remove the uid from the copy or its sidecar, and Godot will give it a new one"),
-                Id::Assembly(_) | Id::Package(_) | Id::Shader(_) | Id::Class(_) => continue,
+                _ => continue,
             };
             let winner = index.path(ids.find(index, loser, id).unwrap_or(loser));
             let message = format!("has the same {kind} as `{winner}`, which gets all references to `{id}`");

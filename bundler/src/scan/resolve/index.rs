@@ -16,11 +16,25 @@ pub struct Index<'a> {
     /// By the hash of the folded path, which saves keeping it. `None` where several files fold to one path.
     folded: OnceLock<HashMap<u64, Option<u32>>>,
     godot_folders: OnceLock<HashSet<&'a str>>,
+    /// The first file of each name.
+    by_name: OnceLock<HashMap<&'a str, u32>>,
+    /// Each file, under every end of its path that starts with a whole name.
+    by_ending: OnceLock<HashMap<&'a str, Vec<u32>>>,
+    /// The files in Unity's `Resources` folders, sorted by the names that they load by, case-folded.
+    resources: OnceLock<Vec<(String, u32)>>,
 }
 
 impl<'a> Index<'a> {
     pub fn new(files: &'a [File<'a>]) -> Self {
-        Self { files, exact: OnceLock::new(), folded: OnceLock::new(), godot_folders: OnceLock::new() }
+        Self {
+            files,
+            exact: OnceLock::new(),
+            folded: OnceLock::new(),
+            godot_folders: OnceLock::new(),
+            by_name: OnceLock::new(),
+            by_ending: OnceLock::new(),
+            resources: OnceLock::new(),
+        }
     }
 
     pub fn path(&self, file: u32) -> &'a str {
@@ -47,6 +61,43 @@ impl<'a> Index<'a> {
             folded
         });
         folded.get(&hash(path))?.filter(|&file| fold_case(self.path(file)) == fold_case(path))
+    }
+
+    /// A file with the same name as `path`, in any folder.
+    pub fn namesake(&self, path: &str) -> Option<u32> {
+        let names = || self.numbered().rev().map(|(number, path)| (paths::file_name(path), number)).collect();
+        self.by_name.get_or_init(names).get(paths::file_name(path)).copied()
+    }
+
+    /// The files whose paths end in these whole names, in order.
+    pub fn ending_in(&self, ending: &str) -> &[u32] {
+        let by_ending = self.by_ending.get_or_init(|| {
+            let mut by_ending = HashMap::<_, Vec<u32>>::default();
+            for (number, path) in self.numbered() {
+                paths::endings(path).for_each(|ending| by_ending.entry(ending).or_default().push(number));
+            }
+            by_ending
+        });
+        by_ending.get(ending).map_or(&[], Vec::as_slice)
+    }
+
+    /// What Unity's `Resources.Load` finds by `name`, and `LoadAll` in the folder of that name.
+    pub fn resources(&self, name: &str) -> impl Iterator<Item = u32> {
+        let resources = self.resources.get_or_init(|| {
+            let below = |path: &'a str| paths::endings(path).filter_map(|it| it.strip_prefix("Resources/")).last();
+            let files = self.numbered().filter(|(_, path)| !path.ends_with(".meta"));
+            let named = files.filter_map(|(number, path)| Some((paths::without_extension(below(path)?), number)));
+            let mut named: Vec<_> = named.map(|(name, number)| (format!("{}/", fold_case(name)), number)).collect();
+            named.sort_unstable();
+            named
+        });
+        let start = format!("{}/", fold_case(name.trim_end_matches('/')));
+        let rest = &resources[resources.partition_point(|(name, _)| *name < start)..];
+        rest.iter().take_while(move |(name, _)| name.starts_with(&start)).map(|&(_, number)| number)
+    }
+
+    pub fn numbered(&self) -> impl DoubleEndedIterator<Item = (u32, &'a str)> + use<'a> {
+        self.files.iter().enumerate().map(|(number, file)| (number as u32, file.path))
     }
 
     /// The files in `folder` and below it, with their paths from it.

@@ -1,7 +1,8 @@
-//! Spine's and libGDX's texture atlases: the image of each page.
+//! Spine's and libGDX's texture atlases: the image of each page, and the regions that fonts may use.
 
 use crate::scan::formats::Format;
 use crate::scan::read::Text;
+use crate::scan::scanned::Id;
 use crate::scan::{Findings, Reference, ScanError, paths};
 
 pub const FORMAT: Format = Format { extensions: "atlas", scan };
@@ -12,7 +13,7 @@ const REGION_FIELDS: [&str; 2] = ["xy", "bounds"];
 
 /// Pages and regions are both a name and then `key: value` lines. Their keys tell them apart even where an editor has
 /// added or dropped blank lines, and tell other programs' `.atlas` files from these.
-fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
+fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
     let mut lines = text.filled_lines().peekable();
     while let Some(name) = lines.next() {
@@ -23,6 +24,8 @@ fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanEr
         }
         if like_page && !like_region && !is_field(name) && !paths::extension(name).is_empty() {
             findings.add(Reference::new(name).at_line(text.line_of(name)));
+        } else if like_region && let Some(region) = paths::join(paths::folder(path), name, &mut String::new()) {
+            findings.declare(Id::Region(region));
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::scan::findings::Written;
 use crate::scan::formats::Format;
 use crate::scan::read::{Binary, Json, Text, parse_json, parse_xml};
 use crate::scan::{Findings, Reference, ScanError};
@@ -17,20 +18,24 @@ fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanEr
     let text = Text::decode(bytes);
     let start = text.trim_start();
     if ["<?xml", "<!", "<font"].iter().any(|tag| start.starts_with(tag)) {
-        return parse_xml(&text, &["font"], |element, line| {
-            if element.name == "page" {
-                findings.add(Reference::new(element.attribute("file")).at_line(line));
-            }
-        });
+        return read_xml(&text, findings);
     }
     if start.starts_with('{') {
         read_json(parse_json(&text)?.root(), findings);
     }
     // Windows' own `.fnt` files have no such lines.
     for page in text.statements("page") {
-        findings.add(Reference::new(file_of(page).unwrap_or_default()).at_line(text.line_of(page)));
+        findings.add(Reference::to(Written::Page(file_of(page).unwrap_or_default())).at_line(text.line_of(page)));
     }
     Ok(())
+}
+
+pub fn read_xml(text: &Text, findings: &mut Findings) -> Result<(), ScanError> {
+    parse_xml(text, &["font"], |element, line| {
+        if element.name == "page" {
+            findings.add(Reference::new(element.attribute("file")).at_line(line));
+        }
+    })
 }
 
 /// The name in `id=0 file="name"`.

@@ -1,4 +1,4 @@
-//! The JSON sprite sheets of TexturePacker and Aseprite.
+//! The JSON sprite sheets of TexturePacker, Aseprite and DragonBones.
 
 use crate::scan::Findings;
 use crate::scan::read::Json;
@@ -10,6 +10,9 @@ pub fn read(document: Json, findings: &mut Findings) {
         findings.add(meta.get("image").reference());
         // PixiJS loads the other sheets of a multipack with the first.
         meta.get("related_multi_packs").items().for_each(|sheet| findings.add(sheet.reference()));
+    }
+    if document.has("SubTexture") {
+        findings.add(document.get("imagePath").reference());
     }
     // The forms for Phaser and Godot hold several sheets.
     for sheet in document.get("textures").items().filter(|sheet| sheet.has("frames") || sheet.has("sprites")) {

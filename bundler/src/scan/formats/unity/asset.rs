@@ -1,7 +1,7 @@
 //! Scenes, prefabs, materials and all else that Unity serializes.
 
 use super::{binary, read_yaml};
-use crate::scan::formats::Format;
+use crate::scan::formats::{Format, head};
 use crate::scan::read::Text;
 use crate::scan::{Findings, ScanError, paths};
 
@@ -20,7 +20,7 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
         return binary::read(bytes, findings).map_err(|error| error.with_hint(FORCE_TEXT));
     }
     // Judge by the start, so that another engine's large mesh is not decoded for nothing.
-    let start = Text::decode(&bytes[..bytes.len().min(1024)]);
+    let start = head(bytes);
     if !start.contains('\0') {
         read_yaml(&Text::decode(bytes), None, findings);
     } else if paths::has_extension(path, "unity") || paths::has_extension(path, "prefab") {

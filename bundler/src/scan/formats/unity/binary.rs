@@ -7,8 +7,10 @@ use crate::scan::read::Binary;
 use crate::scan::scanned::Id;
 use crate::scan::{Findings, Reference, ScanError};
 
-/// Unity 5.5 to Unity 6.
-const VERSIONS: RangeInclusive<u32> = 17..=22;
+/// Unity 5.0 to Unity 6.7.
+const VERSIONS: RangeInclusive<u32> = 15..=26;
+/// The version that put a hash and a size before each type tree.
+const SIZED_TREES: u32 = 23;
 /// The version that widened the header's sizes to 64 bits.
 const LARGE_FILES: u32 = 22;
 const MONO_BEHAVIOUR: u32 = 114;
@@ -45,12 +47,21 @@ fn skip_types(file: &mut Binary<&[u8]>, version: u32) -> io::Result<()> {
     file.skip_c_string()?; // the editor's version
     let (_platform, has_trees) = (file.u32()?, file.u8()? != 0);
     for _ in 0..file.u32()? {
-        // A flag, a script's index, and one hash or two.
         let class = file.u32()?;
-        file.skip(if class == MONO_BEHAVIOUR { 35 } else { 19 })?;
+        file.skip(u64::from(version >= 16))?; // whether it is stripped
+        let has_script_index = version >= 17 && file.array()? != [0xff; 2];
+        // Before version 16, each script's type has a negative class.
+        let is_script =
+            has_script_index || class == MONO_BEHAVIOUR && version >= 16 || class.cast_signed() < 0 && version < 17;
+        file.skip(if is_script { 32 } else { 16 })?; // the script's hash, and the type's
         if has_trees {
-            let (nodes, string_bytes) = (u64::from(file.u32()?), u64::from(file.u32()?));
-            file.skip(nodes * if version >= 19 { 32 } else { 24 } + string_bytes)?;
+            if version >= SIZED_TREES {
+                file.skip(16)?;
+                file.skip_list(1)?;
+            } else {
+                let (nodes, string_bytes) = (u64::from(file.u32()?), u64::from(file.u32()?));
+                file.skip(nodes * if version >= 19 { 32 } else { 24 } + string_bytes)?;
+            }
             if version >= 21 {
                 file.skip_list(4)?; // the types that this one needs
             }
@@ -61,11 +72,17 @@ fn skip_types(file: &mut Binary<&[u8]>, version: u32) -> io::Result<()> {
 
 fn read_externals(file: &mut Binary<&[u8]>, version: u32, findings: &mut Findings) -> io::Result<()> {
     // The objects, then the scripts.
-    for record in [if version >= LARGE_FILES { 24 } else { 20 }, 12] {
-        let count = file.u32()?;
-        if count > 0 {
+    let object: u64 = match version {
+        15 => 25,
+        16 => 23,
+        ..LARGE_FILES => 20,
+        _ => 24,
+    };
+    for record in [object, 12] {
+        if let Some(others) = file.u32()?.checked_sub(1) {
+            // Each record starts at a multiple of four.
             file.align(4)?;
-            file.skip(u64::from(count) * record)?;
+            file.skip(u64::from(others) * record.next_multiple_of(4) + record)?;
         }
     }
     for _ in 0..file.u32()? {

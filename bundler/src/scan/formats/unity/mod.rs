@@ -5,6 +5,7 @@ pub mod asset;
 mod binary;
 pub mod graph;
 pub mod meta;
+pub mod script;
 pub mod shaderlab;
 pub mod ui;
 

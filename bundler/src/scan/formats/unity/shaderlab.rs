@@ -9,8 +9,8 @@ pub const FORMAT: Format = Format { extensions: "shader", scan };
 
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
-    let mut command = "";
-    for token in Tokens::new(&text, Dialect::C) {
+    let (mut tokens, mut command) = (Tokens::new(&text, Dialect::C), "");
+    while let Some(token) = tokens.next() {
         let follows = |name: &str| token.kind == Kind::String && command.eq_ignore_ascii_case(name);
         // Most names are those of Unity's own shaders.
         let shader = |name| Reference::id(Id::Shader(name)).optional();
@@ -20,6 +20,10 @@ fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanEr
             findings.add(shader(token.text));
         } else if follows("UsePass") {
             findings.add(shader(token.text.rsplit_once('/').map_or("", |(name, _pass)| name)));
+        } else if follows("Dependency") {
+            // `Dependency "BaseMapShader" = "Name"`.
+            let name = tokens.clone().nth(1).filter(|name| tokens.peek().is("=") && name.kind == Kind::String);
+            name.into_iter().for_each(|name| findings.add(shader(name.text)));
         }
         command = if token.kind == Kind::Word { token.text } else { "" };
     }

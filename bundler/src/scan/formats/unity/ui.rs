@@ -16,7 +16,7 @@ const FROM_PROJECT: [&str; 3] = ["project://database/", "project:/", "/"];
 fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
     if !paths::has_extension(path, "uxml") {
-        style_urls(&text).for_each(|url| add_url(url, text.line_of(url), findings));
+        read_style(&text, &|part| text.line_of(part), findings);
         return Ok(());
     }
     parse_xml(&text, &["UXML"], |element, line| {
@@ -24,17 +24,27 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
             if *name == "src" || value.starts_with("project:/") {
                 add_url(value, line, findings);
             } else if *name == "style" {
-                style_urls(value).for_each(|url| add_url(url, line, findings));
+                read_style(value, &|_| line, findings);
             }
         }
     })
 }
 
-/// What each `url(…)` outside comments holds.
-fn style_urls(style: &str) -> impl Iterator<Item = &str> {
+fn read_style(style: &str, line_of: &dyn Fn(&str) -> u32, findings: &mut Findings) {
+    let imports = arguments(style, "@import").filter(|url| !url.starts_with("url("));
+    arguments(style, "url(").chain(imports).for_each(|url| add_url(url, line_of(url), findings));
+    for name in arguments(style, "resource(") {
+        // The editor's own icons are named so too, and may have an extension.
+        let resource = Written::Resource(paths::without_extension(name));
+        findings.add(Reference::to(resource).optional().at_line(line_of(name)));
+    }
+}
+
+/// The string that follows each `opener` outside comments.
+fn arguments<'a>(style: &'a str, opener: &'a str) -> impl Iterator<Item = &'a str> {
     let mut pieces = style.split("/*");
     let code = pieces.next().into_iter().chain(pieces.filter_map(|piece| Some(piece.split_once("*/")?.1)));
-    code.flat_map(|code| code.split("url(").skip(1)).filter_map(|argument| {
+    code.flat_map(move |code| code.split(opener).skip(1)).filter_map(|argument| {
         let argument = argument.trim_start();
         match argument.chars().next()? {
             quote @ ('"' | '\'') => argument[1..].split(quote).next(),

@@ -1,0 +1,27 @@
+//! Phaser's asset packs. Their URLs start at the page, which lies in some folder above.
+
+use crate::scan::read::Json;
+use crate::scan::{Findings, Reference, paths};
+
+/// Reads a JSON document if it is a pack: sections, or one section, with a list of files.
+pub fn read(document: Json, findings: &mut Findings) {
+    for section in document.members().map(|(_, section)| section).chain([document]) {
+        let (base, folder) = (section.get("baseURL").as_str(), section.get("path").as_str());
+        let is_typed = |file: &Json| file.has("type") || section.has("defaultType");
+        for file in section.get("files").items().filter(|file| file.has("key") && is_typed(file)) {
+            file.walk(&mut |key, value| {
+                let url = value.as_str();
+                if !url.is_empty()
+                    && !paths::is_url(url)
+                    && (["url", "normalMap"].contains(&key) || key.ends_with("URL"))
+                {
+                    let path =
+                        [base, folder, url].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+                    let reference = Reference::from_above(&path).at_line(value.line());
+                    findings.add(if key == "baseURL" { reference.optional() } else { reference });
+                }
+                true
+            });
+        }
+    }
+}
