@@ -44,6 +44,12 @@ impl Builder {
         Self(Options { previous: Some(out.into()), ..self.0 })
     }
 
+    /// Adds a trace of the game. Each of its marks becomes a label of what was loaded under it.
+    pub fn trace(mut self, file: impl Into<PathBuf>) -> Self {
+        self.0.traces.push(file.into());
+        self
+    }
+
     /// Builds an overlay, which refers to the assets of the build at `out` and holds no copy of them.
     pub fn base(self, out: impl Into<PathBuf>) -> Self {
         Self(Options { base: Some(out.into()), ..self.0 })

@@ -34,6 +34,7 @@ mod remote;
 mod report;
 pub mod scan;
 mod settings;
+mod trace;
 mod warning;
 mod windows_names;
 

@@ -27,6 +27,7 @@ mod runtime;
 mod source;
 #[cfg(feature = "testing")]
 pub mod testing;
+pub mod trace;
 #[cfg(feature = "update-core")]
 pub mod update;
 

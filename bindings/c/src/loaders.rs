@@ -149,6 +149,25 @@ pub extern "C" fn baler_set_memory_budget(loader: BalerLoader, bytes: u64) -> Ba
     call(|| loader.get().map(|opened| opened.loader.set_memory_budget(bytes)))
 }
 
+/// From now on, records what the loader does in the file at `path`. It replaces nothing but an earlier trace.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_trace(loader: BalerLoader, path: *const c_char) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { call(|| Ok(loader.get()?.loader.trace(text(path, "path")?)?)) }
+}
+
+/// Names what the game is about to do, such as a level, for its trace.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_mark(loader: BalerLoader, name: *const c_char) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        call(|| {
+            loader.get()?.loader.mark(text(name, "name")?);
+            Ok(())
+        })
+    }
+}
+
 /// What is resident now. It walks all of that, so it suits a debug display.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_usage(loader: BalerLoader, out: *mut BalerUsage) -> BalerStatus {

@@ -1,8 +1,10 @@
 // The panel that shows one asset or bundle. Every name in it is a link, so the graph can be walked.
 
-import { assets, bySize, data, roots, walk } from "./model.js";
+import { assets, bySize, changeOf, data, roots, totalSize, walk } from "./model.js";
 import { assetLink, assetTable, bundleLink, bundleTable, bytesText, counted, el, factList } from "./parts.js";
-import { prose, splitPath, table } from "./parts.js";
+import { link, prose, splitPath, table } from "./parts.js";
+
+const MOST_STEPS = 50;
 
 /** What there is to see before anything is chosen. */
 export function overview() {
@@ -13,8 +15,31 @@ export function overview() {
   ];
 }
 
-/** @param {Asset} asset */
-function assetFacts(asset) {
+/** The way back from any details. */
+export function overviewLink() {
+  return el("p", {}, link({ asset: "", bundle: "" }, "‹ Overview"));
+}
+
+/** All that loads with an asset, as `inspect` counts it: the largest of a name's variants, and equal content once.
+ * @param {Asset} asset */
+function loadedWith(asset) {
+  /** @type {Map<string, Asset>} */
+  const largest = new Map();
+  for (const [index, kind, name] of data.names) {
+    if (kind === "Variant of" && assets[index].size > (largest.get(name)?.size ?? -1)) largest.set(name, assets[index]);
+  }
+  /** @type {Map<Asset, Asset[]>} */
+  const late = new Map();
+  for (const [index, name, isWeak] of data.late) {
+    const variant = isWeak ? undefined : largest.get(name);
+    if (variant && !late.get(assets[index])?.push(variant)) late.set(assets[index], [variant]);
+  }
+  const loaded = [...walk(asset, (it) => [...it.strong, ...(late.get(it) ?? [])]).keys()];
+  return [...new Map(loaded.reverse().map((it) => [it.twin ?? it, it])).values()];
+}
+
+/** @param {Asset} asset @param {Asset[]} loaded */
+function assetFacts(asset, loaded) {
   const { bundle, follows, root } = asset;
   /** @type {[string, Node | string][]} */
   const facts = [
@@ -25,21 +50,27 @@ function assetFacts(asset) {
   if (root) {
     facts.push(["Root", prose(root.origin)], ["Loads", `${bytesText(root.size)} in ${counted(root.assets, "asset")}`]);
     facts.push(["Download", `${bytesText(root.download)} in ${counted(root.bundles, "bundle")}`]);
+  } else if (loaded.length > 1) {
+    facts.push(["Loads", `${bytesText(totalSize(loaded))} in ${counted(loaded.length, "asset")}`]);
   }
+  const change = changeOf.get(asset.path);
+  if (change) facts.push(["Change", change.status === "added" ? "added" : `changed, and was ${bytesText(change.old_size)}`]);
   for (const [index, kind, name] of data.names) if (assets[index] === asset) facts.push([kind, name]);
   return factList(facts);
 }
 
-/** The roots that load an asset, and a shortest chain from the nearest. @param {Asset} asset */
+/** The roots that load an asset, each with a shortest chain. @param {Asset} asset */
 function whyItShips(asset) {
   const towards = walk(asset, (it) => (it.owner ? [it.owner] : it.referrers));
   const above = [...towards.keys()].filter((it) => it.root && it !== asset);
-  const chain = [];
-  for (let step = /** @type {Asset | undefined} */ (above[0]); step; step = towards.get(step)) chain.push(step);
-  return [
-    table("Loaded by these roots", above, (it) => [assetLink(it), bytesText(it.root?.size ?? 0)], { first: 5 }),
-    chain.length > 2 ? table("From the nearest root", chain, (it) => [assetLink(it), it === asset ? "" : "↓"]) : "",
-  ];
+  const cells = (/** @type {Asset} */ root) => {
+    const cell = el("div", {}, assetLink(root));
+    for (let step = towards.get(root); step && step !== asset && cell.children.length <= MOST_STEPS; step = towards.get(step)) {
+      cell.append(el("div", { class: "step" }, "↳ ", assetLink(step)));
+    }
+    return [cell, bytesText(root.root?.size ?? 0)];
+  };
+  return table("Loaded by these roots", above, cells, { first: 5 });
 }
 
 /** References to names that are resolved at load, from an asset and to it. @param {Asset} asset */
@@ -58,17 +89,17 @@ function lateReferences(asset) {
 /** @param {Asset} asset */
 export function assetDetail(asset) {
   const { file, folder } = splitPath(asset.path);
-  const loaded = [...walk(asset, (it) => it.strong).keys()];
+  const loaded = loadedWith(asset);
   return [
     el("h2", {}, file, folder),
-    assetFacts(asset),
+    assetFacts(asset, loaded),
     loaded.length > 1 ? assetTable("What makes it heavy", bySize(loaded), 5) : "",
     assetTable("Refers to", bySize(asset.strong)),
     assetTable("Refers weakly to", bySize(asset.weak)),
     assetTable("Referred to by", asset.referrers),
     assetTable("Referred to weakly by", asset.weakReferrers),
     ...lateReferences(asset),
-    ...whyItShips(asset),
+    whyItShips(asset),
     assetTable("Sidecars", assets.filter((it) => it.owner === asset)),
   ];
 }
@@ -78,6 +109,7 @@ export function bundleDetail(bundle) {
   return [
     el("h2", {}, el("span", { class: "folder" }, "Bundle"), bundle.name),
     factList([["Stored", bytesText(bundle.stored)], ["Why", prose(`it ${bundle.purpose}`)]]),
+    assetTable("Changed", bundle.assets.filter((asset) => changeOf.has(asset.path))),
     assetTable("Holds", bySize(bundle.assets)),
     bundleTable("Depends on", bundle.needs),
     bundleTable("Needed by", bundle.neededBy),

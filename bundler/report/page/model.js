@@ -45,6 +45,10 @@ export const roots = bySize(
   }),
 );
 
+for (const [asset, first] of data.twins) assets[asset].twin = assets[first];
+
+/** What became of each asset since the previous build. */
+export const changeOf = new Map(data.changes?.assets.map((change) => [change.name, change]));
 export const assetAt = new Map(assets.map((asset) => [asset.path, asset]));
 export const bundleNamed = new Map(bundles.map((bundle) => [bundle.name, bundle]));
 

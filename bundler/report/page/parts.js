@@ -1,5 +1,7 @@
 // The pieces that views are made of. Text only ever becomes text nodes.
 
+import { assetAt } from "./model.js";
+
 const ROWS_PER_PAGE = 50;
 
 /** @param {string} tag @param {Record<string, string>} attributes @param {(Node | string)[]} children */
@@ -63,6 +65,13 @@ export function assetLink({ path }) {
   const anchor = link({ asset: path, bundle: "" }, file);
   anchor.title = path;
   return el("span", {}, anchor, folder);
+}
+
+/** A link, if the build has this asset. @param {string} path */
+export function named(path) {
+  const asset = assetAt.get(path);
+  const { file, folder } = splitPath(path);
+  return asset ? assetLink(asset) : el("span", {}, file, folder);
 }
 
 /** @param {Bundle} bundle */

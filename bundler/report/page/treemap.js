@@ -100,5 +100,14 @@ export function showTreemap(main, by) {
   ];
   const list = table("In this map", [...area.children.entries()], cells, { header: ["", "Assets", "Size"], first: 25 });
   main.append(el("div", { class: "bar" }, crumbs, el("div", { class: "legend" }, ...keys)), map, list);
-  drawTiles(map, area, trail, [map.clientWidth, map.clientHeight], true);
+  let drawn = "";
+  map.addEventListener("fit", () => {
+    if (drawn === `${map.clientWidth} ${map.clientHeight}`) return;
+    drawn = `${map.clientWidth} ${map.clientHeight}`;
+    const focused = [...map.children].findIndex((tile) => tile === document.activeElement);
+    map.replaceChildren();
+    drawTiles(map, area, trail, [map.clientWidth, map.clientHeight], true);
+    /** @type {HTMLElement | undefined} */ (map.children[focused])?.focus({ preventScroll: true });
+  });
+  map.dispatchEvent(new Event("fit"));
 }

@@ -25,6 +25,20 @@ interface Changes {
   moved: { path: string; from: string; to: string }[];
 }
 
+/** In microseconds. It has no end if it lasts beyond the trace. */
+interface Span {
+  from: number;
+  to: number | null;
+}
+
+interface Timeline {
+  end: number;
+  marks: [time: number, name: string][];
+  requests: (Span & { assets: string[]; waited_from: number | null; is_ready: boolean })[];
+  stays: (Span & { asset: string; size: number })[];
+  holds: (Span & { asset: string; site: string; marks: [atStart: number, atEnd: number] })[];
+}
+
 interface Data {
   title: string;
   stored: number;
@@ -40,6 +54,8 @@ interface Data {
   findings: [title: string, rows: FindingRow[]][];
   not_checked: string[];
   changes: Changes | null;
+  twins: [asset: number, first: number][];
+  traces: [name: string, run: Timeline][];
 }
 
 interface Asset {
@@ -50,6 +66,8 @@ interface Asset {
   place: string;
   follows?: Asset;
   owner?: Asset;
+  /** The first asset with the same content. */
+  twin?: Asset;
   root?: Root;
   strong: Asset[];
   weak: Asset[];
@@ -88,4 +106,4 @@ interface Area {
 }
 
 /** What the address holds after `#`. */
-type Route = Partial<Record<"view" | "at" | "asset" | "bundle", string>>;
+type Route = Partial<Record<"view" | "at" | "time" | "search" | "asset" | "bundle", string>>;

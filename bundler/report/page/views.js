@@ -1,17 +1,10 @@
 // The views that are lists: roots, findings, changes and search results.
 
-import { assetAt, assets, bundleNamed, bundles, bySize, data, roots } from "./model.js";
+import { assetAt, assets, bundleNamed, bundles, bySize, changeOf, data, roots } from "./model.js";
 import { assetLink, assetTable, bundleLink, bundleTable, bytesText, el, factList, figure } from "./parts.js";
-import { prose, splitPath, table } from "./parts.js";
+import { named, prose, table } from "./parts.js";
 
 const MOST_OTHERS = 8;
-
-/** A link, if the build has this asset. @param {string} path */
-function named(path) {
-  const asset = assetAt.get(path);
-  const { file, folder } = splitPath(path);
-  return asset ? assetLink(asset) : el("span", {}, file, folder);
-}
 
 /** @param {HTMLElement} main */
 export function showRoots(main) {
@@ -29,10 +22,23 @@ export function showRoots(main) {
 
 /** @param {FindingRow} finding */
 function findingCells([path, line, message, hint, others]) {
-  const rest = others.length > MOST_OTHERS ? `and ${figure(others.length - MOST_OTHERS)} more` : "";
+  const arrow = (/** @type {string} */ other) => el("div", {}, "↳ ", named(other));
+  const rest = el("details", {}, el("summary", {}, `and ${figure(others.length - MOST_OTHERS)} more`));
+  rest.addEventListener("toggle", () => rest.append(...others.slice(MOST_OTHERS).map(arrow)), { once: true });
   const what = el("div", {}, line === null ? "" : `line ${line}: `, prose(message));
-  const more = others.slice(0, MOST_OTHERS).map((other) => el("div", {}, "↳ ", named(other)));
-  return [el("div", { title: data.sentences[hint] }, named(path), what, ...more, rest)];
+  const more = others.slice(0, MOST_OTHERS).map(arrow);
+  return [el("div", { title: data.sentences[hint] }, named(path), what, ...more, others.length > MOST_OTHERS ? rest : "")];
+}
+
+/** Findings that say the same of several files become one. @param {FindingRow[]} rows */
+function grouped(rows) {
+  /** @type {Map<unknown, FindingRow>} */
+  const groups = new Map();
+  for (const row of rows) {
+    const key = row[4].length === 0 && row[2].includes("`") ? row[2] : row;
+    if (!groups.get(key)?.[4].push(row[0])) groups.set(key, [row[0], row[1], row[2], row[3], [...row[4]]]);
+  }
+  return [...groups.values()];
 }
 
 /** @param {HTMLElement} main */
@@ -47,7 +53,7 @@ export function showFindings(main) {
   ];
   main.append(table("Budgets", data.budgets, verdictCells));
   for (const [title, rows] of data.findings) {
-    const section = table(title, rows, findingCells, { first: 5 });
+    const section = table(title, grouped(rows), findingCells, { first: 5 });
     const hint = rows[0][3];
     if (section && rows.every((row) => row[3] === hint)) {
       section.firstChild?.after(el("p", { class: "faint" }, "Hint: ", prose(data.sentences[hint])));
@@ -78,7 +84,9 @@ export function showChanges(main, changes) {
   const columns = (/** @type {string} */ size) => ({ header: ["", "", "Change", size] });
   const bundleCells = (/** @type {[Change, string]} */ [change, why]) => {
     const bundle = bundleNamed.get(change.name);
-    return changeCells(el("div", {}, bundle ? bundleLink(bundle) : change.name, el("div", { class: "faint" }, why)), change);
+    const files = (bundle?.assets ?? []).filter((asset) => changeOf.has(asset.path)).slice(0, MOST_OTHERS);
+    const lines = [el("div", { class: "faint" }, why), ...files.map((asset) => el("div", {}, "↳ ", assetLink(asset)))];
+    return changeCells(el("div", {}, bundle ? bundleLink(bundle) : change.name, ...lines), change);
   };
   main.append(
     el("h2", {}, changes.headline),
@@ -107,5 +115,7 @@ export function showMatches(main, query) {
   const isLikely = (/** @type {Asset} */ it) => !it.owner && matches(it.path.slice(it.path.lastIndexOf("/") + 1));
   const ranked = [...found.filter(isLikely), ...found.filter((it) => !isLikely(it))];
   main.append(assetTable("Assets", ranked, 20), bundleTable("Bundles", bundles.filter((it) => matches(it.name))));
+  const removed = [...changeOf.values()].filter((it) => it.status === "removed" && matches(it.name));
+  main.append(table("Removed", removed, (it) => [named(it.name), bytesText(it.old_size)]));
   if (main.children.length === 0) main.append(el("p", { role: "status" }, `Nothing matches “${query}”.`));
 }

@@ -59,6 +59,49 @@ async function visitViews(page, data, snap) {
   }
 }
 
+/** The search, the rows that were opened and the scroll position come back. @param {Page} page @param {string} url */
+async function keepPlace(page, url) {
+  await page.goto(`${url}#view=roots`);
+  await page.locator("#search").fill(".");
+  await page.reload();
+  assert.equal(await page.locator("#search").inputValue(), ".");
+  const [main, results] = [page.locator("#main"), page.locator("#main a")];
+  for (const key of ["/", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
+  assert.ok(await results.nth(1).evaluate((it) => it === document.activeElement));
+  const more = main.locator("button:visible");
+  if (await more.count()) await more.first().click();
+  const place = async () => [await results.count(), await main.evaluate((it) => it.scrollTop)];
+  await main.evaluate((it) => (it.scrollTop = 120));
+  const before = await place();
+  await page.keyboard.press("Escape");
+  await main.locator("meter").first().waitFor();
+  await page.goBack();
+  await main.locator('[aria-label="Assets"]').waitFor();
+  await page.setViewportSize({ width: 1340, height: 800 });
+  assert.deepEqual(await place(), before);
+
+  await page.setViewportSize({ width: 600, height: 500 });
+  await results.first().click();
+  await page.waitForFunction(() => (document.querySelector("#detail h2")?.getBoundingClientRect().top ?? 1e9) < 500);
+  await page.setViewportSize({ width: 1360, height: 800 });
+  await page.goto(`${url}#asset=nothing`);
+  await page.getByText("This build has no “nothing”").waitFor();
+  await page.getByText("Overview").click();
+  await page.locator('#detail [aria-label="Largest assets"]').waitFor();
+}
+
+/** The trace's first level is never released. @param {Page} page @param {(name: string) => Promise<void>} snap */
+async function findLeak(page, snap) {
+  await page.locator("#views a", { hasText: "Findings" }).click();
+  await page.locator('[aria-label="Assets that outlived their level"]').waitFor();
+  await page.locator("#views a", { hasText: "Timeline" }).click();
+  await page.locator('[aria-label="Marks"] a').last().click();
+  await page.locator('[aria-label="Resident"]').getByText(/held at .*simulate\.rs.*since “one”/).first().waitFor();
+  await snap("Timeline");
+  await page.locator(".chart").click({ position: { x: 1, y: 50 } });
+  await page.getByRole("heading").or(page.getByRole("status")).getByText(/^0 B at/).waitFor();
+}
+
 /** @param {import("playwright-core").Browser} browser @param {string} file */
 async function drive(browser, file) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 800 }, offline: true });
@@ -89,6 +132,8 @@ async function drive(browser, file) {
     await page.locator("#search").fill("a");
     await page.keyboard.press("Enter");
     await visitViews(page, data, snap);
+    await keepPlace(page, url);
+    if (data.traces.length > 0) await findLeak(page, snap);
     assert.equal(await page.locator("img, script").count(), 3, "a name became markup");
   } finally {
     assert.deepEqual(faults, [], file);

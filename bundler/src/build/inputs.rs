@@ -11,7 +11,8 @@ use super::options::Options;
 use crate::error::Error;
 use crate::report::Progress;
 use crate::scan::Scanners;
-use crate::settings::{Rules, Settings};
+use crate::settings::{Rules, Settings, Unreferenced};
+use crate::trace::Trace;
 
 pub(super) struct Inputs<'a> {
     pub options: &'a Options,
@@ -22,6 +23,7 @@ pub(super) struct Inputs<'a> {
     pub codec: Codec,
     pub previous: Option<Manifest>,
     pub base: Option<Build>,
+    pub traces: Vec<(PathBuf, Trace)>,
     pub shared: Option<SharedCache>,
 }
 
@@ -32,7 +34,15 @@ impl<'a> Inputs<'a> {
             return Err(Error::refusal(&options.project, "a project is a folder, and this is a file"));
         }
         let settings = Settings::load(&options.project, options.config.as_deref())?;
+        let listed = settings.build.traces.iter().map(|trace| settings.path.with_file_name(&**trace));
+        let traces = listed.chain(options.traces.iter().cloned()).map(|path| Trace::read(&path).map(|it| (path, it)));
+        let traces: Vec<_> = traces.collect::<Result<_, _>>()?;
+        if settings.build.unreferenced == Unreferenced::Skip && settings.roots.is_empty() && traces.is_empty() {
+            let message = "`unreferenced = \"skip\"` would ship nothing; declare what to ship in `[[roots]]`".into();
+            return Err(Error::Settings { path: settings.path, line: None, message });
+        }
         Ok(Self {
+            traces,
             options,
             root,
             scanners: Scanners::with_rules(&settings.scanners, &options.scanners),

@@ -49,6 +49,9 @@ pub(super) struct Build {
     /// Take the content from this pack, which Godot 4 has exported from the project
     #[arg(long, value_name = "FILE.pck")]
     godot_pack: Option<PathBuf>,
+    /// Make each mark of this trace a label of what was loaded under it; may be repeated
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
     /// Also write the build as one file: FILE, or else OUT/assets.baler
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub single_file: Option<Option<PathBuf>>,
@@ -127,6 +130,7 @@ impl Build {
             previous: self.previous.clone(),
             base: self.base.clone(),
             godot_pack: self.godot_pack.clone(),
+            traces: self.traces.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),
             is_strict: self.strict,

@@ -14,9 +14,11 @@ use crate::inspect::Inspection;
 use crate::inspect::baseline::Baseline;
 use crate::inspect::budgets::Verdict;
 use crate::inspect::findings::{BlindSpot, Finding, Kind};
+use crate::inspect::timeline::Timeline;
 use crate::inspect::words::figure;
 use crate::notes::Notes;
 use crate::settings::{Budgets, Settings};
+use crate::trace::Trace;
 
 /// Hold a build against its budgets, and list what is worth a look
 #[derive(clap::Args)]
@@ -29,6 +31,9 @@ pub(super) struct Check {
     /// Fail on findings of these kinds too
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     deny: Vec<Kind>,
+    /// Look at this trace of the game too; may be repeated
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
     /// Pass over the findings that this file accepts, so that only new ones count
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -71,8 +76,12 @@ impl Check {
         if let Some(error) = inspection.unmeasured.first() {
             return Err(error.clone().into());
         }
-        let (verdicts, not_checked) = (inspection.verdicts(&budgets), inspection.blind_spots(notes.is_some()));
-        let mut findings = inspection.findings(notes.as_ref().map_or(&[], |notes| &notes.warnings));
+        let (verdicts, mut not_checked) = (inspection.verdicts(&budgets), inspection.blind_spots(notes.is_some()));
+        let untraced = self.deny.iter().filter(|kind| kind.needs_trace() && self.traces.is_empty());
+        not_checked.extend(untraced.map(|&kind| BlindSpot { kind, reason: "it needs `--trace FILE`" }));
+        let traces = self.traces.iter().map(|path| Trace::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let runs: Vec<_> = traces.iter().map(Timeline::new).collect();
+        let mut findings = inspection.findings(notes.as_ref().map_or(&[], |notes| &notes.warnings), &runs);
         let accepted = self.baseline.as_deref().map(|path| {
             let baseline = if self.accept { Baseline::write(path, &findings) } else { Baseline::read(path) };
             baseline.map(|baseline| findings.extract_if(.., |finding| baseline.accepts(finding)).count())

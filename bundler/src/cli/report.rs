@@ -12,7 +12,9 @@ use super::{Outcome, check, screen};
 use crate::Error;
 use crate::inspect::diff::Diff;
 use crate::inspect::page::Page;
+use crate::inspect::timeline::Timeline;
 use crate::notes::Notes;
+use crate::trace::Trace;
 
 /// Write one HTML file to explore a build in, which works offline
 #[derive(clap::Args)]
@@ -25,6 +27,9 @@ pub(super) struct Report {
     /// Also show what changed since this build
     #[arg(long, value_name = "OUT")]
     previous: Option<PathBuf>,
+    /// Also draw this trace of the game; may be repeated
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
     /// Take the budgets from this file, not from the settings that the build had
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -44,7 +49,11 @@ impl Report {
         let folder = notes.as_ref().map_or(self.out.as_path(), |notes| Path::new(&notes.project));
         let name = folder.file_name().map_or("Build".into(), |name| name.to_string_lossy());
         let title = self.title.as_deref().unwrap_or(&name);
-        let html = Page::new(title, &inspection, notes.as_ref(), budgets, diff).to_html()?;
+        let traces = self.traces.iter().map(|path| Trace::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let runs: Vec<_> = traces.iter().map(Timeline::new).collect();
+        let names: Vec<String> =
+            self.traces.iter().map(|path| path.file_name().unwrap_or_default().display().to_string()).collect();
+        let html = Page::new(title, &inspection, notes.as_ref(), budgets, diff, (&names, &runs)).to_html()?;
         self.write(&html).map_err(Error::at(&self.file))?;
         console::say(format_args!("Wrote `{}` ({})", self.file.display(), size(html.len() as u64)));
         Ok(())

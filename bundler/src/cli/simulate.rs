@@ -22,6 +22,9 @@ pub(super) struct Simulate {
     /// The variants to prefer, best first, such as pt-BR,pt,en
     #[arg(long = "variant", value_name = "LIST", value_delimiter = ',')]
     variants: Vec<String>,
+    /// Record a trace in this file; `mark NAME` lines go into it
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
 }
 
 /// The bundles after one line.
@@ -47,6 +50,7 @@ impl Simulate {
             .event_capacity(usize::MAX)
             .variants(&self.variants)
             .open(&self.out)?;
+        self.trace.iter().try_for_each(|path| loader.trace(path))?;
         let builds = [&self.out].into_iter().chain(&self.overlays).map(Build::open).collect::<Result<Vec<_>, _>>()?;
         for overlay in &builds[1..] {
             loader.mount(overlay.clone(), 0);
@@ -72,7 +76,7 @@ impl Game {
         format!("{error}{}", names::among_assets(manifests, name).suggestion())
     }
 
-    /// `None` for a blank line or a comment.
+    /// `None` for a blank line, a comment or a mark.
     fn play(&mut self, line: &str) -> Outcome<Option<Step>> {
         if line.is_empty() || line.starts_with('#') {
             return Ok(None);
@@ -87,7 +91,11 @@ impl Game {
                 let handle = self.held.get_mut(found.asset().path()).and_then(Vec::pop);
                 drop(handle.ok_or_else(|| format!("`{name}` has no load left to release"))?);
             }
-            _ => return Err(format!("expected `load ASSET` or `release ASSET`, not `{line}`").into()),
+            Some((verb, name)) if verb.eq_ignore_ascii_case("mark") => {
+                self.loader.mark(name);
+                return Ok(None);
+            }
+            _ => return Err(format!("expected `load ASSET`, `release ASSET` or `mark NAME`, not `{line}`").into()),
         }
 
         let mut step = Step::default();

@@ -8,8 +8,9 @@ use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
+use super::timeline::Timeline;
 use super::words::{chain, count, size, some_of};
-use super::{Inspection, is_loose, number, numbered, paths};
+use super::{Inspection, is_loose, number, numbered, paths, traced};
 use crate::reach::components;
 use crate::{Warning, WarningKind, engines};
 
@@ -31,6 +32,14 @@ pub(crate) enum Kind {
     Cycle,
     /// A root that fetches much more than it needs
     OverFetch,
+    /// An asset that a trace frees, and reads again at once
+    Reloaded,
+    /// A load that a thread waited over a frame for
+    Blocking,
+    /// An asset that is still held after the level that follows its own
+    Outlived,
+    /// An asset that no trace loads
+    NeverLoaded,
 }
 
 #[derive(Serialize)]
@@ -56,7 +65,15 @@ impl Kind {
             Self::Unreached => "Assets that no declared root reaches",
             Self::Cycle => "Cycles",
             Self::OverFetch => "Roots that fetch much more than they need",
+            Self::Reloaded => "Assets that were freed and read again at once",
+            Self::Blocking => "Loads that blocked a thread",
+            Self::Outlived => "Assets that outlived their level",
+            Self::NeverLoaded => "Assets that no trace loads",
         }
+    }
+
+    pub fn needs_trace(self) -> bool {
+        self >= Self::Reloaded
     }
 }
 
@@ -90,7 +107,7 @@ impl<'a> Finding<'a> {
 
 impl<'a> Inspection<'a> {
     /// Sorted by kind, and then by the bytes at stake.
-    pub fn findings(&self, warnings: &'a [Warning]) -> Vec<Finding<'a>> {
+    pub fn findings(&self, warnings: &'a [Warning], runs: &[Timeline<'a>]) -> Vec<Finding<'a>> {
         let warned = warnings.iter().map(|warning| Finding {
             kind: if warning.kind == WarningKind::MissingReference { Kind::Missing } else { Kind::Warning },
             path: &warning.path,
@@ -105,6 +122,7 @@ impl<'a> Inspection<'a> {
         findings.extend(unreached(self.manifest));
         findings.extend(cycles(self.manifest));
         findings.extend(self.roots().filter_map(|root| self.over_fetch(root)));
+        findings.extend(traced::findings(self.manifest, runs));
         findings.sort_by_key(|finding| (finding.kind, Reverse(finding.size)));
         findings
     }

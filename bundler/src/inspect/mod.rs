@@ -18,6 +18,8 @@ pub(crate) mod place;
 pub(crate) mod starter;
 pub(crate) mod strategies;
 pub(crate) mod summary;
+pub(crate) mod timeline;
+pub(crate) mod traced;
 pub(crate) mod tree;
 pub(crate) mod weights;
 pub(crate) mod why;

@@ -11,6 +11,7 @@ use super::diff::{Change, Diff, FolderChange, Move, Rename};
 use super::findings::BlindSpot;
 use super::listing::RootRow;
 use super::place::purpose;
+use super::timeline::Timeline;
 use crate::notes::Notes;
 use crate::settings::Budgets;
 
@@ -31,6 +32,7 @@ const MODULES: &str = source!(
     "page/areas.js",
     "page/treemap.js",
     "page/detail.js",
+    "page/timeline.js",
     "page/views.js",
     "page/main.js"
 );
@@ -54,6 +56,10 @@ pub(crate) struct Page<'a> {
     not_checked: Vec<String>,
     changes: Option<Changes<'a>>,
     sentences: Vec<String>,
+    /// The assets whose content an earlier one has, each with that one.
+    twins: Vec<(usize, usize)>,
+    /// Each trace, with its file's name.
+    traces: Vec<(&'a str, &'a Timeline<'a>)>,
 }
 
 #[derive(Serialize)]
@@ -86,6 +92,7 @@ impl<'a> Page<'a> {
         notes: Option<&'a Notes<'a>>,
         budgets: Option<Budgets>,
         diff: Option<Diff<'a>>,
+        (trace_names, runs): (&'a [String], &'a [Timeline<'a>]),
     ) -> Self {
         let (manifest, mut sentences) = (inspection.manifest, Sentences::default());
         let bundles = manifest.bundles().map(|it| {
@@ -115,7 +122,7 @@ impl<'a> Page<'a> {
             names: manifest.assets().flat_map(other_names).collect(),
             late: manifest.assets().flat_map(late_references).collect(),
             budgets: inspection.verdicts(&budgets.unwrap_or_default()).iter().map(BudgetRow::new).collect(),
-            findings: finding_rows(inspection, notes, &mut sentences),
+            findings: finding_rows(inspection, notes, runs, &mut sentences),
             not_checked: inspection
                 .blind_spots(notes.is_some())
                 .iter()
@@ -124,6 +131,8 @@ impl<'a> Page<'a> {
                 .collect(),
             changes: diff.map(Changes::new),
             sentences: sentences.into_list(),
+            twins: twins(inspection),
+            traces: trace_names.iter().map(String::as_str).zip(runs).collect(),
         }
     }
 
@@ -149,6 +158,13 @@ fn asset_rows<'a>(inspection: &Inspection<'a>, sentences: &mut Sentences) -> Vec
     rows.collect()
 }
 
+fn twins(inspection: &Inspection<'_>) -> Vec<(usize, usize)> {
+    let mut first_with = HashMap::default();
+    let assets = inspection.manifest.assets();
+    let firsts = assets.map(|asset| (asset.index(), *first_with.entry(asset.hash()).or_insert(asset.index())));
+    firsts.filter(|(asset, first)| asset != first).collect()
+}
+
 fn other_names(asset: Asset<'_>) -> impl Iterator<Item = (usize, &'static str, &str)> {
     let labels = asset.labels().map(|name| ("Label", name));
     let names = labels.chain(asset.addresses().map(|name| ("Address", name)));
@@ -165,9 +181,10 @@ fn late_references(asset: Asset<'_>) -> impl Iterator<Item = (usize, &str, bool)
 fn finding_rows<'a>(
     inspection: &Inspection<'a>,
     notes: Option<&'a Notes<'a>>,
+    runs: &[Timeline<'a>],
     sentences: &mut Sentences,
 ) -> Vec<(&'static str, Vec<FindingRow<'a>>)> {
-    let findings = inspection.findings(notes.map_or(&[], |notes| &notes.warnings));
+    let findings = inspection.findings(notes.map_or(&[], |notes| &notes.warnings), runs);
     let groups = findings.chunk_by(|a, b| a.kind == b.kind).map(|same| {
         let rows =
             same.iter().map(|it| (it.path, it.line, it.message.clone(), sentences.number(it.hint), it.others.clone()));

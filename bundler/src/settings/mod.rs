@@ -56,6 +56,9 @@ pub(crate) struct Build {
     max_bundle_size: Option<Size>,
     max_over_fetch: Option<Share>,
     pub unreferenced: Unreferenced,
+    /// From the folder of the settings.
+    #[serde(deserialize_with = "values::one_or_many")]
+    pub traces: Vec<Name>,
 }
 
 #[derive(Deserialize)]
@@ -132,9 +135,6 @@ impl Settings {
 
     fn check(&self) -> Result<(), Error> {
         let refuse = |message: String| Err(Error::Settings { path: self.path.clone(), line: None, message });
-        if self.build.unreferenced == Unreferenced::Skip && self.roots.is_empty() {
-            return refuse("`unreferenced = \"skip\"` would ship nothing; declare what to ship in `[[roots]]`".into());
-        }
         if let Some(error) = self
             .budgets
             .labels

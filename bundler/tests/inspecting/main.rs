@@ -4,6 +4,7 @@ mod answers;
 mod checking;
 mod shell;
 mod text;
+mod traces;
 mod weights;
 
 #[path = "../support/mod.rs"]

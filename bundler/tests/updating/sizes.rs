@@ -139,3 +139,59 @@ proptest! {
         game.assert_is_current(&game.update().unwrap());
     }
 }
+
+/// What the next release costs with a patch, and what it costs with none.
+fn cost_of_both_routes(change: impl Fn(&Game), files: &[Vec<u8>]) -> [usize; 2] {
+    [1, 0].map(|patches| {
+        let game = Game::new();
+        files.iter().zip(0..).for_each(|(bytes, number)| _ = game.project.write(&format!("f/{number}.bin"), bytes));
+        game.publish();
+        game.update().unwrap();
+        change(&game);
+        game.publish_as(game.publication().patches(patches));
+        cost(&game)
+    })
+}
+
+#[test]
+fn a_base_is_found_by_content_whatever_its_name() {
+    for size in [40_000, 3 << 20] {
+        let files = [noise(21, size), noise(22, size)];
+        let change = |game: &Game| {
+            fs::remove_file(game.project.path("f/0.bin")).unwrap();
+            game.project.write("other/moved.dat", [&files[0][..size / 2], b"edit", &files[0][size / 2..]].concat());
+            game.project.write("other/copy.pak", [b"edit", &files[1][..]].concat());
+        };
+        assert!(cost_of_both_routes(change, &files)[0] < 2000, "{size}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn a_patch_never_makes_an_update_cost_more(
+        sizes in prop::collection::vec(prop_oneof![3 => 300..60_000usize, 1 => 600_000..1_200_000usize], 3),
+        steps in prop::collection::vec((0..5u8, 0..3usize, 0..3usize, 0.1..0.9f64), 1..4),
+    ) {
+        let files: Vec<_> = sizes.iter().zip(30..).map(|(&size, seed)| noise(seed, size)).collect();
+        let change = |game: &Game| {
+            for (number, &(kind, one, other, share)) in steps.iter().enumerate() {
+                let (old, new) = (format!("f/{one}.bin"), format!("g/{number}.dat"));
+                let (head, tail) = files[one].split_at((sizes[one] as f64 * share) as usize);
+                let edited = [head, b"edit", tail].concat();
+                match kind {
+                    0 => game.project.write(&old, edited),
+                    1 | 2 => game.project.write(&new, edited),
+                    3 => game.project.write(&new, head).write(&format!("{new}2"), tail),
+                    _ => game.project.write(&new, [&files[one][..], &files[other]].concat()),
+                };
+                if [1, 3].contains(&kind) {
+                    game.project.write(&old, "");
+                }
+            }
+        };
+        let [patched, plain] = cost_of_both_routes(change, &files);
+        prop_assert!(patched <= plain, "{patched} with a patch, {plain} with none");
+    }
+}

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use baler_manifest::format::{AssetDraft, Codec, Header};
-use baler_manifest::site::{Alias, Blob, Origin, Outline, Part, Patch, Span, Step, Window};
+use baler_manifest::site::{self, Alias, Blob, Origin, Outline, Part, Patch, Span, Step, Window};
 use baler_manifest::{Hash, Manifest};
 
 use crate::Target;

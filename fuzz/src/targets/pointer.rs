@@ -28,10 +28,8 @@ fn pointer(input: &[u8]) -> Option<()> {
 
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(POINTER_FILE), input).unwrap();
-    let installed = {
-        Folder::new(folder.path()).pointer().ok()?;
-        Installed::parse(bytes)?
-    };
+    Folder::new(folder.path()).pointer().ok()?;
+    let installed = Installed::parse(input)?;
     assert_eq!(Pointer::parse(installed.to_text().as_bytes()).unwrap(), installed.pointer);
     Some(())
 }
@@ -71,6 +69,8 @@ fn seeds() -> Vec<Vec<u8>> {
         manifest: pointer.manifest,
         catalogue: blob,
         previous: Some(blob.hash),
+        restores: Some(11),
+        is_overlay: true,
         patches: vec![(blob.hash, blob)],
     };
     let release = release.sign(std::slice::from_ref(&KEY));

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::runtime::{BundleOrder, EventStream, Preferences, State, View};
+use crate::runtime::{BundleOrder, EventStream, Preferences, State, Tracer, View};
 use crate::{Build, Error, Loader};
 
 /// Settings for a [`Loader`], from [`Loader::builder`].
@@ -92,6 +92,7 @@ impl LoaderBuilder {
             state.graph.events = EventStream::recording(self.event_capacity);
             state.graph.bundles.reports = Some(BundleOrder::default());
         }
+        state.graph.events.tracer = Tracer::from_environment();
         Loader::start(state)
     }
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use baler_manifest::{Asset, Manifest};
 
 use crate::runtime::Decoder;
-use crate::runtime::{Preferences, Runtime, State, View, sorted};
+use crate::runtime::{Preferences, Runtime, State, Tracer, View, sorted};
+use crate::trace::Record;
 use crate::{
     AssetInfo, BoxError, Build, Changes, Decoding, Error, ErrorKind, Event, LoaderBuilder, MountId, NeededRange,
     Snapshot, TimedEvent,
@@ -83,6 +84,19 @@ impl Loader {
         let events = &mut self.runtime().lock().graph.events;
         events.mark = Some(name.into());
         events.emit(|| Event::Mark(name.to_owned()));
+        events.trace(|| Record::Mark(name.into()));
+    }
+
+    /// From now on, records a [trace](crate::trace) in the file at `path`. It replaces nothing but an earlier trace.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, or is no trace.
+    pub fn trace(&self, path: impl AsRef<Path>) -> std::io::Result<()> {
+        let path = path.as_ref();
+        let named = |error: std::io::Error| std::io::Error::new(error.kind(), format!("`{}`: {error}", path.display()));
+        self.runtime().lock().graph.events.tracer = Some(Tracer::create(path).map_err(named)?);
+        Ok(())
     }
 
     /// All that has happened since events were last taken, in order. It is empty without

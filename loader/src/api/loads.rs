@@ -9,6 +9,7 @@ use super::hold::Hold;
 use super::request::handles;
 use crate::runtime::Decoder;
 use crate::runtime::{BundleFile, Guard, Located, Site, State, Target, TicketId, View};
+use crate::trace::Record;
 use crate::{AssetHandle, AssetInfo, Decoded, Error, ErrorKind, Loader, Request, Stream};
 
 /// Which assets a group is to hold.
@@ -66,6 +67,7 @@ impl Loader {
         let found = view.resolve(name)?;
         let (info, verify, bundle) = (AssetInfo::new(found), requests.verify, graph.bundles.insert(found));
         graph.bundles.report_opened(&mut graph.events);
+        graph.events.trace(|| Record::Stream(info.asset().path().into()));
         let open = graph.bundles.resident[bundle].file.reader();
         let hold = Hold::new(self.runtime(), graph, Target::Bundle(bundle), Location::caller());
         drop(guard);

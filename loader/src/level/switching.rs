@@ -195,5 +195,6 @@ impl Switching {
 }
 
 fn loading(plan: &Plan, loader: &Loader) -> Stage {
+    loader.mark(&plan.row.name);
     Stage::Loading(loader.request_all(plan.row.keys()))
 }

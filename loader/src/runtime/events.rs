@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::Tracer;
+use crate::trace::Record;
+
 /// Something that a loader did. A name that several builds have, such as those before and after a reload, comes and
 /// goes once for each.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -58,6 +61,8 @@ pub(crate) struct EventStream {
     recording: Option<Recording>,
     /// The game's latest mark. Leak reports use it, so it is kept even if events are not.
     pub mark: Option<Arc<str>>,
+    /// `None` unless a trace was asked for.
+    pub tracer: Option<Tracer>,
 }
 
 struct Recording {
@@ -70,7 +75,7 @@ struct Recording {
 impl EventStream {
     pub fn recording(capacity: usize) -> Self {
         let recording = Recording { started: Instant::now(), capacity, events: VecDeque::new(), lost: 0 };
-        Self { recording: Some(recording), mark: None }
+        Self { recording: Some(recording), ..Self::default() }
     }
 
     /// `event` is called only if events are recorded.
@@ -81,6 +86,15 @@ impl EventStream {
             events.pop_front();
             *lost += 1;
         }
+    }
+
+    /// `record` is called only if there is a trace. One that cannot be written ends, and the game goes on.
+    pub fn trace<'a>(&mut self, record: impl FnOnce() -> Record<'a>) {
+        self.tracer.take_if(|tracer| tracer.add(&record()).is_err());
+    }
+
+    pub fn flush_trace(&mut self) {
+        self.tracer.take_if(|tracer| tracer.flush().is_err());
     }
 
     pub fn take(&mut self) -> Vec<TimedEvent> {

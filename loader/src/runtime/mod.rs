@@ -15,6 +15,7 @@ mod job;
 mod races;
 mod requests;
 mod status;
+mod tracer;
 mod variants;
 mod view;
 
@@ -39,6 +40,7 @@ use requests::Requests;
 use shuttle::{sync, thread};
 pub use status::{Progress, Status};
 use sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use tracer::Tracer;
 pub(crate) use variants::Preferences;
 pub use view::MountId;
 pub(crate) use view::{Located, View, sorted};
@@ -140,6 +142,8 @@ impl Runtime {
 
     /// Works on one request on this thread until it has ended. The caller passes the result to [`Self::unlock`].
     pub fn drive<'a>(self: &'a Arc<Self>, mut state: Guard<'a>, id: TicketId) -> Guard<'a> {
+        let State { requests, graph, .. } = &mut *state;
+        requests.report_wait(graph, id);
         while state.requests.is_pending(id) {
             let sweep = state.sweep_job();
             let State { requests, graph, .. } = &mut *state;
@@ -182,6 +186,7 @@ impl Runtime {
             state.graph.bundles.forget_spare(&mut state.graph.garbage);
             state.requests.cancel_queue(&mut state.graph);
             state.graph.trim();
+            state.graph.events.flush_trace();
             let leftovers = (std::mem::take(&mut state.view), std::mem::take(&mut state.requests.decoders));
             state.graph.garbage.push(Item::Other(Box::new(leftovers)), 0);
             std::mem::take(&mut state.workers)

@@ -17,6 +17,7 @@ use super::graph::{TicketId, TicketKey};
 use super::job::{Job, Outcome, ReadJob, ReadResult};
 use super::{Decoder, Decoders};
 use crate::build::ReadMode;
+use crate::trace::Record;
 use crate::{Error, Progress, Status};
 
 /// The most urgent sorts first: by priority, then by age.
@@ -126,10 +127,18 @@ impl Requests {
         self.clock += 1;
         let paths = || roots.iter().map(|&root| nodes[root].content.path().to_owned()).collect();
         events.emit(|| Event::RequestStarted { request: self.clock, assets: paths() });
+        events.trace(|| Record::Request(self.clock, roots.iter().map(|&it| nodes[it].content.path().into()).collect()));
     }
 
     fn report_end(&self, graph: &mut Graph, request: u64, is_ready: bool) {
         graph.events.emit(|| Event::RequestEnded { request, is_ready });
+        graph.events.trace(|| Record::End(request, is_ready));
+    }
+
+    pub(super) fn report_wait(&self, graph: &mut Graph, id: TicketId) {
+        if self.is_pending(id) {
+            graph.events.trace(|| Record::Wait(self.tickets[id].rank.1));
+        }
     }
 
     /// Why reads are parked, for those that some request still needs.
@@ -292,6 +301,8 @@ impl Requests {
         }
         node.read = Read::Done;
         graph.events.emit(|| Event::AssetLoaded(node.content.path().to_owned()));
+        let content = &node.content;
+        graph.events.trace(|| Record::Load(content.path().into(), node.size, content.asset().bundle().name().into()));
         for watcher in std::mem::take(&mut node.watchers) {
             if self.is_pending(watcher) {
                 self.tickets[watcher].unread -= 1;

@@ -23,6 +23,16 @@ fn members(group: BalerGroup) -> Vec<String> {
 }
 
 #[test]
+fn a_trace_has_the_games_marks() {
+    let (folder, loader) = open(&game(), NO_THREADS);
+    let file = folder.path().join("run.trace");
+    unsafe {
+        assert_eq!([baler_trace(loader, c_path(&file).as_ptr()), baler_mark(loader, c"cave".as_ptr())], [BalerOk; 2])
+    };
+    assert!(std::fs::read_to_string(file).unwrap().contains(r#"{"mark":"cave"}"#));
+}
+
+#[test]
 fn an_asset_holds_its_dependencies_until_it_is_released() {
     let (_folder, loader) = open(&game(), BalerOptions::default());
     let level = get!(baler_load(loader, c"first".as_ptr()));

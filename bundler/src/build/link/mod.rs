@@ -11,6 +11,7 @@ mod graph;
 mod names;
 mod shipping;
 mod tags;
+mod traced;
 
 use base::Base;
 use catalog::Catalog;
@@ -41,6 +42,7 @@ pub(super) fn link<'a>(
         exported::adjust_links(&catalog, &mut links);
     }
     let mut declared = Declared::new(&catalog, &variants, settings, &mut links)?;
+    let stale_traces = traced::declare(&inputs.traces, &catalog, &mut declared);
     let shipping = Shipping::decide(&catalog, &links, &declared, settings);
     shipping.cut_references(&catalog, &mut links);
     if is_exported {
@@ -54,6 +56,7 @@ pub(super) fn link<'a>(
             || catalog.find(&warning.path).is_none_or(|name| shipping.ships(name))
     };
     warnings.retain(concerns_build);
+    warnings.extend(stale_traces);
     let mut diagnostics = faults::find(inputs, &catalog, &declared, &shipping, warnings);
     diagnostics.left_out.extend(earlier.left_out.iter().cloned().chain(shipping.left_out(&catalog, &declared)));
     diagnostics.left_out.sort();

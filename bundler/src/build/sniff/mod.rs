@@ -60,5 +60,5 @@ fn is_baler_output(start: &[u8]) -> bool {
     };
     // A format's version follows its magic, so text that starts with the same letters is not taken for it.
     let is_stored = || BALER_MAGICS.iter().any(|magic| start.starts_with(magic)) && start.get(11) == Some(&0);
-    is_stored() || is_report()
+    is_stored() || is_report() || start.starts_with(br#"{"baler_trace":"#)
 }

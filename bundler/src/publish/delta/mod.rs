@@ -1,10 +1,12 @@
 //! Makes the patch from one build to another.
 //!
 //! 1. Content that the old build has under any name costs nothing.
-//! 2. Each other content is paired with the old assets that it probably resembles (`similar`).
-//! 3. Chunks that it shares with its predecessor are copied. The rest is fresh (`steps`).
+//! 2. Each other content is paired with the old assets that it resembles, by name (`similar`) and by content
+//!    (`likeness`).
+//! 3. Chunks that it shares with any old asset are copied. The rest is fresh (`steps`).
 //! 4. Fresh bytes are gathered into windows, and each is compressed against the old ranges that go with them.
 
+mod likeness;
 mod similar;
 mod steps;
 mod windows;
@@ -18,6 +20,7 @@ use baler_loader::internal::{LocalContent, in_parallel};
 use baler_manifest::site::{Alias, Blob, Kind, Origin, Outline, Part, Patch};
 use baler_manifest::{Asset, Cause, Hash, Manifest};
 use foldhash::HashMap;
+use likeness::Likeness;
 use similar::SimilarAssets;
 use windows::Windows;
 
@@ -42,10 +45,11 @@ pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cau
     let (groups, aliases) = sort_out(old, new);
 
     let (similar, mut windows) = (SimilarAssets::new(old, new), Windows::default());
+    let likeness = Likeness::new(old, new, &groups.concat(), &local);
     let mut parts = Vec::new();
     for group in &groups {
         windows.start_part();
-        let targets = group.iter().map(|&asset| steps::of(asset, &similar, &local, &mut windows));
+        let targets = group.iter().map(|&asset| steps::of(asset, (&similar, &likeness), &local, &mut windows));
         parts.push(Part { targets: targets.collect::<io::Result<_>>()?, windows: Vec::new() });
     }
     let mut files = Vec::new();

@@ -70,7 +70,7 @@ impl<'a> SimilarAssets<'a> {
 }
 
 /// Whether a player who wants `new` is likely to have `old`.
-fn goes_with(old: Asset<'_>, new: Asset<'_>) -> bool {
+pub(super) fn goes_with(old: Asset<'_>, new: Asset<'_>) -> bool {
     let variant_of_old = variant(old);
     variant_of_old.is_empty() || variant_of_old == variant(new)
 }

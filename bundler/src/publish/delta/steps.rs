@@ -9,6 +9,7 @@ use baler_manifest::site::{Span, Step, Target, Window};
 use baler_manifest::{Asset, Hash};
 use foldhash::HashMap;
 
+use super::likeness::Likeness;
 use super::similar::SimilarAssets;
 use super::windows::{Fresh, Windows};
 
@@ -20,16 +21,17 @@ const DRIFT: u64 = 2 << 20;
 /// Also hands the fresh bytes, with the old ranges that they probably repeat, to `windows`.
 pub(super) fn of(
     asset: Asset<'_>,
-    similar: &SimilarAssets<'_>,
+    (similar, likeness): (&SimilarAssets<'_>, &Likeness<'_>),
     local: &LocalContent,
     windows: &mut Windows,
 ) -> io::Result<Target> {
     let old = similar.predecessor(asset);
-    let steps = match old {
-        Some(old) if old.size().min(asset.size()) > MAX_FRAME as u64 => {
-            align(&local.chunks_of(asset.hash())?, &local.chunks_of(old.hash())?, old.index() as u32)
-        }
-        _ => vec![Step::Fresh(asset.size())],
+    let steps = if asset.size() > MAX_FRAME as u64 {
+        let chunks = old.map(|old| local.chunks_of(old.hash())).transpose()?.unwrap_or_default();
+        let predecessor = (old.map_or(u32::MAX, |old| old.index() as u32), &chunks[..]);
+        align(&local.chunks_of(asset.hash())?, predecessor, |chunk| likeness.find(chunk, asset))
+    } else {
+        vec![Step::Fresh(asset.size())]
     };
     let whole = |old: Asset<'_>| Span { asset: old.index() as u32, start: 0, len: old.size() };
     let copy = |place: Option<usize>| match steps.get(place?) {
@@ -42,13 +44,16 @@ pub(super) fn of(
         let offsets = if matches!(step, Step::Fresh(_)) { 0..len } else { 0..0 };
         for offset in offsets.step_by(PIECE as usize) {
             let piece = offset..len.min(offset + PIECE);
-            let mut base: Vec<Span> = similar.neighbours(asset).into_iter().map(whole).collect();
-            if let Some(old) = old {
-                // What the fresh bytes replace lies between the copies on their two sides.
-                let from = copy(place.checked_sub(1)).map_or(0, |span| span.start + span.len);
-                let to = copy(Some(place + 1)).map_or(old.size(), |span| span.start);
-                let replaced = from..if to < from { old.size().min(from + len) } else { to };
-                let span = |range: Range<u64>| Span { start: range.start, len: range.end - range.start, ..whole(old) };
+            let related = similar.neighbours(asset).into_iter().chain(likeness.sources(asset).iter().copied());
+            let mut base: Vec<Span> = related.map(whole).collect();
+            let (before, after) = (copy(place.checked_sub(1)), copy(Some(place + 1)));
+            let mut sides: Vec<_> = [before, after].iter().filter_map(|&it| likeness.asset(it?.asset)).collect();
+            sides.dedup();
+            // Two sides' ranges fit in a window only if the run is short.
+            sides.truncate(if len <= DRIFT { 2 } else { 1 });
+            sides.extend(old.filter(|_| sides.is_empty()));
+            for (asset, replaced) in replaced(before, after, len, &sides) {
+                let span = |range: Range<u64>| Span { asset, start: range.start, len: range.end - range.start };
                 base.extend(counterparts(&piece, len, &replaced).map(span));
             }
             windows.add(Fresh { content: asset.hash(), start: start + offset, len: piece.end - offset }, base);
@@ -58,20 +63,50 @@ pub(super) fn of(
     Ok(Target { asset: asset.index() as u32, steps })
 }
 
-/// Copies each run of chunks that the old asset has too.
-fn align(new: &[Chunk], old: &[Chunk], asset: u32) -> Vec<Step> {
+/// Copies each run of chunks that the predecessor has too, or else that `elsewhere` finds.
+fn align<'a>(
+    new: &[Chunk],
+    (predecessor, old): (u32, &[Chunk]),
+    elsewhere: impl Fn(&Chunk) -> Option<(Asset<'a>, u64)>,
+) -> Vec<Step> {
     let starts: HashMap<Hash, u64> = old.iter().rev().map(|chunk| (chunk.hash, chunk.start)).collect();
     let at: HashMap<u64, Hash> = old.iter().map(|chunk| (chunk.start, chunk.hash)).collect();
+    // An edit leaves most chunks as they were, and other assets are not searched for its sake.
+    let is_edit = new.iter().filter(|chunk| starts.contains_key(&chunk.hash)).count() * 8 > new.len() * 7;
     let mut steps = Vec::new();
-    for &Chunk { hash, len, .. } in new {
-        match (steps.last_mut(), starts.get(&hash)) {
-            (Some(Step::Copy(span)), _) if at.get(&(span.start + span.len)) == Some(&hash) => span.len += len,
-            (_, Some(&start)) => steps.push(Step::Copy(Span { asset, start, len })),
+    for chunk @ &Chunk { hash, len, .. } in new {
+        let other = || (!is_edit).then(|| elsewhere(chunk))?.map(|(asset, start)| (asset.index() as u32, start));
+        let place = starts.get(&hash).map(|&start| (predecessor, start)).or_else(other);
+        let goes_on = |span: &Span| {
+            let end = span.start + span.len;
+            place == Some((span.asset, end)) || span.asset == predecessor && at.get(&end) == Some(&hash)
+        };
+        match (steps.last_mut(), place) {
+            (Some(Step::Copy(span)), _) if goes_on(span) => span.len += len,
+            (_, Some((asset, start))) => steps.push(Step::Copy(Span { asset, start, len })),
             (Some(Step::Fresh(run)), None) => *run += len,
             (_, None) => steps.push(Step::Fresh(len)),
         }
     }
     steps
+}
+
+/// The old ranges that a run of `len` fresh bytes between two copies probably replaces.
+fn replaced(before: Option<Span>, after: Option<Span>, len: u64, old: &[Asset<'_>]) -> Vec<(u32, Range<u64>)> {
+    let between = |old: &Asset<'_>| {
+        let own = |span: Option<Span>| span.filter(|span| span.asset as usize == old.index());
+        let from = own(before).map(|span| span.start + span.len);
+        let to = own(after).map(|span| span.start);
+        let range = match (from, to) {
+            // What lies before a copy out of the middle of a file is mostly no part of this one.
+            (None, Some(to)) if before.is_some() => to.saturating_sub(len)..to,
+            (from, Some(to)) if to >= from.unwrap_or(0) => from.unwrap_or(0)..to,
+            (Some(from), _) if after.is_some() => from..old.size().min(from + len),
+            (from, _) => from.unwrap_or(0)..old.size(),
+        };
+        (old.index() as u32, range)
+    };
+    old.iter().map(between).collect()
 }
 
 /// Where in `replaced` a piece of a run of `len` bytes lies, if the two are lined up at their starts or at their ends.

@@ -28,6 +28,7 @@ use super::events::{Event, EventStream};
 use super::garbage::{Garbage, Item};
 use super::view::{MountId, View};
 use crate::build::Reading;
+use crate::trace::Record;
 
 /// Names a request that waits for a node.
 pub(crate) type TicketId = Handle<TicketKey>;
@@ -115,6 +116,7 @@ impl Graph {
         match target {
             Target::Bundle(id) => self.bundles.hold(id),
             Target::Asset(id) => {
+                self.events.trace(|| Record::Hold(self.nodes[id].content.path().into(), site.to_string().into()));
                 self.raise(id);
                 while let Some(leader) = self.stack.pop() {
                     self.cache.remove(&mut self.nodes, leader);
@@ -134,6 +136,7 @@ impl Graph {
         match target {
             Target::Bundle(id) => self.bundles.release(id, &mut self.garbage),
             Target::Asset(id) => {
+                self.events.trace(|| Record::Release(self.nodes[id].content.path().into(), site.to_string().into()));
                 self.lower(id);
                 while let Some(leader) = self.stack.pop() {
                     self.for_each_outside_need(leader, Self::lower);
@@ -258,7 +261,10 @@ impl Graph {
                 Read::Waiting(Some(reading)) | Read::Parked(Some(reading)) => {
                     self.garbage.push(Item::Other(reading), 0)
                 }
-                Read::Done => self.events.emit(|| Event::AssetFreed(node.content.path().to_owned())),
+                Read::Done => {
+                    self.events.emit(|| Event::AssetFreed(node.content.path().to_owned()));
+                    self.events.trace(|| Record::Free(node.content.path().into()));
+                }
                 _ => {}
             }
             self.garbage.push(Item::Asset(node.content), node.bytes_read);

@@ -12,6 +12,7 @@ use super::context::Context;
 use super::layout;
 use super::platform::{Platform, Storage};
 use super::release::VerifiedRelease;
+use super::route::REQUEST_COST;
 use super::transfer::Transfer;
 use crate::internal::{ContentReader, LocalContent};
 use crate::update::Result;
@@ -59,22 +60,29 @@ impl Patching {
         )
     }
 
-    /// Keeps the parts that can be applied, and that seem cheaper than fetching what `lacking` needs of them.
-    /// Returns the content that they will make.
-    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], local: &LocalContent) -> HashSet<Hash> {
+    /// Keeps the parts that can be applied, and that make something that `lacking` needs. Returns the places of those
+    /// that also make other content, and so may cost more than they save.
+    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], local: &LocalContent) -> Vec<usize> {
         let contents = lacking.iter().flat_map(|bundle| bundle.contents()).map(|asset| asset.hash());
         let needed: HashSet<Hash> = contents.filter(|&content| !local.has(content)).collect();
-        let content = |target: &Target| new.asset_at(target.asset as usize).map(|asset| asset.hash());
-        let mut promised = HashSet::default();
-        for (part, is_chosen) in self.outline.patch.parts.iter().zip(&mut self.is_chosen) {
-            let useful = part.targets.iter().filter(|target| content(target).is_some_and(|it| needed.contains(&it)));
-            // Bundles store bytes in about a third of their size.
-            let pays = useful.clone().count() == part.targets.len()
-                || useful.map(Target::fresh_size).sum::<u64>() / 3 > part.stored_size();
-            *is_chosen = pays && part.spans().all(|span| local.has(old_content(&self.outline, span)));
-            promised.extend(part.targets.iter().filter(|_| *is_chosen).filter_map(content));
+        let mut doubtful = Vec::new();
+        for (place, (part, is_chosen)) in self.outline.patch.parts.iter().zip(&mut self.is_chosen).enumerate() {
+            let useful = made_by(part, new).filter(|content| needed.contains(content)).count();
+            *is_chosen = useful > 0 && part.spans().all(|span| local.has(old_content(&self.outline, span)));
+            // Finding out the other route's cost takes requests of its own.
+            let is_doubtful = useful < part.targets.len() && part.stored_size() > REQUEST_COST;
+            doubtful.extend((*is_chosen && is_doubtful).then_some(place));
         }
-        promised
+        doubtful
+    }
+
+    pub fn set_chosen(&mut self, part: usize, is_chosen: bool) {
+        self.is_chosen[part] = is_chosen;
+    }
+
+    /// The content that the chosen parts will make.
+    pub fn promised(&self, new: &Manifest) -> HashSet<Hash> {
+        self.parts().flat_map(|part| made_by(part, new)).collect()
     }
 
     /// How many bytes are still to be downloaded.
@@ -185,6 +193,10 @@ impl<P: Platform> Maker<'_, P> {
     fn read(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
         self.reader.read(old_content(self.outline, span), span.start, span.len, out).map_err(Error::in_local_content)
     }
+}
+
+fn made_by(part: &Part, new: &Manifest) -> impl Iterator<Item = Hash> {
+    part.targets.iter().filter_map(|target| Some(new.asset_at(target.asset as usize)?.hash()))
 }
 
 fn old_content(outline: &Outline, span: Span) -> Hash {

@@ -63,10 +63,23 @@ impl<P: Platform> UpdatePlan<P> {
         let manifest = self.take_manifest(monitor).await?;
         self.selection.check(&manifest)?;
         let lacking = self.inventory.lacking(&context, &manifest, saved);
-        let promised = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
-        let (_, size) = self.routes(&lacking, &promised.unwrap_or_default(), monitor).await?;
+        let doubtful = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
+        let mut size = self.cost(&manifest, &lacking, monitor).await?;
+        for part in doubtful.unwrap_or_default() {
+            self.patching.iter_mut().for_each(|patching| patching.set_chosen(part, false));
+            let without = self.cost(&manifest, &lacking, monitor).await?;
+            self.patching.iter_mut().for_each(|patching| patching.set_chosen(part, size <= without));
+            size = size.min(without);
+        }
         self.manifest = Some(manifest);
-        Ok(size + self.patching.as_ref().map_or(0, |patching| patching.left(&context.platform)))
+        Ok(size)
+    }
+
+    /// The bytes of the chosen parts of the patch, and of all that they leave to be fetched.
+    async fn cost(&self, manifest: &Manifest, lacking: &[Bundle<'_>], monitor: &Monitor) -> Result<u64> {
+        let promised = self.patching.as_ref().map(|patching| patching.promised(manifest));
+        let (_, size) = self.routes(lacking, &promised.unwrap_or_default(), monitor).await?;
+        Ok(size + self.patching.as_ref().map_or(0, |patching| patching.left(&self.release.context.platform)))
     }
 
     /// The release's manifest, which is downloaded whole if nothing else has given it.

@@ -17,7 +17,7 @@ use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 
 /// Bytes that cost about as much as a request, with its headers and its round trip.
-const REQUEST_COST: u64 = 4 << 10;
+pub(super) const REQUEST_COST: u64 = 4 << 10;
 
 /// How a bundle is got.
 pub(crate) enum Route {

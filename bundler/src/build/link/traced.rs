@@ -1,0 +1,39 @@
+//! Makes roots of what traces show a game to load, with a label for each mark.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use baler_manifest::nfc;
+use foldhash::HashMap;
+
+use super::catalog::Catalog;
+use super::declared::Declared;
+use crate::trace::Trace;
+use crate::warning::{Warning, WarningKind};
+
+/// Returns a warning if the traces name assets that are gone.
+pub(super) fn declare(traces: &[(PathBuf, Trace)], catalog: &Catalog<'_>, declared: &mut Declared) -> Option<Warning> {
+    let (first, _) = traces.first()?;
+    let Declared { facts, names } = declared;
+    // A run loads one language, and the label is meant for all.
+    let (mut name_of, mut variants) = (HashMap::default(), HashMap::<&str, Vec<u32>>::default());
+    for (name, file) in &names.variant_names {
+        name_of.insert(*file, name.as_str());
+        variants.entry(name).or_default().push(*file);
+    }
+    let mut gone = BTreeSet::new();
+    for (path, mark) in traces.iter().flat_map(|(_, trace)| trace.requested()).collect::<BTreeSet<_>>() {
+        let Some(asset) = catalog.find(path) else {
+            gone.insert(path);
+            continue;
+        };
+        for &name in name_of.get(&asset).map_or(&[asset][..], |name| &variants[name]) {
+            facts[name as usize].is_root = !facts[name as usize].is_sidecar;
+            names.labels.extend((!mark.is_empty()).then(|| (nfc(mark).into_owned(), name)));
+        }
+    }
+    let example = gone.first()?;
+    let message = format!("the project no longer has {} of the traced assets, such as `{example}`", gone.len());
+    let file = first.file_name().unwrap_or_default().to_string_lossy();
+    Some(Warning::new(WarningKind::UnusedPattern, &file, message, "record the game again"))
+}

@@ -1,0 +1,98 @@
+//! A trace, replayed into spans of time. All times are in microseconds.
+
+use std::collections::VecDeque;
+
+use baler_loader::trace::Record;
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::trace::Trace;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Timeline<'a> {
+    pub end: u64,
+    pub marks: Vec<(u64, &'a str)>,
+    pub requests: Vec<Request<'a>>,
+    pub stays: Vec<Stay<'a>>,
+    pub holds: Vec<Hold<'a>>,
+    #[serde(skip)]
+    pub streamed: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Request<'a> {
+    pub assets: Vec<&'a str>,
+    pub from: u64,
+    pub to: Option<u64>,
+    /// When a thread began to wait for it.
+    pub waited_from: Option<u64>,
+    pub is_ready: bool,
+}
+
+/// The time for which an asset is resident.
+#[derive(Serialize)]
+pub(crate) struct Stay<'a> {
+    pub asset: &'a str,
+    pub size: u64,
+    pub from: u64,
+    pub to: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Hold<'a> {
+    pub asset: &'a str,
+    pub site: &'a str,
+    pub from: u64,
+    pub to: Option<u64>,
+    /// How many marks had been made when it began, and when it or the trace ended.
+    pub marks: [usize; 2],
+}
+
+impl<'a> Timeline<'a> {
+    /// Of several equal holds or stays, the oldest ends first.
+    pub fn new(trace: &'a Trace) -> Self {
+        let mut timeline = Self::default();
+        let Self { end, marks, requests, stays, holds, streamed } = &mut timeline;
+        let mut pending = HashMap::default();
+        let mut resident = HashMap::<&str, VecDeque<usize>>::default();
+        let mut held = HashMap::<(&str, &str), VecDeque<usize>>::default();
+        for (time, record) in &trace.0 {
+            *end = (*end).max(*time);
+            let now = *end;
+            match record {
+                Record::Mark(name) => marks.push((now, name)),
+                Record::Request(number, assets) => {
+                    pending.insert(number, requests.len());
+                    let assets = assets.iter().map(|asset| &**asset).collect();
+                    requests.push(Request { assets, from: now, to: None, waited_from: None, is_ready: false });
+                }
+                Record::Wait(number) if let Some(&place) = pending.get(number) => {
+                    requests[place].waited_from.get_or_insert(now);
+                }
+                Record::End(number, is_ready) if let Some(place) = pending.remove(number) => {
+                    (requests[place].to, requests[place].is_ready) = (Some(now), *is_ready);
+                }
+                Record::Load(asset, size, _) => {
+                    resident.entry(asset).or_default().push_back(stays.len());
+                    stays.push(Stay { asset, size: *size, from: now, to: None });
+                }
+                Record::Free(asset) if let Some(place) = resident.get_mut(&**asset).and_then(VecDeque::pop_front) => {
+                    stays[place].to = Some(now);
+                }
+                Record::Hold(asset, site) => {
+                    held.entry((asset, site)).or_default().push_back(holds.len());
+                    holds.push(Hold { asset, site, from: now, to: None, marks: [marks.len(); 2] });
+                }
+                Record::Release(asset, site) => {
+                    if let Some(place) = held.get_mut(&(&**asset, &**site)).and_then(VecDeque::pop_front) {
+                        (holds[place].to, holds[place].marks[1]) = (Some(now), marks.len());
+                    }
+                }
+                Record::Stream(asset) => streamed.push(asset),
+                _ => {}
+            }
+        }
+        holds.iter_mut().filter(|hold| hold.to.is_none()).for_each(|hold| hold.marks[1] = marks.len());
+        timeline
+    }
+}

@@ -1,0 +1,72 @@
+//! What is worth a look in the runs of a game.
+
+use std::collections::BTreeMap;
+
+use baler_manifest::Manifest;
+use foldhash::{HashMap, HashSet};
+
+use super::findings::{Finding, Kind};
+use super::timeline::Timeline;
+use super::words::{count, size};
+
+/// An asset that comes back within this many microseconds could have stayed.
+const AT_ONCE: u64 = 1_000_000;
+/// A frame at 60 Hz.
+const FRAME: u64 = 16_667;
+
+/// One finding at most for each kind and asset.
+pub(crate) fn findings<'a>(manifest: &'a Manifest, runs: &[Timeline<'a>]) -> Vec<Finding<'a>> {
+    let mut found = BTreeMap::new();
+    let mut add = |kind: Kind, path: &'a str, message: String, hint: &'a str| {
+        let size = manifest.exact_asset(path).map_or(0, |asset| asset.size());
+        found.entry((kind, path)).or_insert(Finding {
+            kind,
+            path,
+            line: None,
+            message,
+            hint,
+            size,
+            others: Vec::new(),
+        });
+    };
+    for run in runs {
+        for (path, times) in reloads(run) {
+            let message = format!("it was freed and read again within a second, {}", count(times, "time"));
+            add(Kind::Reloaded, path, message, "load the new before you release the old, or set a memory budget");
+        }
+        for request in &run.requests {
+            let wait = request.waited_from.map_or(0, |from| request.to.unwrap_or(run.end) - from);
+            if let Some(path) = request.assets.first().filter(|_| wait > FRAME) {
+                let message = format!("a thread waited {} ms for it", wait / 1000);
+                add(Kind::Blocking, path, message, "use `request`, and go on until it is ready");
+            }
+        }
+        // A level lets go only once the next has loaded, so a hold may see one more mark. What is loaded before any mark
+        // is the game's own.
+        for hold in run.holds.iter().filter(|hold| hold.marks[0] > 0 && hold.marks[1] > hold.marks[0] + 1) {
+            let [own, next] = [hold.marks[0] - 1, hold.marks[0]].map(|mark| run.marks[mark].1);
+            let message = format!("{} took it under `{own}`, and still held it after `{next}`", hold.site);
+            add(Kind::Outlived, hold.asset, message, "release it with its level, or load it before the first mark");
+        }
+    }
+    let stays = runs.iter().flat_map(|run| &run.stays).map(|stay| stay.asset);
+    let loaded: HashSet<&str> = stays.chain(runs.iter().flat_map(|run| run.streamed.iter().copied())).collect();
+    let unloaded =
+        manifest.assets().filter(|it| !runs.is_empty() && it.owner().is_none() && !loaded.contains(it.path()));
+    for asset in unloaded {
+        let message = format!("{} that ships, and that no trace loads", size(asset.size()));
+        add(Kind::NeverLoaded, asset.path(), message, "record the part of the game that uses it, or leave it out");
+    }
+    found.into_values().collect()
+}
+
+fn reloads<'a>(run: &Timeline<'a>) -> BTreeMap<&'a str, usize> {
+    let (mut freed, mut times) = (HashMap::default(), BTreeMap::new());
+    for stay in &run.stays {
+        let gap = freed.insert(stay.asset, stay.to).flatten().and_then(|freed| stay.from.checked_sub(freed));
+        if gap.is_some_and(|gap| gap < AT_ONCE) {
+            *times.entry(stay.asset).or_default() += 1;
+        }
+    }
+    times
+}

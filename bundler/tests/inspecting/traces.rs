@@ -1,0 +1,113 @@
+//! What a run of a game tells a build and a check.
+
+use std::fs;
+
+use baler::Manifest;
+use baler_loader::Loader;
+
+use crate::json;
+use crate::support::{Project, noise, stderr};
+
+fn record(project: &Project, play: impl FnOnce(&Loader)) {
+    let loader = Loader::open(project.out()).unwrap();
+    loader.trace(project.beside("run.trace")).unwrap();
+    play(&loader);
+}
+
+fn labelled(project: &Project, label: &str) -> Vec<String> {
+    Manifest::open(project.out()).unwrap().labelled(label).map(|asset| asset.path().to_owned()).collect()
+}
+
+#[test]
+fn a_level_of_loose_files_is_packed_together() {
+    let project = Project::new();
+    let name = |file: u64| format!("art/{}/{file}.png", file % 7);
+    (0..800).for_each(|file| _ = project.write(&name(file), noise(file, 2000)));
+    project.build();
+    record(&project, |loader| {
+        for level in 0..20 {
+            loader.mark(&format!("level-{level}"));
+            (0..40).for_each(|step| drop(loader.load(&name(level + step * 20)).unwrap()));
+        }
+    });
+    assert!(project.run("build project -o out --trace run.trace --strict").status.success());
+    let manifest = Manifest::open(project.out()).unwrap();
+    let mut bundles: Vec<_> = manifest.labelled("level-3").map(|asset| asset.bundle()).collect();
+    bundles.sort_by_key(|bundle| bundle.index());
+    bundles.dedup();
+    let fetched: usize = bundles.iter().map(|bundle| bundle.assets().len()).sum();
+    assert_eq!(fetched, 40);
+    assert!(bundles.len() <= 3, "{} bundles", bundles.len());
+}
+
+#[test]
+fn traced_assets_ship_under_skip_in_every_language_and_gone_ones_are_one_warning() {
+    let project = Project::new();
+    let variants = "[[variants]]\ninclude = 'voice/{locale}/*'\nname = 'voice/*'";
+    for name in ["boot.txt", "film.bin", "voice/en/hi.ogg", "voice/pt/hi.ogg", "old1.txt", "old2.txt", "unused.txt"] {
+        project.write(name, name);
+    }
+    project.settings(variants).build();
+    record(&project, |loader| {
+        loader.set_variants(["en"]);
+        let _boot = loader.load("boot.txt").unwrap();
+        loader.mark("intro");
+        loader.load_all(["voice/hi.ogg", "old1.txt", "old2.txt", "boot.txt"]).unwrap();
+        loader.stream("film.bin").unwrap();
+    });
+    ["old1.txt", "old2.txt"].iter().for_each(|name| fs::remove_file(project.path(name)).unwrap());
+    fs::copy(project.beside("run.trace"), project.path("run.trace")).unwrap();
+    let report = project.settings(&format!("[build]\nunreferenced = 'skip'\ntraces = 'run.trace'\n{variants}")).build();
+    assert_eq!(labelled(&project, "intro"), ["boot.txt", "film.bin", "voice/en/hi.ogg", "voice/pt/hi.ogg"]);
+    assert_eq!(report.assets, 4);
+    assert!(matches!(&report.warnings[..], [warning] if warning.message.contains("2 of the traced assets")));
+}
+
+#[test]
+fn a_trace_is_whole_up_to_a_crash_however_it_is_saved() {
+    let project = Project::new();
+    project.write("a.txt", "a").build();
+    let loader = Loader::open(project.out()).unwrap();
+    loader.trace(project.beside("run.trace")).unwrap();
+    loader.mark("one");
+    std::mem::forget((loader.load("a.txt").unwrap(), loader));
+    let text = fs::read_to_string(project.beside("run.trace")).unwrap();
+    let build = |text: String| {
+        fs::write(project.beside("saved.trace"), text).unwrap();
+        project.run("build project -o out --trace saved.trace")
+    };
+    assert!(build(format!("\u{feff}{}\r\n[12,{{\"ma", text.replace('\n', "\r\n"))).status.success());
+    assert_eq!(labelled(&project, "one"), ["a.txt"]);
+    assert!(stderr(&build(text.replace("mark", "m\"ark"))).contains("damaged"));
+    assert!(stderr(&build(text.replace("trace\":1", "trace\":2"))).contains("newer"));
+    assert!(stderr(&build("notes".into())).contains("no trace"));
+
+    assert!(Loader::open(project.out()).unwrap().trace(project.beside("saved.trace")).is_err());
+    assert_eq!(fs::read(project.beside("saved.trace")).unwrap(), b"notes");
+}
+
+#[test]
+fn a_variable_starts_a_trace() {
+    let project = Project::new();
+    project.write("a.txt", "a").build();
+    let mut simulate = project.command("simulate out");
+    fs::write(project.beside("lines"), "mark one\nload a.txt").unwrap();
+    simulate.stdin(fs::File::open(project.beside("lines")).unwrap()).env("BALER_TRACE", "run.trace");
+    assert!(simulate.output().unwrap().status.success());
+    assert!(project.run("build project -o out --trace run.trace").status.success());
+    assert_eq!(labelled(&project, "one"), ["a.txt"]);
+}
+
+/// The file is version 1 of the format, and must never be made again.
+#[test]
+fn a_check_finds_what_is_wrong_in_a_run() {
+    let project = Project::new();
+    ["again", "slow", "leak", "shared", "unused"].iter().for_each(|name| _ = project.write(name, name));
+    project.build();
+    fs::write(project.beside("run.trace"), include_str!("version-1.trace")).unwrap();
+    let checked = json(&project, "check out --trace run.trace");
+    let row = |it: &serde_json::Value| format!("{} {}", it["kind"], it["path"]).replace('"', "");
+    let findings: Vec<_> = checked["findings"].as_array().unwrap().iter().map(row).collect();
+    assert_eq!(findings, ["reloaded again", "blocking slow", "outlived leak", "never-loaded unused"]);
+    assert!(stderr(&project.run("check out --deny outlived")).contains("--trace"));
+}

@@ -1,0 +1,39 @@
+//! The file in which a loader records what a game loads. `docs/traces.md` describes it.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// The first line of a trace. Each other line is an [`Entry`] as JSON.
+pub const HEADER: &str = r#"{"baler_trace":1}"#;
+
+/// The environment variable that names a file for every loader to record into.
+pub const VARIABLE: &str = "BALER_TRACE";
+
+/// Microseconds since the trace began, and what happened then.
+pub type Entry<'a> = (u64, Record<'a>);
+
+/// Something that a loader or its game did. Assets are named by path, and a *site* is `file:line:column` in the game.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Record<'a> {
+    /// The game has named what it does next.
+    Mark(Cow<'a, str>),
+    /// A load or a request began: its number, and what it asks for.
+    Request(u64, Vec<Cow<'a, str>>),
+    /// A thread began to wait for the request with this number.
+    Wait(u64),
+    /// A request ended: its number, and whether it is ready.
+    End(u64, bool),
+    /// An asset was read: its path, its size, and its bundle's name.
+    Load(Cow<'a, str>, u64, Cow<'a, str>),
+    /// An asset that had been read was freed.
+    Free(Cow<'a, str>),
+    /// An asset was opened as a stream.
+    Stream(Cow<'a, str>),
+    /// A handle or a request took hold of an asset: its path, and the site.
+    Hold(Cow<'a, str>, Cow<'a, str>),
+    /// Such a hold ended.
+    Release(Cow<'a, str>, Cow<'a, str>),
+}
