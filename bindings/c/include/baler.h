@@ -316,6 +316,12 @@ BalerStatus baler_set_variants(struct BalerLoader loader, const char *const *pre
 // Changes the memory budget, and frees what no longer fits.
 BalerStatus baler_set_memory_budget(struct BalerLoader loader, uint64_t bytes);
 
+// From now on, records what the loader does in the file at `path`. It replaces nothing but an earlier trace.
+BalerStatus baler_trace(struct BalerLoader loader, const char *path);
+
+// Names what the game is about to do, such as a level, for its trace.
+BalerStatus baler_mark(struct BalerLoader loader, const char *name);
+
 // What is resident now. It walks all of that, so it suits a debug display.
 BalerStatus baler_usage(struct BalerLoader loader, struct BalerUsage *out);
 
