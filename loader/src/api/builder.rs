@@ -12,6 +12,7 @@ use crate::{Build, Error, Loader};
 pub struct LoaderBuilder {
     threads: Option<usize>,
     verify: bool,
+    decode_all: bool,
     memory_budget: u64,
     max_asset_size: u64,
     variants: Preferences,
@@ -24,6 +25,7 @@ impl Default for LoaderBuilder {
         Self {
             threads: None,
             verify: true,
+            decode_all: false,
             memory_budget: 0,
             max_asset_size: 2 << 30,
             variants: Preferences::default(),
@@ -43,6 +45,12 @@ impl LoaderBuilder {
     /// Whether content is checked against its hash as it is read. It is by default.
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
+    }
+
+    /// Makes every load and request run the registered decoder of each asset that it needs, with that work in its
+    /// progress. Levels, labels and pools are then ready only when they can be drawn. Off by default.
+    pub fn decode_all(self, decode_all: bool) -> Self {
+        Self { decode_all, ..self }
     }
 
     /// Keeps released assets while all resident assets together fit in `bytes`, and then frees the least recently
@@ -87,6 +95,7 @@ impl LoaderBuilder {
         state.threads = self.threads;
         state.max_asset_size = self.max_asset_size;
         state.requests.verify = self.verify;
+        state.requests.decodes_all = self.decode_all;
         state.graph.budget = self.memory_budget;
         if self.record_events {
             state.graph.events = EventStream::recording(self.event_capacity);

@@ -86,6 +86,7 @@ impl Loader {
         let found = view.resolve(name)?;
         if let Some(id) = graph.find(found.asset.path())
             && graph.nodes[id].complete
+            && !requests.decodes_all
             && decoder.as_ref().is_none_or(|decoder| graph.nodes[id].content.has_value(decoder.kind))
         {
             requests.report_hit(graph, id);

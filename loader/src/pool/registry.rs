@@ -8,7 +8,7 @@ use baler_common::internal::{Arena, Guards};
 
 use super::chain::{Chain, Node, Nodes};
 use super::{Instance, PoolError, PoolSettings, PrefabSettings, PrefabStats};
-use crate::{AssetHandle, Loader, Request};
+use crate::{AssetHandle, AssetInfo, Loader, Request};
 
 pub type PoolId = Handle<PoolSettings>;
 pub type PrefabId = Handle<PrefabSettings>;
@@ -120,7 +120,8 @@ impl<P> Registry<P> {
     }
 
     pub fn find_prefab(&self, pool: &str, key: &str) -> Option<PrefabId> {
-        self.pools[self.find_pool(pool)?].prefabs.get(key).copied()
+        let prefabs = &self.pools[self.find_pool(pool)?].prefabs;
+        prefabs.get(key).or_else(|| prefabs.get(one_spelling(&self.loader.find(key).ok()?, key))).copied()
     }
 
     /// Makes the prefab pool on first use.
@@ -129,7 +130,11 @@ impl<P> Registry<P> {
         if let Some(&prefab) = self.pools[pool].prefabs.get(key) {
             return Ok(prefab);
         }
-        self.loader.find(key)?;
+        let found = self.loader.find(key)?;
+        let spelling = one_spelling(&found, key);
+        if let Some(&prefab) = self.pools[pool].prefabs.get(spelling) {
+            return Ok(prefab);
+        }
         let prefab = self.prefabs.insert(PrefabPool {
             key: key.into(),
             pool,
@@ -141,7 +146,7 @@ impl<P> Registry<P> {
             warm_to: 0,
             request: None,
         });
-        self.pools[pool].prefabs.insert(key.into(), prefab);
+        self.pools[pool].prefabs.insert(spelling.into(), prefab);
         Ok(prefab)
     }
 
@@ -181,6 +186,12 @@ impl<P> Registry<P> {
         own.recount(self.now);
         Some(self.pools[own.pool].dormant.take(&mut self.nodes, handle))
     }
+}
+
+/// An asset's path, so that its other names lead to the same prefab. A variant's name stays, as it may mean another
+/// file later.
+fn one_spelling<'a>(found: &'a AssetInfo, key: &'a str) -> &'a str {
+    if found.asset().variant_name().is_some() { key } else { found.asset().path() }
 }
 
 pub enum Dormant {

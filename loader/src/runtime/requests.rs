@@ -39,7 +39,8 @@ pub(crate) struct Ticket {
     decoder: Option<Arc<Decoder>>,
     /// The next is last.
     to_decode: Vec<(NodeId, Arc<Decoder>)>,
-    decoding: bool,
+    /// The size of the asset that a decoder is at work on.
+    decoding: Option<u64>,
 }
 
 #[derive(Default)]
@@ -47,6 +48,7 @@ pub(crate) struct Requests {
     pub tickets: Arena<Ticket, TicketKey>,
     pub decoders: Decoders,
     pub verify: bool,
+    pub decodes_all: bool,
     /// The pending background requests.
     queue: BTreeMap<Rank, TicketId>,
     clock: u64,
@@ -97,7 +99,7 @@ impl Requests {
             unread: to_read.len(),
             decoder,
             to_decode: Vec::new(),
-            decoding: false,
+            decoding: None,
         });
         let mut progress = Progress::default();
         for &node in &to_read {
@@ -108,6 +110,11 @@ impl Requests {
                 node.watchers.retain(|&watcher| self.is_pending(watcher));
             }
             node.watchers.push(id);
+        }
+        if self.decodes_all {
+            let to_decode = self.undecoded(graph, &self.tickets[id]);
+            progress.total =
+                to_decode.iter().fold(progress.total, |sum, it| sum.saturating_add(graph.nodes[it.0].size));
         }
         let ticket = &mut self.tickets[id];
         (ticket.progress, ticket.to_read) = (progress, to_read.into());
@@ -212,7 +219,7 @@ impl Requests {
         if let Some(mut ticket) = self.tickets.remove(id) {
             ticket.release(graph);
             // Its decoders and its error may own handles too.
-            if ticket.decoder.is_some() || matches!(ticket.status, Status::Failed(_)) {
+            if ticket.decoder.is_some() || !ticket.to_decode.is_empty() || matches!(ticket.status, Status::Failed(_)) {
                 graph.garbage.push(Item::Other(Box::new(ticket)), 0);
             }
         }
@@ -240,7 +247,8 @@ impl Requests {
             Outcome::Swept => graph.garbage.swept(),
             Outcome::Decoded(id, Err(error)) => self.fail(graph, id, error),
             Outcome::Decoded(id, Ok(())) if self.is_pending(id) => {
-                self.tickets[id].decoding = false;
+                let size = self.tickets[id].decoding.take().filter(|_| self.decodes_all);
+                self.tickets[id].progress.done += size.unwrap_or(0);
                 if self.tickets[id].to_decode.is_empty() {
                     self.end(graph, id, Status::Ready);
                 }
@@ -326,21 +334,36 @@ impl Requests {
         for node in graph.walk(&ticket.roots, |node| !node.complete) {
             graph.nodes[node].complete = true;
         }
-        if let (Some(decoder), &[root]) = (&ticket.decoder, &ticket.roots[..])
-            && !graph.nodes[root].content.has_value(decoder.kind)
-        {
-            let mut needs = graph.walk(&[root], |_| true);
-            needs.swap_remove(0);
-            needs.sort_unstable_by_key(|&need| Reverse(graph.nodes[need].order));
-            let undecoded = needs.into_iter().filter_map(|need| {
-                let content = &graph.nodes[need].content;
-                let decoder = self.decoders.for_path(content.path())?;
-                (!content.has_value(decoder.kind)).then(|| (need, decoder.clone()))
-            });
-            ticket.to_decode = [(root, decoder.clone())].into_iter().chain(undecoded).collect();
-        } else {
+        let to_decode = self.undecoded(graph, &self.tickets[id]);
+        let ticket = &mut self.tickets[id];
+        if self.decodes_all {
+            // Other requests may have decoded some since this one began.
+            let left: u64 = to_decode.iter().map(|(node, _)| graph.nodes[*node].size).sum();
+            ticket.progress.total = ticket.progress.total.max(ticket.progress.done + left);
+            ticket.progress.done = ticket.progress.total - left;
+        }
+        ticket.to_decode = to_decode;
+        if ticket.to_decode.is_empty() {
             self.end(graph, id, Status::Ready);
         }
+    }
+
+    /// What a request has yet to decode, each asset before those that it needs.
+    fn undecoded(&self, graph: &mut Graph, ticket: &Ticket) -> Vec<(NodeId, Arc<Decoder>)> {
+        let typed = ticket.decoder.clone().zip(ticket.roots.first().copied());
+        let typed = typed.filter(|(decoder, root)| !graph.nodes[*root].content.has_value(decoder.kind));
+        if typed.is_none() && !self.decodes_all {
+            return Vec::new();
+        }
+        let mut needs = graph.walk(&ticket.roots, |_| true);
+        needs.retain(|need| ticket.decoder.is_none() || *need != ticket.roots[0]);
+        needs.sort_unstable_by_key(|&need| Reverse(graph.nodes[need].order));
+        let undecoded = needs.into_iter().filter_map(|need| {
+            let content = &graph.nodes[need].content;
+            let decoder = self.decoders.for_path(content.path())?;
+            (!content.has_value(decoder.kind)).then(|| (need, decoder.clone()))
+        });
+        typed.map(|(decoder, root)| (root, decoder)).into_iter().chain(undecoded).collect()
     }
 }
 
@@ -354,9 +377,9 @@ impl Ticket {
         if self.unread > 0 {
             return self.next_read(graph, mode, resumes).map(Job::Read);
         }
-        let (node, decoder) = self.to_decode.pop_if(|_| !self.decoding)?;
-        self.decoding = true;
+        let (node, decoder) = self.to_decode.pop_if(|_| self.decoding.is_none())?;
         let node = &graph.nodes[node];
+        self.decoding = Some(node.size);
         let needs = node.needs.iter().map(|&need| graph.nodes[need].content.clone()).collect();
         Some(Job::Decode { ticket: id, decoder, content: node.content.clone(), needs })
     }

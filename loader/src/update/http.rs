@@ -12,6 +12,8 @@ pub struct Request {
     pub url: String,
     /// The bytes that are wanted, unless that is all of them. Answering with the whole file is allowed.
     pub range: Option<Range<u64>>,
+    /// Further headers, as names and values. They are for this URL's host alone, and must not follow a redirect away.
+    pub headers: Vec<(String, String)>,
 }
 
 /// An answer to a [`Request`], after any redirects. Its body must not be decompressed on the way.

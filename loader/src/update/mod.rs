@@ -38,7 +38,7 @@ mod selection;
 
 pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo};
 #[cfg(feature = "update")]
-pub use blocking::{Check, Job, Transport, Update, Updater, UpdaterBuilder};
+pub use blocking::{Check, Credentials, Job, Transport, Update, Updater, UpdaterBuilder};
 pub use error::{Error, ErrorKind, Reason};
 pub use http::{Request, Response};
 pub use monitor::{Monitor, Progress};

@@ -171,3 +171,20 @@ fn a_decoder_and_its_error_may_hold_handles() {
         });
     }
 }
+
+#[test]
+fn under_decode_all_a_group_is_ready_when_it_is_decoded_and_its_progress_says_so() {
+    let loader = Loader::builder().threads(0).decode_all(true).with_build(models().source().build());
+    let (decoded, _) = register(&loader);
+    let request = loader.request_folder("props");
+    let mut fractions = vec![request.progress().fraction()];
+    while request.try_get().is_none() {
+        assert!(request.progress().fraction() < 1.0);
+        loader.update(1);
+        fractions.push(request.progress().fraction());
+    }
+    assert!(fractions.is_sorted() && fractions.contains(&0.5) && fractions.ends_with(&[1.0]), "{fractions:?}");
+    assert_eq!(decoded.load(Ordering::Relaxed), 1);
+    assert_eq!(loader.load("props/a.model").unwrap().decoded::<Model>().unwrap().0.0, 7);
+    assert_eq!(loader.load("c.model").unwrap_err().kind(), ErrorKind::Decode);
+}

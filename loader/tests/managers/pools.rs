@@ -227,3 +227,15 @@ fn spawning_and_despawning_from_a_warm_pool_allocates_nothing() {
     assert!(frame(true) > 0);
     assert_eq!([frame(false), frame(false)], [0, 0]);
 }
+
+#[test]
+fn all_names_of_an_asset_are_one_prefab() {
+    let loader = build().asset("foes/cat", "cat").address("kitten").loader();
+    let (mut pools, mut world) = (PoolManager::<Critter>::new(&loader), World::default());
+    pools.add_pool(POOL, PoolSettings::new()).unwrap();
+    for name in ["kitten", "foes/cat", "foes\\cat"] {
+        pools.spawn(&mut world, POOL, name, Orders::default()).unwrap();
+    }
+    let listed: Vec<_> = pools.all_stats().map(|(_, prefab, stats)| (prefab, stats.active)).collect();
+    assert_eq!(listed, [("foes/cat", 3)]);
+}

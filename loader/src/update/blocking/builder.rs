@@ -8,16 +8,17 @@ use std::time::Duration;
 use baler_manifest::format::{Codec, Disk, Folder};
 use baler_manifest::site::{PublicKey, check_channel};
 
+use super::authorized::{Authorize, Authorized, Credentials};
 use super::native::Native;
 use super::transport::Transport;
 use super::updater::Updater;
 use crate::Build;
 use crate::internal::http::Client;
 use crate::internal::without_secrets;
-use crate::update::Result;
 use crate::update::core::{Context, Hosts, ShippedBuild};
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
+use crate::update::{Request, Result};
 
 /// Sets an [`Updater`] up.
 #[must_use]
@@ -36,6 +37,7 @@ pub struct UpdaterBuilder {
     first_pause: Duration,
     authorities: Option<Vec<u8>>,
     transport: Option<Arc<dyn Transport>>,
+    authorize: Option<Arc<Authorize>>,
     disk: Disk,
     writes_godot_packs: bool,
 }
@@ -58,6 +60,7 @@ impl Updater {
             first_pause: Duration::from_millis(500),
             authorities: None,
             transport: None,
+            authorize: None,
             disk: Disk::synced(),
             writes_godot_packs: false,
         }
@@ -129,6 +132,15 @@ impl UpdaterBuilder {
         Self { transport: Some(Arc::new(transport)), ..self }
     }
 
+    /// Calls `authorize` before each request to the first site, to add headers or to sign the URL. After a 401 or 403
+    /// it is called once more, with [`Credentials::Refused`]. It runs on several of the updater's threads at once.
+    pub fn authorize(
+        self,
+        authorize: impl Fn(&mut Request, Credentials) -> std::io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { authorize: Some(Arc::new(authorize)), ..self }
+    }
+
     /// Stores each bundle uncompressed, as a pack that Godot 4 can mount. It is for builds made with `--godot-pack`.
     pub fn godot_packs(self) -> Self {
         Self { writes_godot_packs: true, ..self }
@@ -148,6 +160,11 @@ impl UpdaterBuilder {
         let client = || Client::new(self.timeout, self.authorities.as_deref()).map(|it| Arc::new(it) as _);
         let transport = self.transport.map_or_else(client, Ok);
         let transport = transport.map_err(|error| Error::setting("certificate authorities", error))?;
+        let site = format!("{}/", sites[0].split(['?', '#']).next().unwrap_or_default().trim_end_matches('/'));
+        let transport = match self.authorize {
+            Some(authorize) => Arc::new(Authorized { inner: transport, site, authorize }),
+            None => transport,
+        };
         let context = Context {
             platform: Native {
                 transport,

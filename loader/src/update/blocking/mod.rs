@@ -1,5 +1,6 @@
 //! Drives the updater's core with blocking calls: over HTTP or a game's own transport, into a folder, on threads.
 
+mod authorized;
 mod background;
 mod builder;
 mod folder;
@@ -11,6 +12,7 @@ mod sweep;
 mod transport;
 mod updater;
 
+pub use authorized::Credentials;
 pub use builder::UpdaterBuilder;
 pub use job::Job;
 pub use outcome::{Check, Update};

@@ -39,12 +39,17 @@ impl Transport for Client {
     fn get(&self, request: &Request) -> io::Result<Response> {
         // Redirects are followed here, since each address may need another proxy.
         let mut url = request.url.clone();
+        let mut first: Option<Uri> = None;
         for _ in 0..=MOST_REDIRECTS {
             let uri: Uri = url.replace(' ', "%20").parse().map_err(io::Error::other)?;
             let call = request
                 .range_header()
                 .into_iter()
                 .fold(http::Request::get(&uri), |it, range| it.header("range", range));
+            let first = first.get_or_insert_with(|| uri.clone());
+            let is_same_host = (first.scheme(), first.authority()) == (uri.scheme(), uri.authority());
+            let own = request.headers.iter().filter(|_| is_same_host);
+            let call = own.fold(call, |it, (name, value)| it.header(name, value));
             let (head, body) =
                 self.send(call.body(()).map_err(io::Error::other)?).map_err(ureq::Error::into_io)?.into_parts();
             let headers =
@@ -62,7 +67,7 @@ impl Transport for Client {
 }
 
 /// Answers from a site in a folder, whose requests have a path in place of a URL.
-pub(super) fn get_file(Request { url, range }: &Request) -> io::Result<Response> {
+pub(super) fn get_file(Request { url, range, .. }: &Request) -> io::Result<Response> {
     let (mut file, start) =
         (File::open(url.replace('/', MAIN_SEPARATOR_STR))?, range.as_ref().map_or(0, |it| it.start));
     file.seek(io::SeekFrom::Start(start))?;

@@ -56,7 +56,7 @@ impl Host {
         monitor: &Monitor,
     ) -> Result<Opened<P::Body>> {
         let start = range.as_ref().map_or(0, |range| range.start);
-        let request = Request { url: format!("{}/{file}{}", self.base, self.query), range };
+        let request = Request { url: format!("{}/{file}{}", self.base, self.query), range, headers: Vec::new() };
         let Response { status, content_range, retry_after: wait, body } = platform.get(request, monitor).await?;
         match status {
             200 => Ok(Opened { body, position: 0, is_whole: true }),
