@@ -6,7 +6,7 @@ use std::rc::Rc;
 use baler_manifest::format::{Lists, Number};
 use foldhash::HashMap;
 
-use super::run_set::{RunSet, Tally};
+use super::run_set::RunSet;
 
 /// For each node, a set of its own numbers and those of all nodes above it. Equal sets are one, with one id.
 pub(crate) struct Inherited<N = u32> {
@@ -62,13 +62,14 @@ impl<N: Number> Inherited<N> {
     }
 
     /// For each number below `numbers`, the sum of the weights of the `groups` of nodes that inherit it.
+    #[cfg(feature = "cli")]
     pub fn sums<const K: usize>(
         &self,
         numbers: usize,
         groups: &Lists<u32, N>,
         weight: impl Fn(u32) -> [u64; K],
     ) -> Vec<[u64; K]> {
-        let mut tally = Tally::new(numbers);
+        let mut tally = super::run_set::Tally::new(numbers);
         let mut by_id = vec![[0; K]; self.sets.len()];
         for group in 0..groups.rows() as u32 {
             match self.distinct_ids(groups.row(group).iter().copied())[..] {

@@ -8,5 +8,6 @@ mod shard;
 mod shared;
 
 pub(super) use local::{BundleStamps, FileFacts, LocalCache, Record, Records};
+#[cfg(feature = "cli")]
 pub(crate) use shard::Shard;
 pub(super) use shared::SharedCache;
