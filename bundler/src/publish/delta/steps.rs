@@ -49,6 +49,10 @@ pub(super) fn of(
             let (before, after) = (copy(place.checked_sub(1)), copy(Some(place + 1)));
             let mut sides: Vec<_> = [before, after].iter().filter_map(|&it| likeness.asset(it?.asset)).collect();
             sides.dedup();
+            // A stray chunk from another file must not displace the file's own earlier state.
+            if let Some(old) = old.filter(|old| old.path() == asset.path() && !sides.contains(old)) {
+                sides.insert(0, old);
+            }
             // Two sides' ranges fit in a window only if the run is short.
             sides.truncate(if len <= DRIFT { 2 } else { 1 });
             sides.extend(old.filter(|_| sides.is_empty()));
