@@ -167,3 +167,20 @@ fn without_the_extension_the_addon_still_mounts_the_packs() {
     let (studio, _server) = Studio::ship(|_| Manner::Good, false);
     assert_eq!(studio.play("update"), format!("{FIRST}UNSUPPORTED restart: false \n"));
 }
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_trace_has_the_paths_that_a_script_puts_together() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    let script = "extends Node\nfunc _ready():\n\tBaler.mark(\"cave\")\n\tload(\"res://ca%s.tscn\" % \"ve\")\n\tBaler.mark(\"out\")\n";
+    studio.0.write("walker.gd", script).write("cave.tscn", "[gd_scene format=3]\n[node name=\"Cave\" type=\"Node\"]\n");
+    studio.edit("project.godot", "baler.gd\"\n", "baler.gd\"\nWalker=\"*res://walker.gd\"\n");
+    studio.release("game");
+    let output = studio.game("look").env("BALER_TRACE", studio.0.beside("run.trace")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout) + &*stderr(&output), FIRST);
+    assert!(fs::read_to_string(studio.0.beside("run.trace")).unwrap().contains(r#"{"free":"cave.tscn"}"#));
+
+    studio.baler("build project -o out --trace run.trace");
+    let manifest = baler::Manifest::open(studio.0.out()).unwrap();
+    assert_eq!(Vec::from_iter(manifest.labelled("cave").map(|asset| asset.path())), ["cave.tscn"]);
+}

@@ -9,11 +9,12 @@ use crate::export::files::{make_folders, write_whole};
 use crate::export::write_text;
 
 const FOLDER: &str = "addons/baler";
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     ("plugin.cfg", include_str!("addon/plugin.cfg")),
     ("plugin.gd", include_str!("addon/plugin.gd")),
     ("export.gd", include_str!("addon/export.gd")),
     ("baler.gd", include_str!("addon/baler.gd")),
+    ("trace.gd", include_str!("addon/trace.gd")),
     ("update_screen.gd", include_str!("addon/update_screen.gd")),
     ("update_screen.tscn", include_str!("addon/update_screen.tscn")),
 ];

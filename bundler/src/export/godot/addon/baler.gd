@@ -29,6 +29,7 @@ class Result:
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
 var _is_busy: bool = false
 var _has_started: bool = false
+var _trace: ResourceFormatLoader
 
 
 func _init() -> void:
@@ -39,6 +40,17 @@ func _init() -> void:
 	for file: String in FileAccess.get_file_as_string(folder + "/packs.txt").split("\n", false):
 		if not ProjectSettings.load_resource_pack(folder.path_join(file)):
 			push_error("Baler: `%s` is absent or damaged" % folder.path_join(file))
+
+
+func _enter_tree() -> void:
+	var path: String = OS.get_environment("BALER_TRACE")
+	var error: Error = OK if path == "" else trace(path)
+	if error != OK:
+		push_error("BALER_TRACE: `%s`: %s" % [path, error_string(error)])
+
+
+func _exit_tree() -> void:
+	_end_trace()
 
 
 func _ready() -> void:
@@ -73,9 +85,33 @@ func has_label(label: String) -> bool:
 	return _ask({"call": "has_label", "label": label}).get("answer", not _is_bundled())
 
 
+## From now on, records what the game loads in this file. It replaces nothing but an earlier trace.
+func trace(path: String) -> Error:
+	_end_trace()
+	# Not preloaded, as the pack that starts the game holds only what it must.
+	var recorder: ResourceFormatLoader = load("res://addons/baler/trace.gd").new()
+	var error: Error = recorder.start(path)
+	if error == OK:
+		_trace = recorder
+		get_tree().process_frame.connect(_trace.note_freed)
+	return error
+
+
+## Names what the game is about to do, such as a level, for its trace.
+func mark(label: String) -> void:
+	if _trace != null:
+		_trace.mark(label)
+
+
 func restart() -> void:
 	OS.set_restart_on_exit(true, OS.get_cmdline_args())
 	get_tree().quit()
+
+
+func _end_trace() -> void:
+	if _trace != null:
+		_trace.stop()
+		_trace = null
 
 
 func _is_bundled() -> bool:
