@@ -88,7 +88,7 @@ fn small_assets(scratch: &Scratch, build: &Build) -> Result {
     let (mut anchors, mut plain, mut compressed) = (Vec::new(), Vec::new(), Vec::new());
     for bundle in build.manifest().bundles().filter(|bundle| bundle.kind() != BundleKind::Raw) {
         let file = build.open_stored(bundle)?;
-        let index = BundleIndex::read(file.size(), |range| file.read(range))?;
+        let index = BundleIndex::read(build.codec(), file.size(), |range| file.read(range))?;
         let mut assets = bundle.contents().filter(|asset| asset.dependencies().len() + asset.dependents().len() == 0);
         anchors.extend(assets.next().map(Asset::path));
         for asset in assets.filter(|asset| asset.size() <= SMALL) {

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Prints the bytes that a player downloads between two versions of a project, beside xdelta3's patch of sorted tars.
+# Prints the bytes that a player downloads between two versions of a project, beside others' patches of sorted tars.
+# It needs xdelta3, zstd and Python's hdiffpatch.
 #
 #   bundler/benches/update_size.sh BALER OLD_PROJECT NEW_PROJECT
 set -euo pipefail
@@ -34,5 +35,10 @@ pack new
 
 echo "changed files:       $(diff -rqN "$work/old" "$work/new" | wc -l || true)"
 echo "xdelta3 -9:          $(xdelta3 -9 -e -A= -B $((1 << 30)) -c -s "$work/old.tar" "$work/new.tar" | wc -c)"
+echo "zstd --patch-from:   $(zstd -q -19 --long=30 -c --patch-from="$work/old.tar" "$work/new.tar" 2>/dev/null | wc -c)"
+echo "HDiffPatch:          $(python3 -c '
+import sys, hdiffpatch
+old, new = (open(name, "rb").read() for name in sys.argv[1:])
+print(min(len(hdiffpatch.diff(old, new, compression=name)) for name in ("zstd", "lzma")))' "$work/old.tar" "$work/new.tar")"
 echo "Baler, with a patch: $(update site patched)"
 echo "Baler, with none:    $(update bare ranged)"

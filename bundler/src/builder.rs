@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::build::{Options, build};
+use crate::cook::Cooker;
 use crate::scan::Scanner;
-use crate::{Error, Profile, Progress, Report, Strategy};
+use crate::{ContentKey, Error, Profile, Progress, Report, Strategy};
 
 /// Builds a project. What is set here wins over the project's `baler.toml`.
 #[derive(Clone)]
@@ -84,6 +85,33 @@ impl Builder {
     /// Adds a scanner for a format of the game's own.
     pub fn scanner(mut self, scanner: impl Scanner + 'static) -> Self {
         self.0.scanners.push(Arc::new(scanner));
+        self
+    }
+
+    /// Chooses the `[[cook]]` rules that name this target, beside those that name none.
+    pub fn target(self, name: impl Into<String>) -> Self {
+        Self(Options { target: Some(name.into()), ..self.0 })
+    }
+
+    /// Whether `[[cook]]` rules may run programs. They may not by default, since a project may come from anyone.
+    pub fn allow_commands(self, allows_commands: bool) -> Self {
+        Self(Options { allows_commands, ..self.0 })
+    }
+
+    /// Cooks every file once more, and fails with the rules whose bytes differ.
+    pub fn cook_twice(self, cooks_twice: bool) -> Self {
+        Self(Options { cooks_twice, ..self.0 })
+    }
+
+    /// Adds a cooker of the game's own, for the rules that say `use = "NAME"`.
+    pub fn cooker(mut self, name: impl Into<String>, cooker: impl Cooker + 'static) -> Self {
+        self.0.cookers.push((name.into(), Arc::new(cooker)));
+        self
+    }
+
+    /// Encrypts the build with the first key that is given. Later ones only open a base or a previous build.
+    pub fn content_key(mut self, key: ContentKey) -> Self {
+        self.0.content_keys.push(key);
         self
     }
 

@@ -16,6 +16,12 @@ pub(crate) fn loads_by_itself(path: &str, exists: impl Fn(&str) -> bool) -> bool
         || is_godots && exists(&format!("{}project.godot", &path[..path.len() - name.len()]))
 }
 
+/// Unity builds such a file into the player, so its bytes do not count towards a bundle's size.
+pub(crate) fn is_unity_code(path: &str) -> bool {
+    let path = path.strip_suffix(".meta").unwrap_or(path);
+    has_extension(path, "cs") || has_extension(path, "dll")
+}
+
 /// Unity draws a sprite from the atlas that packs it, although only the atlas refers to the sprite.
 pub(crate) fn is_atlas(path: &str) -> bool {
     has_extension(path, "spriteatlas") || has_extension(path, "spriteatlasv2")

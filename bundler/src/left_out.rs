@@ -31,6 +31,8 @@ pub enum LeftOutReason {
     BalerOutput,
     /// No root reaches it, and the settings say `unreferenced = "skip"`.
     Unreferenced,
+    /// A model's buffer, whose data the cooked model holds.
+    CookedIn,
 }
 
 impl std::fmt::Display for LeftOutReason {
@@ -43,6 +45,7 @@ impl std::fmt::Display for LeftOutReason {
             Self::SourceCode => "source file",
             Self::BalerOutput => "Baler output",
             Self::Unreferenced => "unreferenced file",
+            Self::CookedIn => "cooked-in buffer",
         })
     }
 }

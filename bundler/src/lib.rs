@@ -17,6 +17,7 @@ mod build;
 mod builder;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod cook;
 mod engines;
 mod error;
 #[cfg(feature = "cli")]
@@ -38,11 +39,11 @@ mod trace;
 mod warning;
 mod windows_names;
 
-pub use baler_manifest::Manifest;
+pub use baler_manifest::{ContentKey, Manifest};
 pub use builder::Builder;
 pub use error::Error;
 pub use left_out::{LeftOut, LeftOutReason};
 pub use remote::{RemoteError, RemoteErrorKind};
-pub use report::{Progress, Report};
+pub use report::{Cooking, Progress, Report};
 pub use settings::{Profile, Strategy};
 pub use warning::{Warning, WarningKind};

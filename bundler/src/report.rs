@@ -1,5 +1,6 @@
 //! What a build tells while it runs, and when it ends.
 
+use baler_cookers::VideoMemory;
 use baler_manifest::Manifest;
 use serde::Serialize;
 
@@ -14,6 +15,14 @@ pub enum Progress {
     Waiting,
     /// The project's files are being listed and scanned.
     Scanning,
+    /// Files that no cache has are being converted.
+    #[non_exhaustive]
+    Cooking {
+        /// How many are ready.
+        done: usize,
+        /// How many there are. Models come after all else, and count from 0 again.
+        total: usize,
+    },
     /// Assets are being put in bundles.
     #[non_exhaustive]
     Planning {
@@ -57,6 +66,11 @@ pub struct Report {
     pub bundles_written: usize,
     /// How many bundles came from the shared cache.
     pub bundles_from_cache: usize,
+    /// How many sources were converted, and not taken from a cache.
+    pub cooked: usize,
+    /// What cooking has done to the assets that ship, if there are any such.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooking: Option<Cooking>,
     /// Sorted by kind, and then by file.
     pub warnings: Vec<Warning>,
     /// What did not ship although the settings do not exclude it, sorted by reason and then by path.
@@ -65,6 +79,22 @@ pub struct Report {
     /// files, the most common first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unscanned: Vec<(String, usize)>,
+}
+
+/// The sums over a build's cooked assets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Cooking {
+    /// How many assets a cooker has made.
+    pub assets: usize,
+    /// How many files ship as they are although a rule matches them, such as images that fit no block size.
+    pub kept: usize,
+    /// The size of the sources of those that were made.
+    pub bytes_before: u64,
+    /// Their own size.
+    pub bytes_after: u64,
+    /// What their images take on the GPU.
+    pub video_memory: VideoMemory,
 }
 
 fn hash_of<S: serde::Serializer>(manifest: &Manifest, serializer: S) -> Result<S::Ok, S::Error> {

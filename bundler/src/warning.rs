@@ -33,6 +33,8 @@ pub enum WarningKind {
     SecretKey,
     /// Windows cannot hold a file of this name.
     WindowsName,
+    /// A file could not be cooked. This fails a build.
+    Cook,
 }
 
 /// One finding about one file.

@@ -50,6 +50,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A call that blocks met a source that answered [`NotReady`].
     NotReady,
+    /// The build is encrypted, and its key was not among those given.
+    ContentKey,
 }
 
 impl Error {
@@ -99,6 +101,7 @@ impl Error {
             Cause::Io(error) if NotReady::inside(&error).is_some() => Self::new(ErrorKind::NotReady, error),
             Cause::Io(error) => Self::new(ErrorKind::Io, error),
             cause @ Cause::TooNew { .. } => Self::new(ErrorKind::TooNew, cause),
+            cause @ Cause::NeedsKey { .. } => Self::new(ErrorKind::ContentKey, cause),
             cause @ Cause::TooLarge { .. } => Self::new(ErrorKind::TooLarge, cause),
             cause => Self::new(ErrorKind::Damaged, cause),
         };

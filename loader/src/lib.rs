@@ -37,6 +37,7 @@ pub use api::{
 };
 pub use baler_common::{CascadeLimit, Handle, Scope};
 pub use baler_manifest as manifest;
+pub use baler_manifest::ContentKey;
 pub use build::{Build, BundleReader, Stream};
 pub use bytes::Bytes;
 pub use error::{BoxError, Error, ErrorKind};

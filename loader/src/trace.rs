@@ -1,6 +1,9 @@
 //! The file in which a loader records what a game loads. `docs/traces.md` describes it.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,4 +39,16 @@ pub enum Record<'a> {
     Hold(Cow<'a, str>, Cow<'a, str>),
     /// Such a hold ended.
     Release(Cow<'a, str>, Cow<'a, str>),
+}
+
+/// Fails if `path` holds anything but a trace, of any version.
+pub fn check_replaceable(path: &Path) -> io::Result<()> {
+    let (mut start, sign) = (Vec::new(), &HEADER[..HEADER.len() - 2]);
+    if path.is_file() {
+        File::open(path)?.take(sign.len() as u64).read_to_end(&mut start)?;
+    }
+    if !start.is_empty() && start != sign.as_bytes() {
+        return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it is no trace, so it was left as it is"));
+    }
+    Ok(())
 }

@@ -36,6 +36,15 @@ pub enum Cause {
         /// The newest version that this release reads.
         supported: u32,
     },
+    /// It is encrypted, and its key was not given.
+    #[error("it is encrypted with content key {id}, and {}", if *has_others { "only other keys were given" } else { "no key was given" })]
+    #[non_exhaustive]
+    NeedsKey {
+        /// Which key.
+        id: crate::KeyId,
+        /// Whether any key was given.
+        has_others: bool,
+    },
     /// It is past one of the [`limits`](crate::limits).
     #[error("past the limit of {limit} {unit}")]
     #[non_exhaustive]

@@ -35,7 +35,7 @@ impl Hash {
         Cause::unless(self == found, "the content does not match its hash")
     }
 
-    fn truncate(full: blake3::Hash) -> Self {
+    pub(crate) fn truncate(full: blake3::Hash) -> Self {
         Self(std::array::from_fn(|i| full.as_bytes()[i]))
     }
 }

@@ -24,6 +24,11 @@ impl Header {
         bytes
     }
 
+    /// Whether `bytes` start with just this version.
+    pub fn starts(&self, bytes: &[u8]) -> bool {
+        bytes.starts_with(&self.to_bytes())
+    }
+
     /// Checks the header at the start of `bytes`, and returns what follows it.
     pub fn strip<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Cause> {
         if bytes.len() < Self::LEN && bytes.iter().zip(self.magic).all(|(&a, b)| a == b) {

@@ -14,11 +14,13 @@
 //! ```
 
 mod bundle;
+mod checksum;
 mod error;
 mod folder;
 pub mod godot;
 mod hash;
 mod header;
+mod key;
 pub mod limits;
 mod manifest;
 mod name;
@@ -28,6 +30,7 @@ pub mod site;
 
 pub use error::{Cause, Error};
 pub use hash::Hash;
+pub use key::{ContentKey, KeyError, KeyId};
 pub use manifest::{Asset, Bundle, BundleKind, Manifest};
 pub use name::{fold_case, nfc};
 

@@ -1,12 +1,12 @@
 //! A whole build in one file: a header, a table of the output folder's files, and their bytes in that order.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::bundle::{BundleCheck, Codec};
+use crate::bundle::BundleCheck;
+use crate::checksum::crc32;
 use crate::folder::{POINTER_FILE, Pointer};
 use crate::header::Header;
 use crate::{Bundle, Cause, Error, Manifest, limits};
@@ -17,7 +17,7 @@ const TABLE_START: u64 = Header::LEN as u64 + 8;
 
 /// Where each file of a build lies in a single file.
 #[derive(Debug)]
-pub struct SingleFile(BTreeMap<String, Range<u64>>);
+pub struct SingleFile(foldhash::HashMap<String, Range<u64>>);
 
 impl SingleFile {
     /// Reads and checks the table of a file of `len` bytes. `read` gives a range of it.
@@ -29,9 +29,9 @@ impl SingleFile {
         let mut offset = TABLE_START + u64::from(u32::from_le_bytes(*table_len));
         Cause::unless(offset <= len.min(limits::MANIFEST_SIZE), BROKEN)?;
         let table = read(TABLE_START..offset)?;
-        Cause::unless(crc32fast::hash(table.as_ref()) == u32::from_le_bytes(*crc), BROKEN)?;
+        Cause::unless(crc32(table.as_ref()) == u32::from_le_bytes(*crc), BROKEN)?;
 
-        let mut files = BTreeMap::new();
+        let mut files = foldhash::HashMap::default();
         for line in String::from_utf8_lossy(table.as_ref()).lines() {
             let (size, path) = line.split_once(' ').ok_or_else(broken)?;
             let end = size.parse().ok().and_then(|size| offset.checked_add(size)).ok_or_else(broken)?;
@@ -58,7 +58,6 @@ impl SingleFile {
     /// `path_of` says where a bundle's file is now.
     pub fn write(
         (pointer, manifest): (&Pointer, &Manifest),
-        codec: &Codec,
         path_of: impl Fn(Bundle<'_>) -> PathBuf,
         (mut out, to): (impl Write, &Path),
     ) -> Result<(), Error> {
@@ -68,11 +67,11 @@ impl SingleFile {
             let path = path_of(bundle);
             table += &format!("{} {}\n", path.metadata().map_err(Error::at(&path))?.len(), pointer.bundle_file(bundle));
         }
-        let (table_len, crc) = ((table.len() as u32).to_le_bytes(), crc32fast::hash(table.as_bytes()).to_le_bytes());
+        let (table_len, crc) = ((table.len() as u32).to_le_bytes(), crc32(table.as_bytes()).to_le_bytes());
         let head = [&HEADER.to_bytes()[..], &table_len, &crc, table.as_bytes(), text.as_bytes(), manifest.as_bytes()];
         head.into_iter().try_for_each(|part| out.write_all(part)).map_err(Error::at(to))?;
         for bundle in manifest.bundles() {
-            BundleCheck::new(codec, bundle).checksums_only().copy_file(&path_of(bundle), &mut out, to)?;
+            BundleCheck::new(manifest.codec(), bundle).checksums_only().copy_file(&path_of(bundle), &mut out, to)?;
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ mod plugin;
 mod reader;
 mod watcher;
 
-pub use baler_loader::{Build, Error, Loader};
+pub use baler_loader::{Build, ContentKey, Error, Loader};
 pub use plugin::{BalerLoader, BalerPlugin};
 
 #[cfg(doctest)]

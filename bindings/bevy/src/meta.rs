@@ -1,5 +1,5 @@
-//! Bevy picks a loader, and an image's format, by the extension of the path that was asked for. An address has none,
-//! or another, so it is served a `.meta` that says what the real file's extension would have.
+//! Bevy picks a loader, and an image's format, by the extension of the path that was asked for. An address or a
+//! cooked asset has none, or another, so it is served a `.meta` that says what the real format's extension would have.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -36,6 +36,13 @@ pub(crate) fn file_of(loader: &Loader, name: &str) -> Option<String> {
     Some(loader.find(name).ok()?.asset().path().to_owned())
 }
 
+/// The same, with the extension that its format has now: `wood.png.ktx2` for a cooked `wood.png`.
+pub(crate) fn typed_file_of(loader: &Loader, name: &str) -> Option<String> {
+    let found = loader.find(name).ok()?;
+    let path = found.asset().path();
+    Some(found.asset().converted_format().map_or_else(|| path.to_owned(), |format| format!("{path}.{format}")))
+}
+
 /// The `.meta` beside the file that `name` stands for, or else one for the name itself, which all its variants share.
 pub(crate) fn meta_of(loader: &Loader, name: &str) -> Option<String> {
     let found = loader.find(name).ok()?;

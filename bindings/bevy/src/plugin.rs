@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baler_loader::{Error, Loader};
+use baler_loader::{Build, ContentKey, Error, Loader};
 use bevy_app::{App, Plugin, PreStartup};
 use bevy_asset::io::file::FileAssetReader;
 use bevy_asset::io::{AssetSourceBuilder, AssetSourceId, ErasedAssetReader};
@@ -43,7 +43,12 @@ impl BalerPlugin {
     /// Opens an output folder or a single-file build. A relative path starts where Bevy's `assets` does: at
     /// `BEVY_ASSET_ROOT`, the package's folder under `cargo run`, or else the executable's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Loader::open(FileAssetReader::get_base_path().join(path)).map(Self::new)
+        Self::open_with_keys(path, &[])
+    }
+
+    /// The same, for a build that may be encrypted with one of `keys`.
+    pub fn open_with_keys(path: impl AsRef<Path>, keys: &[ContentKey]) -> Result<Self, Error> {
+        Build::open_with_keys(FileAssetReader::get_base_path().join(path), keys).map(Loader::new).map(Self::new)
     }
 
     /// Serves whatever `loader` has mounted, now or later.

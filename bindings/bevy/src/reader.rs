@@ -13,7 +13,7 @@ use bevy_asset::io::{AssetReader, AssetReaderError, AssetSourceId, PathStream, R
 use crate::content::Content;
 use crate::gltf;
 use crate::meta::{ServerSlot, with_image_format};
-use crate::names::{children, extension, file_of, folder, meta_of, name_of};
+use crate::names::{children, extension, file_of, folder, meta_of, name_of, typed_file_of};
 use crate::watcher::Served;
 
 #[derive(Clone)]
@@ -76,7 +76,7 @@ impl AssetReader for BuildReader {
         let name = self.name_asset(path);
         let stored = self.read_whole(path, name.as_deref().and_then(|name| meta_of(&self.loader, name))).await;
         let hides_extension =
-            |name: &str| file_of(&self.loader, name).filter(|file| extension(file) != extension(name));
+            |name: &str| typed_file_of(&self.loader, name).filter(|file| extension(file) != extension(name));
         let Some(file) = name.as_deref().and_then(hides_extension) else { return stored.map(VecReader::new) };
         let meta = match stored {
             Err(absent @ AssetReaderError::NotFound(_)) => {

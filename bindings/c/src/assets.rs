@@ -42,11 +42,12 @@ pub struct BalerBytes {
 pub(crate) struct Held {
     handle: AssetHandle,
     path: OnceLock<CString>,
+    format: OnceLock<CString>,
 }
 
 impl BalerAsset {
     pub(crate) fn of(handle: AssetHandle) -> Self {
-        Self::new(Held { handle, path: OnceLock::new() })
+        Self::new(Held { handle, path: OnceLock::new(), format: OnceLock::new() })
     }
 }
 
@@ -122,6 +123,18 @@ pub unsafe extern "C" fn baler_asset_path(asset: BalerAsset, out: *mut *const c_
         give(out, || {
             let held = asset.get()?;
             Ok(held.path.get_or_init(|| c_string(held.handle.path())).as_ptr())
+        })
+    }
+}
+
+/// The usual extension of its content's format: a cooked "wood.png" gives "ktx2". It lasts until the asset is released.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_asset_format(asset: BalerAsset, out: *mut *const c_char) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        give(out, || {
+            let held = asset.get()?;
+            Ok(held.format.get_or_init(|| c_string(held.handle.format())).as_ptr())
         })
     }
 }

@@ -9,6 +9,7 @@
 #![allow(clippy::missing_safety_doc, reason = "all functions share one contract, at the top of the header")]
 
 mod assets;
+mod authorize;
 mod boundary;
 mod loaders;
 mod mounts;
@@ -21,6 +22,7 @@ mod table;
 mod updates;
 
 pub use assets::*;
+pub use authorize::*;
 pub use loaders::*;
 pub use mounts::*;
 pub use names::*;

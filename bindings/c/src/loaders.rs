@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ffi::{c_char, c_void};
 use std::sync::Mutex;
 
-use baler_loader::{Build, Loader, MountId};
+use baler_loader::{Build, ContentKey, Loader, MountId};
 
-use crate::boundary::{call, give, items, text, texts};
+use crate::boundary::{call, give, items, optional_text, text, texts};
 use crate::mounts::BalerMount;
 use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
@@ -24,6 +24,8 @@ names_a!(BalerLoader, Opened, "loader");
 pub(crate) struct Opened {
     pub loader: Loader,
     pub base: BalerMount,
+    /// For the builds that are mounted later.
+    pub keys: Vec<ContentKey>,
     pub mounts: Mutex<HashMap<BalerMount, MountId>>,
 }
 
@@ -31,12 +33,14 @@ pub(crate) struct Opened {
 pub const BALER_NO_THREADS: u32 = 1;
 /// A flag: do not check content against its hash as it is read.
 pub const BALER_NO_VERIFY: u32 = 2;
+/// A flag for a loader or an updater: its options have `content_keys`.
+pub const BALER_CONTENT_KEYS: u32 = 32;
 
 /// A loader's settings. Zero is each one's default, so start from `{0}`.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BalerOptions {
-    /// BALER_NO_THREADS and BALER_NO_VERIFY, or zero. A later release's new fields will each have a flag.
+    /// BALER_NO_THREADS, BALER_NO_VERIFY and BALER_CONTENT_KEYS, or zero. A later release's new fields will each have a flag.
     pub flags: u32,
     /// How many workers serve background requests. The default is 2 to 4.
     pub threads: u32,
@@ -44,11 +48,14 @@ pub struct BalerOptions {
     pub memory_budget: u64,
     /// The largest asset to load whole. The default is 2 GiB; streams have no limit.
     pub max_asset_size: u64,
+    /// With BALER_CONTENT_KEYS: the texts of the keys of all builds that it will open or mount, parted by spaces.
+    pub content_keys: *const c_char,
 }
 
 // SAFETY: it starts with its flags, and holds only numbers and pointers.
 unsafe impl Options for BalerOptions {
     const FIRST_SIZE: usize = end_of!(Self, max_asset_size: u64);
+    const LATER_FIELDS: &[(u32, usize)] = &[(BALER_CONTENT_KEYS, end_of!(Self, content_keys: *const c_char))];
 }
 
 /// What a loader holds.
@@ -65,9 +72,29 @@ pub struct BalerUsage {
     pub cached_bytes: u64,
 }
 
-pub(crate) fn open(build: Build, options: BalerOptions) -> Outcome<BalerLoader> {
-    let BalerOptions { flags, threads, memory_budget, max_asset_size } = options;
-    Failure::unless_known(flags, BALER_NO_THREADS | BALER_NO_VERIFY)?;
+/// # Safety
+/// `texts` is null or leads to a string.
+pub(crate) unsafe fn content_keys(texts: *const c_char) -> Outcome<Vec<ContentKey>> {
+    // SAFETY: the caller's promise.
+    let texts = unsafe { optional_text(texts, "content_keys") }?.unwrap_or_default();
+    let keys: Result<_, _> = texts.split_whitespace().map(str::parse).collect();
+    keys.map_err(|error| Failure::argument(format_args!("`content_keys`: {error}")))
+}
+
+/// `build` opens the first build, with the keys of the options.
+///
+/// # Safety
+/// `options` is as the header's contract says.
+pub(crate) unsafe fn open(
+    options: *const BalerOptions,
+    build: impl FnOnce(&[ContentKey]) -> Outcome<Build>,
+) -> Outcome<BalerLoader> {
+    // SAFETY: the caller's promise.
+    let BalerOptions { flags, threads, memory_budget, max_asset_size, content_keys: texts } =
+        unsafe { read_options(options) };
+    Failure::unless_known(flags, BALER_NO_THREADS | BALER_NO_VERIFY | BALER_CONTENT_KEYS)?;
+    // SAFETY: the same.
+    let keys = unsafe { content_keys(texts) }?;
     let mut builder = Loader::builder().verify(flags & BALER_NO_VERIFY == 0).memory_budget(memory_budget);
     if flags & BALER_NO_THREADS != 0 {
         builder = builder.threads(0);
@@ -77,9 +104,9 @@ pub(crate) fn open(build: Build, options: BalerOptions) -> Outcome<BalerLoader> 
     if max_asset_size > 0 {
         builder = builder.max_asset_size(max_asset_size);
     }
-    let (loader, base) = (builder.with_build(build), BalerMount::next());
+    let (loader, base) = (builder.with_build(build(&keys)?), BalerMount::next());
     let mounts = Mutex::new(loader.mounts().into_iter().map(|(id, _)| (base, id)).collect());
-    Ok(BalerLoader::new(Opened { loader, base, mounts }))
+    Ok(BalerLoader::new(Opened { loader, base, keys, mounts }))
 }
 
 /// The library's version, such as "0.1.0".
@@ -96,7 +123,7 @@ pub unsafe extern "C" fn baler_open(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(Build::open(text(path, "path")?)?, read_options(options))) }
+    unsafe { give(out, || open(options, |keys| Ok(Build::open_with_keys(text(path, "path")?, keys)?))) }
 }
 
 /// Opens a copy of a single-file build that is in memory. `options` may be null.
@@ -109,7 +136,11 @@ pub unsafe extern "C" fn baler_open_memory(
 ) -> BalerStatus {
     // SAFETY: the header's contract.
     unsafe {
-        give(out, || open(Build::from_bytes(items(data.cast::<u8>(), size, "data")?.to_vec())?, read_options(options)))
+        give(out, || {
+            open(options, |keys| {
+                Ok(Build::from_bytes_with_keys(items(data.cast::<u8>(), size, "data")?.to_vec(), keys)?)
+            })
+        })
     }
 }
 

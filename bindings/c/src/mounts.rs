@@ -55,7 +55,7 @@ pub unsafe extern "C" fn baler_mount(
     unsafe {
         give(out, || {
             let (opened, mount) = (loader.get()?, BalerMount::next());
-            let id = opened.loader.mount(Build::open(text(path, "path")?)?, priority);
+            let id = opened.loader.mount(Build::open_with_keys(text(path, "path")?, &opened.keys)?, priority);
             lock(&opened.mounts).insert(mount, id);
             Ok(mount)
         })
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn baler_switch(
     out: *mut BalerNames,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || switch(loader, mount, Build::open(text(path, "path")?)?)) }
+    unsafe { give(out, || switch(loader, mount, Build::open_with_keys(text(path, "path")?, &loader.get()?.keys)?)) }
 }
 
 /// Switches each mount whose folder holds a newer build, after a rebuild. Gives the names that were added,

@@ -37,29 +37,3 @@ pub(crate) unsafe fn read_options<T: Options>(pointer: *const T) -> T {
     }
     options
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    // No struct has gained a field yet, so no public function can show this.
-    #[test]
-    fn a_later_field_is_read_only_under_its_flag() {
-        #[repr(C)]
-        #[derive(Default)]
-        struct Grown {
-            flags: u32,
-            old: u32,
-            new: u32,
-        }
-        // SAFETY: it is three numbers.
-        unsafe impl Options for Grown {
-            const FIRST_SIZE: usize = end_of!(Self, old: u32);
-            const LATER_FIELDS: &[(u32, usize)] = &[(2, end_of!(Self, new: u32))];
-        }
-        // SAFETY: each array is as long as the newest struct.
-        let read = |words: [u32; 3]| unsafe { read_options(words.as_ptr().cast::<Grown>()) };
-        let (older, newer) = (read([1, 7, 0xbad]), read([3, 7, 9]));
-        assert_eq!([older.flags, older.old, older.new, newer.new], [1, 7, 0, 9]);
-    }
-}

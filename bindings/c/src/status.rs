@@ -47,6 +47,8 @@ pub enum BalerStatus {
     BalerDiskFull = 15,
     /// There is no release that this game can run, and no build shipped with it.
     BalerNotInstalled = 16,
+    /// The build or release is encrypted, and its key was not among those given.
+    BalerNeedsKey = 17,
 }
 
 #[derive(Clone)]
@@ -103,6 +105,7 @@ impl From<baler_loader::Error> for Failure {
             ErrorKind::TooNew => BalerStatus::BalerTooNew,
             ErrorKind::TooLarge => BalerStatus::BalerTooLarge,
             ErrorKind::Cancelled => BalerStatus::BalerCancelled,
+            ErrorKind::ContentKey => BalerStatus::BalerNeedsKey,
             _ => BalerStatus::BalerInternal,
         };
         Self::new(status, error)
@@ -123,6 +126,7 @@ impl From<update::Error> for Failure {
             update::ErrorKind::DiskFull => BalerStatus::BalerDiskFull,
             update::ErrorKind::Io => BalerStatus::BalerIo,
             update::ErrorKind::Cancelled => BalerStatus::BalerCancelled,
+            update::ErrorKind::ContentKey => BalerStatus::BalerNeedsKey,
             update::ErrorKind::NotInstalled => BalerStatus::BalerNotInstalled,
             _ => BalerStatus::BalerInternal,
         };

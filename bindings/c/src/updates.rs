@@ -1,14 +1,15 @@
 //! Downloading releases. A check or a download runs on a thread of its own, for a game to poll each frame.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use baler_loader::Build;
-use baler_loader::update::{Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater};
+use baler_loader::update::{Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater, UpdaterBuilder};
 
+use crate::authorize::{BALER_AUTHORIZE, BalerAuthorize, Callback};
 use crate::boundary::{call, give, optional_text, text, texts};
-use crate::loaders::{BalerOptions, open};
+use crate::loaders::{BALER_CONTENT_KEYS, BalerOptions, content_keys, open};
 use crate::mounts::switch;
 use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
@@ -44,7 +45,7 @@ pub const BALER_SELECT_ONLY: u32 = 16;
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BalerUpdaterOptions {
-    /// BALER_FETCH_ON_DEMAND, or zero. A later release's new fields will each have a flag.
+    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS and BALER_AUTHORIZE, or zero. A later release's new fields will each have a flag.
     pub flags: u32,
     /// How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
     pub timeout_ms: u32,
@@ -62,6 +63,12 @@ pub struct BalerUpdaterOptions {
     pub game_version: u64,
     /// The most bytes to keep of bundles that no selection needs. The default is no limit.
     pub cache_quota: u64,
+    /// With BALER_CONTENT_KEYS: the texts of the keys that releases may be encrypted with, parted by spaces.
+    pub content_keys: *const c_char,
+    /// With BALER_AUTHORIZE: it is asked before each request to the first site.
+    pub authorize: BalerAuthorize,
+    /// What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
+    pub authorize_data: *mut c_void,
 }
 
 /// What to download. An install remembers each selection, and keeps them all up to date.
@@ -83,6 +90,10 @@ pub struct BalerSelection {
 // SAFETY: it starts with its flags, and holds only numbers and pointers.
 unsafe impl Options for BalerUpdaterOptions {
     const FIRST_SIZE: usize = end_of!(Self, cache_quota: u64);
+    const LATER_FIELDS: &[(u32, usize)] = &[
+        (BALER_CONTENT_KEYS, end_of!(Self, content_keys: *const c_char)),
+        (BALER_AUTHORIZE, end_of!(Self, authorize_data: *mut c_void)),
+    ];
 }
 
 // SAFETY: it starts with its flags, and holds only numbers and pointers.
@@ -203,16 +214,18 @@ impl Running {
 /// # Safety
 /// Each pointer in `options` is null or leads to a string.
 unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOptions) -> Outcome<Updater> {
-    Failure::unless_known(options.flags, BALER_FETCH_ON_DEMAND)?;
+    Failure::unless_known(options.flags, BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE)?;
     let parse_key = |key: &str| key.parse().map_err(|error| Failure::argument(format_args!("the public key: {error}")));
     // SAFETY: the caller's promise.
     let setting = |pointer, what| unsafe { optional_text(pointer, what) };
     let mut builder = Updater::builder(site, folder, parse_key(key)?).game_version(options.game_version);
+    // SAFETY: the caller's promise.
+    let keys = unsafe { content_keys(options.content_keys) }?;
     if let Some(channel) = setting(options.channel, "channel")? {
         builder = builder.channel(channel);
     }
     if let Some(path) = setting(options.shipped, "shipped")? {
-        builder = builder.shipped(Build::open(path)?);
+        builder = builder.shipped(Build::open_with_keys(path, &keys)?);
     }
     if let Some(site) = setting(options.fallback_site, "fallback_site")? {
         builder = builder.fallback(site);
@@ -232,7 +245,11 @@ unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOpti
     if options.flags & BALER_FETCH_ON_DEMAND != 0 {
         builder = builder.fetch_on_demand(Monitor::new());
     }
-    Ok(builder.build()?)
+    if options.authorize.is_some() {
+        let callback = Callback(options.authorize, options.authorize_data);
+        builder = builder.authorize(move |request, credentials| callback.authorize(request, credentials));
+    }
+    Ok(keys.into_iter().fold(builder, UpdaterBuilder::content_key).build()?)
 }
 
 /// # Safety
@@ -277,7 +294,7 @@ pub unsafe extern "C" fn baler_updater_open(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(updater.get()?.open()?, read_options(options))) }
+    unsafe { give(out, || open(options, |_| Ok(updater.get()?.open()?))) }
 }
 
 /// Puts the release that baler_updater_open would open now in a mount's place. Gives the names to load again.

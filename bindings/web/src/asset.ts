@@ -1,13 +1,15 @@
 // Loaded assets, and the counts that keep them.
 
 import { BalerError } from "./error.js";
-import type { Plan } from "./protocol.js";
+import type { Plan, PlannedAsset } from "./protocol.js";
+import type { Trace } from "./trace.js";
 
 /** Browsers tell most formats by their content, but not these. */
 const TYPES: Record<string, string> = { svg: "image/svg+xml", js: "text/javascript", css: "text/css", wasm: "application/wasm" };
 
 interface Content {
   key: string;
+  asset: PlannedAsset;
   count: number;
   bytes?: Uint8Array<ArrayBuffer>;
   url?: string;
@@ -15,6 +17,7 @@ interface Content {
 
 /** The content that is in memory. Each is there once, however many loads hold it. */
 export class Residents {
+  trace?: Trace;
   readonly #all = new Map<string, Content>();
 
   /** What handles hold now. */
@@ -22,17 +25,25 @@ export class Residents {
     return { assets: this.#all.size, bytes: [...this.#all.values()].reduce((sum, it) => sum + (it.bytes?.length ?? 0), 0) };
   }
 
-  hold(key: string): Content {
-    const content = this.#all.get(key) ?? { key, count: 0 };
+  hold(asset: PlannedAsset): Content {
+    const key = asset.hash + asset.path;
+    const content = this.#all.get(key) ?? { key, asset, count: 0 };
     this.#all.set(key, content);
     content.count += 1;
     return content;
+  }
+
+  fill(content: Content, bytes: Uint8Array<ArrayBuffer>): void {
+    if (content.bytes) return;
+    content.bytes = bytes;
+    this.trace?.add({ load: [content.asset.path, bytes.length, content.asset.bundle] });
   }
 
   release(content: Content): void {
     if (--content.count > 0) return;
     if (content.url) URL.revokeObjectURL(content.url);
     this.#all.delete(content.key);
+    if (content.bytes) this.trace?.add({ free: content.asset.path });
   }
 }
 
@@ -40,11 +51,18 @@ export class Residents {
 export class Load {
   contents: Content[];
 
-  constructor(readonly plan: Plan, readonly residents: Residents) {
-    this.contents = plan.assets.map((asset) => residents.hold(asset.hash + asset.path));
+  /** The paths that were asked for. */
+  roots: string[];
+
+  /** `site` is where the game asked, if it is traced. */
+  constructor(readonly plan: Plan, readonly residents: Residents, readonly site: string) {
+    this.contents = plan.assets.map((asset) => residents.hold(asset));
+    this.roots = plan.roots.map((place) => plan.assets[place].path);
+    this.roots.forEach((path) => residents.trace?.add({ hold: [path, site] }));
   }
 
   release(): void {
+    this.roots.splice(0).forEach((path) => this.residents.trace?.add({ release: [path, this.site] }));
     this.contents.forEach((content) => this.residents.release(content));
     this.contents = [];
   }
@@ -65,6 +83,11 @@ export class Asset {
     return this.#load.plan.assets[this.#place].path;
   }
 
+  /** The usual extension of its format, which a cooker may have changed: `ktx2` for a cooked `stone.png`. */
+  get format(): string {
+    return this.#load.plan.assets[this.#place].format;
+  }
+
   /** Other handles share these, so do not change them. */
   get bytes(): Uint8Array<ArrayBuffer> {
     const bytes = this.#load.contents[this.#place]?.bytes;
@@ -78,7 +101,7 @@ export class Asset {
 
   /** A `blob:` URL, which is revoked with the asset's last handle. */
   url(): string {
-    const [bytes, type] = [this.bytes, TYPES[this.path.split(".").pop() ?? ""]];
+    const [bytes, type] = [this.bytes, TYPES[this.format.toLowerCase()]];
     return (this.#load.contents[this.#place].url ??= URL.createObjectURL(new Blob([bytes], { type })));
   }
 

@@ -4,13 +4,16 @@ import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
 import { Connection } from "./connection.js";
 import { BalerError } from "./error.js";
 import type { Changes, News, Origin, Progress, Update } from "./protocol.js";
+import { Trace, callerSite } from "./trace.js";
 
 export { BalerError, type ErrorKind } from "./error.js";
-export type { Asset, Changes, Group, Handle, Progress, Update };
+export type { Asset, Changes, Group, Handle, Progress, Trace, Update };
 
 export interface OpenOptions {
   /** The text of `game.key.pub`, or of several. With none, the URL is a plain build's folder, or its `.baler` file. */
   publicKey?: string | string[];
+  /** The text of the content key, or of several, for an encrypted build. */
+  contentKey?: string | string[];
   channel?: string;
   gameVersion?: number;
   signal?: AbortSignal;
@@ -78,23 +81,23 @@ export class Game {
 
   /** Loads an asset by its path, address or variant name, with all that it refers to. */
   async load(name: string, options?: LoadOptions): Promise<Handle> {
-    return new Handle(await this.#load([name], options));
+    return new Handle(await this.#load([name], this.#residents.trace && callerSite(), options));
   }
 
   async loadAll(names: string[], options?: LoadOptions): Promise<Group> {
-    const load = await this.#load(names, options);
-    return { assets: load.plan.roots.map((place) => new Asset(load, place)), release: () => load.release() };
+    return groupOf(await this.#load(names, this.#residents.trace && callerSite(), options));
   }
 
   async loadLabel(label: string, options?: LoadOptions): Promise<Group> {
-    const names = await this.labelled(label);
+    const [site, names] = [this.#residents.trace && callerSite(), await this.labelled(label)];
     if (names.length === 0) throw new BalerError("NotFound", `no asset has the label \`${label}\``);
-    return this.loadAll(names, options);
+    return groupOf(await this.#load(names, site, options));
   }
 
   /** Reads one asset piece by piece, without what it refers to. */
   async stream(name: string): Promise<ReadableStream<Uint8Array>> {
-    const { number } = await this.#connection.call("plan", [[name], false]);
+    const { number, assets } = await this.#connection.call("plan", [[name], false]);
+    this.#residents.trace?.add({ stream: assets[0].path });
     return new ReadableStream({
       pull: async (controller) => {
         const piece = await this.#connection.call("piece", [number]);
@@ -103,6 +106,16 @@ export class Game {
       },
       cancel: () => this.#connection.call("forget", [number]),
     });
+  }
+
+  /** Records all later loads. With a `url`, such as `/.baler/trace` of `baler serve --trace`, the lines go there too. */
+  trace(url?: string | URL): Trace {
+    return (this.#residents.trace = new Trace(url));
+  }
+
+  /** Names what the game does next, in its trace. */
+  mark(name: string): void {
+    this.#residents.trace?.add({ mark: name });
   }
 
   labelled(label: string): Promise<string[]> {
@@ -127,10 +140,10 @@ export class Game {
   /** Mounts another build over the game, such as a mod or DLC. */
   async mount(location: string | URL, options: OpenOptions & { priority?: number } = {}): Promise<Overlay> {
     const url = new URL(location, globalThis.document?.baseURI ?? globalThis.location.href);
-    const { publicKey, channel = "stable", gameVersion = 0, priority = 0, signal } = options;
+    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, priority = 0, signal } = options;
     const kind = publicKey !== undefined ? "site" : url.pathname.endsWith(".baler") ? "file" : "folder";
     url.hash = "";
-    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat().map((key) => key.trim()), channel, gameVersion, priority };
+    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, priority };
     const number = this.#mounts.length;
     let freshUntil = 0;
     const overlay: Overlay = {
@@ -167,23 +180,31 @@ export class Game {
     return early.href;
   }
 
-  async #load(names: string[], options: LoadOptions = {}): Promise<Load> {
+  async #load(names: string[], site = "unknown", options: LoadOptions = {}): Promise<Load> {
     options.signal?.throwIfAborted();
-    const load = new Load(await this.#connection.call("plan", [names, true]), this.#residents);
+    const load = new Load(await this.#connection.call("plan", [names, true]), this.#residents, site);
+    const { trace } = this.#residents;
+    trace?.add({ request: [load.plan.number, load.roots] });
     const places = load.contents.flatMap((content, place) => (content.bytes ? [] : [place]));
     const onNews = (news: News): void => {
-      for (const [place, bytes] of news.assets ?? []) load.contents[place].bytes ??= bytes;
+      for (const [place, bytes] of news.assets ?? []) this.#residents.fill(load.contents[place], bytes);
       progressOf(options)(news);
     };
     try {
       await this.#connection.call("read", [load.plan.number, places, options.priority ?? 0], { signal: options.signal, onNews });
+      trace?.add({ end: [load.plan.number, true] });
       return load;
     } catch (error) {
+      trace?.add({ end: [load.plan.number, false] });
       load.release();
       this.#connection.call("forget", [load.plan.number]).catch(() => undefined);
       throw error;
     }
   }
+}
+
+function groupOf(load: Load): Group {
+  return { assets: load.plan.roots.map((place) => new Asset(load, place)), release: () => load.release() };
 }
 
 function progressOf({ onProgress }: LoadOptions): (news: News) => void {

@@ -11,6 +11,7 @@ export interface Origin {
   url: string;
   kind: "site" | "folder" | "file";
   keys: string[];
+  contentKeys: string[];
   channel: string;
   gameVersion: number;
   priority: number;
@@ -33,6 +34,8 @@ export interface PlannedAsset {
   path: string;
   size: number;
   hash: string;
+  bundle: string;
+  format: string;
   /** The names that it refers to, each with its place in the plan. */
   needs: [string, number][];
 }

@@ -2,7 +2,6 @@
 #![allow(unsafe_code, reason = "this is the boundary to JavaScript")]
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
@@ -12,10 +11,10 @@ use crate::failure::Failure;
 type Task = Pin<Box<dyn Future<Output = Result<Vec<u8>, Failure>>>>;
 
 thread_local! {
-    static TASKS: RefCell<BTreeMap<u32, Task>> = RefCell::default();
+    static TASKS: RefCell<foldhash::HashMap<u32, Task>> = RefCell::default();
     static RUNNING: Cell<u32> = Cell::default();
-    /// The answer to each operation that has one and has not taken it.
-    static ANSWERS: RefCell<BTreeMap<u32, Result<Vec<u8>, String>>> = RefCell::default();
+    /// The operation that has just ended, with its answer.
+    static ANSWER: RefCell<Option<(u32, Result<Vec<u8>, String>)>> = RefCell::default();
     /// What the worker is writing into the module's memory.
     static INBOX: RefCell<Vec<u8>> = RefCell::default();
 }
@@ -40,7 +39,8 @@ pub(crate) async fn later(words: &[&str]) -> Result<Vec<u8>, String> {
     let words = words.join("\0");
     let operation = worker::begin(RUNNING.get(), words.as_ptr(), words.len());
     std::future::poll_fn(|_| {
-        ANSWERS.with_borrow_mut(|answers| answers.remove(&operation)).map_or(Poll::Pending, Poll::Ready)
+        let ended = ANSWER.with_borrow_mut(|ended| ended.take_if(|it| it.0 == operation));
+        ended.map_or(Poll::Pending, |it| Poll::Ready(it.1))
     })
     .await
 }
@@ -75,10 +75,10 @@ extern "C" fn start(task: u32) {
 extern "C" fn complete(task: u32, operation: u32, is_ok: bool) {
     let answer = answer(is_ok);
     if let Some(future) = TASKS.with_borrow_mut(|tasks| tasks.remove(&task)) {
-        ANSWERS.with_borrow_mut(|answers| answers.insert(operation, answer));
+        ANSWER.set(Some((operation, answer)));
         poll(task, future);
         // The task may have stopped waiting for it.
-        ANSWERS.with_borrow_mut(|answers| answers.remove(&operation));
+        ANSWER.set(None);
     }
 }
 

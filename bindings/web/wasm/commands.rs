@@ -1,12 +1,12 @@
 //! The commands of the worker.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::rc::Rc;
 
-use baler_loader::update::hosted::Outcome;
-use baler_loader::{AssetInfo, Changes, Loader, MountId};
+use baler_loader::update::hosted::{Mounts, Outcome};
+use baler_loader::{AssetInfo, Changes, MountId};
+use foldhash::HashMap;
 
 use crate::boundary::call;
 use crate::failure::Failure;
@@ -15,11 +15,11 @@ use crate::plan::Plan;
 
 #[derive(Default)]
 struct State {
-    loader: Option<Loader>,
+    names: Mounts,
     /// By the worker's numbers for them, as are plans.
-    mounts: BTreeMap<String, Mount>,
+    mounts: HashMap<String, Mount>,
     /// A plan keeps the builds that it started on.
-    plans: BTreeMap<String, (Plan, Vec<Mounted>)>,
+    plans: HashMap<String, (Plan, Vec<Mounted>)>,
 }
 
 struct Mount {
@@ -60,23 +60,27 @@ fn gone() -> Failure {
     Failure::new("Cancelled", "it has been closed")
 }
 
+fn owned(names: Vec<&str>) -> Vec<String> {
+    names.into_iter().map(str::to_owned).collect()
+}
+
 impl State {
     fn run(&mut self, words: &[&str]) -> Result<Vec<String>, Failure> {
         match *words {
-            ["add", mount, priority, url, kind, keys, channel, version] => {
-                let origin = Rc::new(Origin::new(mount, [url, kind, keys, channel, version])?);
+            ["add", mount, priority, url, content_keys, kind, keys, channel, version] => {
+                let origin = Rc::new(Origin::new(mount, [url, content_keys, kind, keys, channel, version])?);
                 self.mounts
                     .insert(mount.into(), Mount { origin, priority: priority.parse().unwrap_or(0), current: None });
             }
             ["open", mount] => return self.open(mount),
             ["remove", mount] => {
-                let mounted = self.mounts.remove(mount).and_then(|mount| mount.current).zip(self.loader.as_ref());
-                mounted.into_iter().for_each(|((id, _), loader)| _ = loader.unmount(id));
+                let mounted = self.mounts.remove(mount).and_then(|mount| mount.current);
+                mounted.into_iter().for_each(|(id, _)| self.names.unmount(id));
             }
-            ["variants", ref preferences @ ..] => self.loader()?.set_variants(preferences),
-            ["labelled", label] => return Ok(self.loader()?.labelled(label)),
-            ["list", folder] => return Ok(self.loader()?.list(folder)),
-            ["weak", name] => return Ok(self.loader()?.weak_dependencies(name)?),
+            ["variants", ref preferences @ ..] => self.names.set_variants(preferences),
+            ["labelled", label] => return Ok(owned(self.names.labelled(label))),
+            ["list", folder] => return Ok(owned(self.names.list(folder))),
+            ["weak", name] => return Ok(owned(self.names.weak_dependencies(name)?)),
             ["plan", plan, mode, ref names @ ..] => return self.plan(plan, mode == "closure", names),
             ["start", plan, place] => self.plans.get_mut(plan).ok_or_else(gone)?.0.start(place.parse().unwrap_or(0))?,
             ["piece", plan] => {
@@ -93,25 +97,13 @@ impl State {
         Ok(Vec::new())
     }
 
-    fn loader(&self) -> Result<&Loader, Failure> {
-        self.loader.as_ref().ok_or_else(gone)
-    }
-
     /// Mounts the stored build, or switches to it. Returns the names that changed, each after a letter that says how.
     fn open(&mut self, mount: &str) -> Result<Vec<String>, Failure> {
         let Mount { origin, priority, current } = self.mounts.get_mut(mount).ok_or_else(gone)?;
         let version = Rc::new(origin.open()?);
-        let (build, mut changes) = (version.build.clone(), Changes::default());
-        let id = match (&self.loader, &*current) {
-            (Some(loader), Some((id, _))) => {
-                changes = loader.switch(*id, build)?;
-                *id
-            }
-            (Some(loader), None) => loader.mount(build, *priority),
-            (None, _) => {
-                self.loader = Some(Loader::builder().threads(0).with_build(build));
-                MountId::BASE
-            }
+        let (id, changes) = match *current {
+            Some((id, _)) => (id, self.names.switch(id, &version.build)),
+            None => (self.names.mount(version.build.clone(), *priority), Changes::default()),
         };
         *current = Some((id, version));
         let lists = [("a", changes.added), ("r", changes.removed), ("c", changes.changed), ("d", changes.dependents)];
@@ -123,7 +115,7 @@ impl State {
 
     /// Answers with the roots' places, and then for each asset the fields that `planned` in `loading.ts` reads.
     fn plan(&mut self, number: &str, follows: bool, names: &[&str]) -> Result<Vec<String>, Failure> {
-        let plan = Plan::new(self.loader()?, &names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>(), follows)?;
+        let plan = Plan::new(&self.names, names, follows)?;
         let mounted = |mount: &Mount| Some((mount.origin.clone(), mount.current.as_ref()?.1.clone()));
         let mounted: Vec<Mounted> = self.mounts.values().filter_map(mounted).collect();
         let mut answer: Vec<String> = plan.roots.iter().map(usize::to_string).collect();
@@ -132,7 +124,8 @@ impl State {
             let file = if origin.has_all_bundles() { String::new() } else { info.build().bundle_file(asset.bundle()) };
             let (size, bundle_size) = (asset.size().to_string(), asset.bundle().source_size().to_string());
             answer.extend([asset.path().to_owned(), size, asset.hash().to_string(), origin.host.0.clone(), file]);
-            answer.extend([bundle_size, needs.len().to_string()]);
+            answer.extend([bundle_size, asset.bundle().name().to_owned(), asset.format().to_owned()]);
+            answer.push(needs.len().to_string());
             answer.extend(needs.iter().flat_map(|(name, place)| [name.clone(), place.to_string()]));
         }
         self.plans.insert(number.into(), (plan, mounted));

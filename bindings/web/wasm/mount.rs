@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baler_loader::manifest::format::{POINTER_FILE, Pointer};
-use baler_loader::manifest::{Bundle, limits};
+use baler_loader::manifest::{Bundle, ContentKey, limits};
 use baler_loader::update::hosted::{Host, HostSource, HostedRelease, HostedUpdater, Outcome, Reply};
 use baler_loader::{Build, SingleFileSource, Source};
 
@@ -18,6 +18,7 @@ const MAX_FILE: u64 = limits::MANIFEST_SIZE;
 pub(crate) struct Origin {
     pub host: Arc<Worker>,
     url: String,
+    content_keys: Vec<ContentKey>,
     kind: Kind,
 }
 
@@ -35,20 +36,20 @@ pub(crate) struct Version {
 
 impl Origin {
     /// `kind` is `file`, `folder`, or `site`, which takes the rest.
-    pub fn new(number: &str, [url, kind, keys, channel, version]: [&str; 5]) -> Result<Self, Failure> {
+    pub fn new(number: &str, [url, content_keys, kind, keys, channel, version]: [&str; 6]) -> Result<Self, Failure> {
         let host = Arc::new(Worker(number.to_owned()));
+        let content_keys: Vec<ContentKey> = parse_lines("contentKey", content_keys)?;
         let kind = match kind {
             "file" => Kind::File,
             "folder" => Kind::Folder,
             _ => {
-                let keys = keys.split('\n').map(str::parse).collect::<Result<_, _>>();
-                let keys = keys.map_err(|error| Failure::new("Settings", format_args!("`publicKey`: {error}")))?;
+                let keys = (parse_lines("publicKey", keys)?, content_keys.clone());
                 let version =
                     version.parse().map_err(|_| Failure::new("Settings", "`gameVersion` is no whole number"))?;
                 Kind::Site(HostedUpdater::new(host.clone(), url, keys, channel, version)?)
             }
         };
-        Ok(Self { host, url: url.to_owned(), kind })
+        Ok(Self { host, url: url.to_owned(), content_keys, kind })
     }
 
     /// The build that is stored.
@@ -58,8 +59,11 @@ impl Origin {
             Kind::Site(updater) => {
                 return Ok(updater.open().map(|it| Version { build: it.build.clone(), release: Some(it) })?);
             }
-            Kind::Folder => Build::from_source(source)?,
-            Kind::File => Build::from_source(SingleFileSource::new(&self.url, source.open(SINGLE_FILE)?)?)?,
+            Kind::Folder => Build::from_source_with_keys(source, &self.content_keys)?,
+            Kind::File => {
+                let source = SingleFileSource::new(&self.url, source.open(SINGLE_FILE)?)?;
+                Build::from_source_with_keys(source, &self.content_keys)?
+            }
         };
         Ok(Version { build, release: None })
     }
@@ -103,8 +107,7 @@ impl Origin {
         self.copy(&pointer.manifest_file()).await?;
         self.host.rename(&staged, POINTER_FILE);
         let build = self.open()?.build;
-        let mut kept: std::collections::BTreeSet<String> =
-            build.manifest().bundles().map(|it| build.bundle_file(it)).collect();
+        let mut kept: foldhash::HashSet<String> = build.manifest().bundles().map(|it| build.bundle_file(it)).collect();
         kept.insert(pointer.manifest_file());
         let files = ["bundles/", "manifests/"].into_iter().flat_map(|folder| self.host.list(folder));
         files.filter(|file| !kept.contains(file)).for_each(|file| self.host.remove(&file));
@@ -146,4 +149,10 @@ impl Origin {
             }
         }
     }
+}
+
+/// Each key ends in a line break.
+fn parse_lines<T: std::str::FromStr<Err: std::fmt::Display>>(option: &str, lines: &str) -> Result<Vec<T>, Failure> {
+    let keys = lines.split_terminator('\n').map(str::parse).collect::<Result<_, _>>();
+    keys.map_err(|error| Failure::new("Settings", format_args!("`{option}`: {error}")))
 }

@@ -1,9 +1,8 @@
 //! What one load needs: each asset, from whichever mount and variant its name means when the load starts.
 
-use std::collections::BTreeMap;
-
 use baler_loader::manifest::Asset;
-use baler_loader::{AssetInfo, BundleReader, Loader, Stream};
+use baler_loader::update::hosted::Mounts;
+use baler_loader::{AssetInfo, BundleReader, Stream};
 
 use crate::failure::Failure;
 
@@ -19,10 +18,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(loader: &Loader, names: &[String], follows: bool) -> Result<Self, Failure> {
-        let (mut plan, mut places) = (Self::default(), BTreeMap::new());
+    pub fn new(mounts: &Mounts, names: &[&str], follows: bool) -> Result<Self, Failure> {
+        let (mut plan, mut places) = (Self::default(), foldhash::HashMap::default());
         let mut place_of = |assets: &mut Vec<AssetInfo>, name: &str| {
-            let found = loader.find(name)?;
+            let found = mounts.find(name)?;
             let place = *places.entry(found.asset().path().to_owned()).or_insert(assets.len());
             assets.extend((place == assets.len()).then_some(found));
             Ok::<_, baler_loader::Error>(place)

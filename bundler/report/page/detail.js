@@ -10,6 +10,7 @@ const MOST_STEPS = 50;
 export function overview() {
   const tied = roots.filter((root) => root.assets > 1);
   return [
+    data.cooking ? factList([["Cooked", prose(data.cooking)]]) : "",
     table("Heaviest roots", tied, (root) => [assetLink(root.asset), bytesText(root.size)], { first: 5 }),
     assetTable("Largest assets", bySize(assets)),
   ];
@@ -53,6 +54,7 @@ function assetFacts(asset, loaded) {
   } else if (loaded.length > 1) {
     facts.push(["Loads", `${bytesText(totalSize(loaded))} in ${counted(loaded.length, "asset")}`]);
   }
+  for (const [index, how] of data.cooked) if (assets[index] === asset) facts.push(["Cooked", how.replaceAll("`", "")]);
   const change = changeOf.get(asset.path);
   if (change) facts.push(["Change", change.status === "added" ? "added" : `changed, and was ${bytesText(change.old_size)}`]);
   for (const [index, kind, name] of data.names) if (assets[index] === asset) facts.push([kind, name]);

@@ -6,7 +6,7 @@
 import { assetDetail, bundleDetail, overview, overviewLink } from "./detail.js";
 import { assetAt, assets, bundleNamed, bundles, data, totalSize } from "./model.js";
 import { address, bytesText, counted, el, figure, link, route } from "./parts.js";
-import { showTimeline } from "./timeline.js";
+import { followTrace, showTimeline } from "./timeline.js";
 import { showTreemap } from "./treemap.js";
 import { showChanges, showFindings, showMatches, showRoots } from "./views.js";
 
@@ -58,11 +58,13 @@ function update(pane, parts, fillPane) {
 
 function render() {
   const { view: id, at, time, search = "", asset: path = "", bundle: name = "" } = route();
-  const view = views.find((it) => it.id === id) ?? views[0];
+  const view = views.find((it) => it.id === id) ?? views[data.is_live ? views.length - 1 : 0];
   if (searchBox.value !== search) searchBox.value = search;
   const query = search.trim();
   views.forEach((it, index) => (tabs.children[index].ariaCurrent = it === view && !query ? "page" : null));
-  update(mainPane, query ? [query] : [view.id, at, time], () => (query ? showMatches(mainPane, query) : view.show(mainPane)));
+  // A moment that the reader has chosen stands still while the game goes on.
+  const news = view.id === "timeline" && !time && data.traces[0][1].end;
+  update(mainPane, query ? [query] : [view.id, at, time, news], () => (query ? showMatches(mainPane, query) : view.show(mainPane)));
   // Only a map depends on its size.
   mainPane.querySelector(".map")?.dispatchEvent(new Event("fit"));
 
@@ -123,3 +125,10 @@ addEventListener("hashchange", render);
 addEventListener("resize", render);
 addEventListener("keydown", onKey);
 render();
+if (data.is_live) {
+  followTrace(() => {
+    const top = mainPane.scrollTop;
+    render();
+    mainPane.scrollTop = top;
+  });
+}

@@ -1,10 +1,11 @@
 // A trace: resident memory over time, a waterfall of loads, and who holds what at a chosen moment.
 
-import { assetAt, bySize, totalSize, walk } from "./model.js";
+import { assetAt, bySize, data, totalSize, walk } from "./model.js";
 import { address, bytesText, el, link, named, route, table } from "./parts.js";
 
 const STEPS = 400;
 const MOST_MARKS = 200;
+const POLL_INTERVAL = 500;
 
 /** @param {number} micros */
 function timeText(micros) {
@@ -65,11 +66,21 @@ function holders(run, moment) {
   };
 }
 
+/** Asks `baler serve` for news of the trace, for as long as the page is open. @param {() => void} onNews */
+export async function followTrace(onNews) {
+  for (let stamp = ""; ; await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL))) {
+    const response = await fetch(`timeline?${stamp}`).catch(() => undefined);
+    if (response?.status !== 200) continue;
+    [stamp, data.traces[0][1]] = await response.json();
+    onNews();
+  }
+}
+
 /** @param {HTMLElement} main @param {Data["traces"]} traces */
 export function showTimeline(main, traces) {
   const [, run] = traces[Number(route().at)] ?? traces[0];
   const shape = memory(run);
-  const moment = Math.min(run.end, Number(route().time ?? shape.peakAt) || 0);
+  const moment = Math.min(run.end, Number(route().time ?? (data.is_live ? run.end : shape.peakAt)) || 0);
   const [resident, holdersOf] = [bySize(during(run.stays, moment)), holders(run, moment)];
   const residentCells = (/** @type {Timeline["stays"][0]} */ { asset, size }) => [
     el("div", {}, named(asset), ...holdersOf(asset).slice(0, 5).map((line) => el("div", { class: "faint" }, line))),
@@ -83,6 +94,7 @@ export function showTimeline(main, traces) {
     return [name, el("span", { class: "track" }, bar), link({ time: `${to ?? from}` }, timeText(from)), outcome];
   };
   const choices = traces.flatMap(([name], index) => [link({ at: `${index}`, time: "" }, name), " "]);
+  if (data.is_live) choices.push(route().time ? link({ time: "" }, "Follow the game") : "Following the game");
   main.append(
     el("div", { class: "bar" }, el("span", {}, ...choices), `At most ${bytesText(shape.peak)} resident in ${timeText(run.end)}`),
     chart(run, moment, shape),

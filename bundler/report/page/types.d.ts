@@ -49,6 +49,8 @@ interface Data {
   roots: RootRow[];
   /** Labels, addresses and variants' names. */
   names: [asset: number, kind: string, name: string][];
+  cooked: [asset: number, how: string][];
+  cooking: string | null;
   late: [asset: number, name: string, isWeak: boolean][];
   budgets: { passed: boolean; sentence: string; contributors: [amount: string, name: string][] }[];
   findings: [title: string, rows: FindingRow[]][];
@@ -56,6 +58,7 @@ interface Data {
   changes: Changes | null;
   twins: [asset: number, first: number][];
   traces: [name: string, run: Timeline][];
+  is_live: boolean;
 }
 
 interface Asset {

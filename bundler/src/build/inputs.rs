@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
-use baler_manifest::Manifest;
 use baler_manifest::format::Codec;
+use baler_manifest::{ContentKey, Manifest};
 
 use super::cache::SharedCache;
 use super::options::Options;
 use crate::error::Error;
 use crate::report::Progress;
 use crate::scan::Scanners;
-use crate::settings::{Rules, Settings, Unreferenced};
+use crate::settings::{Profile, Rules, Settings, Unreferenced};
 use crate::trace::Trace;
 
 pub(super) struct Inputs<'a> {
@@ -41,17 +41,37 @@ impl<'a> Inputs<'a> {
             let message = "`unreferenced = \"skip\"` would ship nothing; declare what to ship in `[[roots]]`".into();
             return Err(Error::Settings { path: settings.path, line: None, message });
         }
+        let keys = &options.content_keys[..];
+        if let Some(pack) = &options.godot_pack {
+            if !keys.is_empty() {
+                return Err(Error::refusal(
+                    pack,
+                    "Godot mounts packs only as plain files, so a content key cannot protect them",
+                ));
+            } else if !settings.cook.is_empty() {
+                return Err(Error::refusal(
+                    pack,
+                    "Godot has converted its content already, so `[[cook]]` rules cannot apply",
+                ));
+            }
+        }
+        let codec = Codec::new(options.profile.unwrap_or(settings.build.profile).compression()).with_key(keys.first());
+        let shared = options.shared_cache.as_deref().filter(|_| options.is_incremental);
         Ok(Self {
             traces,
             options,
             root,
             scanners: Scanners::with_rules(&settings.scanners, &options.scanners),
-            codec: Codec::new(options.profile.unwrap_or(settings.build.profile).compression()),
-            previous: options.previous.as_deref().map(copy_manifest).transpose()?,
-            base: options.base.as_ref().map(Build::open).transpose()?,
-            shared: options.shared_cache.as_deref().filter(|_| options.is_incremental).map(SharedCache::open),
+            previous: options.previous.as_deref().map(|build| copy_manifest(build, keys)).transpose()?,
+            base: options.base.as_ref().map(|base| Build::open_with_keys(base, keys)).transpose()?,
+            shared: shared.map(|location| SharedCache::open(location, &codec)),
+            codec,
             settings,
         })
+    }
+
+    pub fn is_release(&self) -> bool {
+        self.options.profile.unwrap_or(self.settings.build.profile) == Profile::Release
     }
 
     pub fn rules(&self) -> Rules {
@@ -64,6 +84,7 @@ impl<'a> Inputs<'a> {
 }
 
 /// A copy, so that the earlier build is not in use if this one replaces it.
-fn copy_manifest(build: &Path) -> Result<Manifest, Error> {
-    Manifest::from_bytes(Build::open(build)?.manifest().as_bytes().to_vec()).map_err(Error::at(build))
+fn copy_manifest(build: &Path, keys: &[ContentKey]) -> Result<Manifest, Error> {
+    Manifest::from_bytes_with_keys(Build::open_with_keys(build, keys)?.manifest().as_bytes().to_vec(), keys)
+        .map_err(Error::at(build))
 }

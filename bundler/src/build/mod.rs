@@ -17,6 +17,7 @@ mod plan;
 mod read;
 mod sniff;
 mod stamped_file;
+mod threads;
 
 #[cfg(feature = "cli")]
 pub(crate) use {

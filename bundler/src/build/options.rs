@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use baler_cookers::Cooker;
+use baler_manifest::ContentKey;
+
 use crate::report::Progress;
 use crate::scan::Scanner;
 use crate::settings::{Profile, Strategy};
@@ -20,10 +23,15 @@ pub(crate) struct Options {
     pub traces: Vec<PathBuf>,
     pub single_file: Option<PathBuf>,
     pub shared_cache: Option<PathBuf>,
+    pub target: Option<String>,
+    pub content_keys: Vec<ContentKey>,
+    pub allows_commands: bool,
+    pub cooks_twice: bool,
     pub is_strict: bool,
     pub is_incremental: bool,
     pub jobs: usize,
     pub scanners: Vec<Arc<dyn Scanner>>,
+    pub cookers: Vec<(String, Arc<dyn Cooker>)>,
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -40,10 +48,15 @@ impl Options {
             traces: Vec::new(),
             single_file: None,
             shared_cache: None,
+            target: None,
+            content_keys: Vec::new(),
+            allows_commands: false,
+            cooks_twice: false,
             is_strict: false,
             is_incremental: true,
             jobs: 0,
             scanners: Vec::new(),
+            cookers: Vec::new(),
             progress: Arc::new(|_| {}),
         }
     }

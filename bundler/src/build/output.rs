@@ -1,8 +1,10 @@
 //! Takes hold of the output folder, unless writing there would cost the user assets or a build.
 
+use std::io::Read;
 use std::path::Path;
 
 use baler_manifest::format::{Folder, FolderWriter, SingleFile};
+use baler_manifest::{Cause, Manifest};
 
 use super::inputs::Inputs;
 use crate::error::Error;
@@ -35,7 +37,16 @@ fn objection(inputs: &Inputs<'_>, out: &Path) -> Option<&'static str> {
         Some("it is a published site; build into a folder of its own")
     } else if inputs.options.base.as_deref().is_some_and(is_base) {
         Some("an overlay cannot replace its own base; build it into another folder")
+    } else if inputs.codec.key().is_none() && is_encrypted(&folder) {
+        Some("it holds an encrypted build, and no content key was given; to build in the clear, delete it first")
     } else {
         None
     }
+}
+
+/// A variable that was not set must not put a protected build in the open.
+fn is_encrypted(folder: &Folder) -> bool {
+    let mut head = Vec::new();
+    let is_read = folder.pin().is_ok_and(|pin| pin.file().take(64).read_to_end(&mut head).is_ok());
+    is_read && matches!(Manifest::from_bytes(head), Err(Cause::NeedsKey { .. }))
 }

@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use super::cache::{Records, Shard, SharedCache};
-use super::cook::cook;
 use super::inputs::Inputs;
-use super::link::{Graph, link};
+use super::link::Graph;
 use super::options::Options;
 use super::pack::Packer;
-use super::phases::with_output;
+use super::phases::{Linked, read_cook_link, with_output};
 use super::plan::{Plan, plan};
-use super::read::read;
 use crate::error::Error;
 use crate::report::Progress;
 use crate::settings::{Rules, Strategy};
@@ -23,6 +21,8 @@ pub(crate) struct ShardReport {
     pub bundles: usize,
     /// Those that the cache did not have.
     pub bundles_written: usize,
+    /// The sources that it converted.
+    pub cooked: usize,
     pub warnings: Vec<Warning>,
 }
 
@@ -40,32 +40,31 @@ pub(crate) fn fill_shard(options: &Options, out: &Path, shard: Shard) -> Result<
     inputs.shared.iter_mut().for_each(|shared| shared.shard = shard);
     with_output(&inputs, out, |inputs, out, cache| {
         let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
-        inputs.show(Progress::Scanning);
-        let sources = read(inputs, Some(out.folder().path()), records)?;
-        let cooked = cook(inputs, &sources)?;
-        let artifacts = cooked.artifacts(&sources);
-        let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
-        diagnostics.check(options.is_strict)?;
-        inputs.show(Progress::Planning { assets: graph.assets.len() });
-        let plan = plan(&graph, inputs.rules(), inputs.previous.as_ref())?;
-        let made = Packer::new(inputs, &graph, out, bundle_stamps.as_ref()).fill_shared_cache(&plan)?;
-
-        let mut warnings = diagnostics.warnings;
-        warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
-        Ok(ShardReport { bundles: made.len(), bundles_written: made.iter().filter(|&&it| it).count(), warnings })
+        read_cook_link(inputs, Some(out.folder()), records, |Linked { cooked, graph, diagnostics, .. }| {
+            diagnostics.check(options.is_strict)?;
+            // The plan depends on the size of all that is cooked.
+            let mut made = Vec::new();
+            if !cooked.is_partial() {
+                inputs.show(Progress::Planning { assets: graph.assets.len() });
+                let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
+                made = Packer::new(inputs, graph, out, bundle_stamps.as_ref()).fill_shared_cache(&plan)?;
+            }
+            let mut warnings = diagnostics.warnings;
+            warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
+            let bundles_written = made.iter().filter(|&&it| it).count();
+            Ok(ShardReport { bundles: made.len(), bundles_written, cooked: cooked.count(), warnings })
+        })
     })
 }
 
-/// Reads, cooks and links a project, and shows the result to `look`.
+/// Reads and links a project, with no file cooked, and shows the result to `look`.
 pub(crate) fn preview<T>(options: &Options, look: impl FnOnce(Preview<'_>) -> Result<T, Error>) -> Result<T, Error> {
     let inputs = &Inputs::load(options)?;
-    let sources = read(inputs, None, Records::default())?;
-    let cooked = cook(inputs, &sources)?;
-    let artifacts = cooked.artifacts(&sources);
-    let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
-    let mut warnings = [diagnostics.warnings, diagnostics.faults].concat();
-    warnings.sort();
-    look(Preview { inputs, graph: &graph, warnings })
+    read_cook_link(inputs, None, Records::default(), |Linked { graph, diagnostics, .. }| {
+        let mut warnings = [diagnostics.warnings, diagnostics.faults].concat();
+        warnings.sort();
+        look(Preview { inputs, graph, warnings })
+    })
 }
 
 impl Preview<'_> {

@@ -2,40 +2,66 @@
 
 use std::path::Path;
 
-use baler_manifest::format::FolderWriter;
+use baler_manifest::format::{Folder, FolderWriter};
 
-use super::cache::LocalCache;
+use super::cache::{LocalCache, Records};
 use super::commit::{Built, commit};
-use super::cook::cook;
+use super::cook::{Cooked, cook};
+use super::diagnostics::Diagnostics;
 use super::inputs::Inputs;
-use super::link::link;
+use super::link::{Graph, link};
 use super::options::Options;
 use super::output;
 use super::pack::Packer;
 use super::plan::plan;
-use super::read::read;
+use super::read::{Sources, read};
 use crate::error::Error;
 use crate::report::{Progress, Report};
 
 /// An editor may be saving a file just as the build reads it.
 const ATTEMPTS: usize = 3;
 
-pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
-    with_output(&Inputs::load(options)?, out, run_phases)
+/// What the first three phases have made.
+pub(super) struct Linked<'a> {
+    pub sources: &'a Sources,
+    pub cooked: &'a Cooked,
+    pub graph: &'a Graph<'a>,
+    pub diagnostics: Diagnostics,
 }
 
-fn run_phases(inputs: &Inputs<'_>, out: &FolderWriter, cache: &LocalCache) -> Result<Report, Error> {
-    let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
+pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
+    with_output(&Inputs::load(options)?, out, |inputs, out, cache| {
+        let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
+        read_cook_link(inputs, Some(out.folder()), records, |Linked { sources, cooked, graph, diagnostics }| {
+            diagnostics.check(options.is_strict)?;
+            inputs.show(Progress::Planning { assets: graph.assets.len() });
+            let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
+            let packed = Packer::new(inputs, graph, out, bundle_stamps.as_ref()).pack(&plan)?;
+            commit(
+                inputs,
+                out,
+                cache,
+                Built { sources, graph, plan: &plan, packed, diagnostics, cooked: cooked.count() },
+            )
+        })
+    })
+}
+
+/// Each of these phases borrows from the one before, so `then` is given their results.
+pub(super) fn read_cook_link<T>(
+    inputs: &Inputs<'_>,
+    out: Option<&Folder>,
+    records: Records<'_>,
+    then: impl FnOnce(Linked<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     inputs.show(Progress::Scanning);
-    let sources = read(inputs, Some(out.folder().path()), records)?;
-    let cooked = cook(inputs, &sources)?;
-    let artifacts = cooked.artifacts(&sources);
-    let (graph, diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
-    diagnostics.check(inputs.options.is_strict)?;
-    inputs.show(Progress::Planning { assets: graph.assets.len() });
-    let plan = plan(&graph, inputs.rules(), inputs.previous.as_ref())?;
-    let packed = Packer::new(inputs, &graph, out, bundle_stamps.as_ref()).pack(&plan)?;
-    commit(inputs, out, cache, Built { sources: &sources, graph: &graph, plan: &plan, packed, diagnostics })
+    let sources = &read(inputs, out.map(Folder::path), records)?;
+    let cooked = &cook(inputs, sources, out)?;
+    let artifacts = cooked.artifacts(sources)?;
+    let (graph, mut diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
+    diagnostics.warnings.extend(cooked.warnings.iter().cloned());
+    diagnostics.warnings.sort();
+    then(Linked { sources, cooked, graph: &graph, diagnostics })
 }
 
 /// Runs `phases` on the build's threads with the output locked, and again if a file changes under them.
@@ -47,7 +73,9 @@ pub(super) fn with_output<T: Send>(
     let out = output::lock(inputs, out)?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(inputs.options.threads()).build();
     threads.map_err(std::io::Error::other).map_err(Error::at(&inputs.root))?.install(|| {
-        let cache = || if inputs.options.is_incremental { LocalCache::read(out.folder()) } else { LocalCache::OFF };
+        let cache = || {
+            if inputs.options.is_incremental { LocalCache::read(out.folder(), &inputs.codec) } else { LocalCache::OFF }
+        };
         for _ in 1..ATTEMPTS {
             match phases(inputs, &out, &cache()) {
                 Err(Error::Changed { .. }) => {}

@@ -48,6 +48,11 @@ impl StampedFile {
         self.stamp.size()
     }
 
+    pub fn check_unchanged(&self, root: &Path) -> Result<(), Error> {
+        let Reader { file, path, stamp, .. } = self.open(root)?;
+        if Stamp::of_file(&file).map_err(Error::at(&path))? == stamp { Ok(()) } else { Err(Error::Changed { path }) }
+    }
+
     pub fn open(&self, root: &Path) -> Result<Reader, Error> {
         let path = root.join(self.spelling());
         match fs::File::open(&path) {

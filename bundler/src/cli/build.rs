@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::Outcome;
 use super::console::{self, count, size};
+use super::keys::Keys;
 use super::progress::Meter;
 use crate::build::{Options, Shard, build, fill_shard};
-use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy};
+use crate::inspect::cooked;
+use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy, WarningKind};
 
 const SINGLE_FILE: &str = "assets.baler";
 
@@ -52,6 +54,15 @@ pub(super) struct Build {
     /// Make each mark of this trace a label of what was loaded under it; may be repeated
     #[arg(long = "trace", value_name = "FILE")]
     traces: Vec<PathBuf>,
+    /// Cook by the rules that name this target, beside those that name none
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    /// Let the project's cook rules run programs
+    #[arg(long)]
+    allow_commands: bool,
+    /// Cook every file once more, and fail with the rules whose bytes differ
+    #[arg(long)]
+    cook_twice: bool,
     /// Also write the build as one file: FILE, or else OUT/assets.baler
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub single_file: Option<Option<PathBuf>>,
@@ -76,11 +87,11 @@ pub(super) struct Build {
 }
 
 impl BuildOnce {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, keys: &Keys) -> Outcome {
         let flags = &self.build;
         let (started, meter) = (Instant::now(), Arc::new(Meter::new()));
         let shown = Arc::clone(&meter);
-        let options = Options { progress: Arc::new(move |progress| shown.show(progress)), ..flags.options() };
+        let options = Options { progress: Arc::new(move |progress| shown.show(progress)), ..flags.options(keys) };
         let Some(shard) = self.shard else {
             let result = build(&options, &flags.out);
             meter.clear();
@@ -95,6 +106,9 @@ impl BuildOnce {
         console::warnings(&report.warnings, flags.all_warnings);
         let (bundles, made) = (count(report.bundles, "bundle"), report.bundles_written);
         console::say(format_args!("This shard has {bundles}; made {made} for the cache in {:.2?}", started.elapsed()));
+        if report.cooked > 0 {
+            console::say(format_args!("  cooked {}", count(report.cooked, "file")));
+        }
         if flags.json {
             console::print_json(&report)?;
         }
@@ -109,7 +123,11 @@ impl Build {
             super::actions::annotate_warnings(&self.project, warnings);
         }
         if let Err(Error::Unshippable { faults }) = &result {
-            console::findings("error", faults, self.all_warnings);
+            console::findings(
+                "error",
+                faults,
+                self.all_warnings || faults.iter().any(|it| it.kind == WarningKind::Cook),
+            );
             super::actions::annotate_faults(&self.project, faults);
             return Err(format!("{} cannot ship, so nothing was built", count(faults.len(), "file")).into());
         }
@@ -121,7 +139,7 @@ impl Build {
         Ok(())
     }
 
-    pub fn options(&self) -> Options {
+    pub fn options(&self, keys: &Keys) -> Options {
         let in_output = || self.out.join(SINGLE_FILE);
         Options {
             config: self.config.clone(),
@@ -133,6 +151,10 @@ impl Build {
             traces: self.traces.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),
+            target: self.target.clone(),
+            content_keys: keys.0.clone(),
+            allows_commands: self.allow_commands,
+            cooks_twice: self.cook_twice,
             is_strict: self.strict,
             is_incremental: !self.no_cache,
             jobs: self.jobs.map_or(0, usize::from),
@@ -146,6 +168,16 @@ impl Build {
         console::say(format_args!("  {} in, {} out", size(report.bytes_in), size(report.bytes_out)));
         if report.bytes_saved > 0 {
             console::say(format_args!("  {} is needed by several roots, and stored once", size(report.bytes_saved)));
+        }
+        if let Some(key) = report.manifest.content_key() {
+            console::say(format_args!("  encrypted with content key {}", key.id()));
+        }
+        if let Some(cooking) = &report.cooking {
+            console::say(format_args!(
+                "  cooked {} now; in all {}",
+                count(report.cooked, "file"),
+                cooked::totals(cooking)
+            ));
         }
         summarise_left_out(&report.left_out, &self.out);
         if !report.unscanned.is_empty() {

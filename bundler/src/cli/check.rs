@@ -3,12 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baler_loader::Build;
 use serde::Serialize;
 
 use super::Outcome;
 use super::actions::{self, Annotation};
 use super::console::{self, count};
+use super::keys::Keys;
 use super::screen::{Form, Screen};
 use crate::inspect::Inspection;
 use crate::inspect::baseline::Baseline;
@@ -65,8 +65,8 @@ pub(super) fn budgets(config: Option<&Path>, notes: Option<&Notes<'_>>) -> Outco
 }
 
 impl Check {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = keys.open(&self.out)?;
         let notes = Notes::find(&self.out, build.manifest());
         let budgets = budgets(self.config.as_deref(), notes.as_ref())?.ok_or_else(|| {
             let out = self.out.display();

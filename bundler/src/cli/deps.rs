@@ -3,10 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use baler_loader::Build;
-
 use super::Outcome;
 use super::console::{self, size};
+use super::keys::Keys;
 use super::screen::Screen;
 use crate::inspect::links::{Direction, Link, Links};
 use crate::inspect::names;
@@ -40,8 +39,8 @@ pub(super) struct Deps {
 }
 
 impl Deps {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = keys.open(&self.out)?;
         let start = names::node(build.manifest(), &self.name, self.bundle)?;
         let direction = if self.reverse { Direction::Reverse } else { Direction::Forward };
         let extent = Extent { direction, is_whole: self.all, follows_weak: self.weak };

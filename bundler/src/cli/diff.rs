@@ -3,11 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use baler_loader::Build;
-
 use super::Outcome;
 use super::console::{self, size};
+use super::keys::Keys;
 use super::screen::{self, Form, Screen, folder};
+use crate::inspect::Inspection;
 use crate::inspect::diff::{self, Change};
 use crate::inspect::words::{figure, growth};
 
@@ -21,14 +21,17 @@ pub(super) struct Diff {
     /// Print Markdown, for a pull request
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    /// Work out the size of the patch even if over 32 MiB have changed, which may take minutes
+    #[arg(long)]
+    patch_size: bool,
     #[command(flatten)]
     form: Form,
 }
 
 impl Diff {
-    pub fn run(&self) -> Outcome {
-        let (old, new) = (Build::open(&self.old)?, Build::open(&self.new)?);
-        let diff = diff::Diff::new(&screen::inspect(&old), &screen::inspect(&new));
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let (old, new) = (keys.open(&self.old)?, keys.open(&self.new)?);
+        let diff = compare(&screen::inspect(&old, &self.old), &screen::inspect(&new, &self.new), self.patch_size);
         if self.form.json {
             return Ok(console::print_json(&diff)?);
         }
@@ -39,6 +42,15 @@ impl Diff {
             show(screen, &diff)
         })?)
     }
+}
+
+/// The difference, with the size of its patch where that can be had.
+pub(super) fn compare<'a>(old: &Inspection<'a>, new: &Inspection<'a>, must_measure: bool) -> diff::Diff<'a> {
+    let mut diff = diff::Diff::new(old, new);
+    if let Err(why) = diff.measure_patch(old, new, must_measure) {
+        console::say(format_args!("warning: the patch cannot be made: {why}"));
+    }
+    diff
 }
 
 fn show(screen: &mut Screen, diff: &diff::Diff<'_>) -> io::Result<()> {
@@ -55,6 +67,7 @@ fn show(screen: &mut Screen, diff: &diff::Diff<'_>) -> io::Result<()> {
         [growth(it.old_size, it.new_size), size(it.new_size), it.status.word().into(), quote(it.name)]
     };
     screen.table("Assets", ["change", "size", "status", "asset"], diff.assets.iter().map(cells))?;
+    screen.list("Cooked", diff.cooked.iter().map(|(name, how)| format!("{}: {}", quote(name), quote(how))))?;
     screen.list("Renamed", diff.renamed.iter().map(|it| format!("{} → {}", quote(it.from), quote(it.to))))?;
     let moves = diff.moved.iter().map(|it| format!("{}: {} → {}", quote(it.path), quote(it.from), quote(it.to)));
     screen.list("Moved to another bundle", moves)?;

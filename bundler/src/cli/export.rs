@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use baler_loader::Build;
-
 use super::Outcome;
 use super::console::{self, count};
+use super::keys::Keys;
 use crate::export::{Exported, godot, unity};
 use crate::overlay::is_overlay;
 
@@ -70,9 +69,12 @@ struct Common {
 }
 
 impl Export {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, keys: &Keys) -> Outcome {
         let (Engine::Godot { common, .. } | Engine::Unity { common, .. }) = &self.engine;
-        let (build, project) = (Build::open(&common.out)?, common.project.as_deref());
+        let (build, project) = (keys.open(&common.out)?, common.project.as_deref());
+        if build.manifest().content_key().is_some() {
+            console::say("warning: the engine reads an export by itself, so it is not encrypted");
+        }
         match &self.engine {
             Engine::Godot { version, replace, boot_pack, .. } => {
                 let is_overlay = is_overlay(&common.out, build.manifest());

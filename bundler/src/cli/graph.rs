@@ -3,8 +3,7 @@
 use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
-use baler_loader::Build;
-
+use super::keys::Keys;
 use super::{Outcome, console};
 use crate::inspect::drawing::Drawing;
 use crate::inspect::links::{Links, Node};
@@ -43,8 +42,8 @@ enum Format {
 }
 
 impl Graph {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = keys.open(&self.out)?;
         let (manifest, links) = (build.manifest(), Links::new(build.manifest()));
         let drawing = match &self.name {
             Some(name) => {

@@ -1,7 +1,6 @@
 //! `baler inspect`.
 
 use std::io;
-use std::path::PathBuf;
 
 use baler_loader::Build;
 use baler_manifest::{Asset, Bundle};
@@ -9,21 +8,23 @@ use serde::Serialize;
 
 use super::Outcome;
 use super::console::{self, count, size};
+use super::keys::Keys;
+use super::read::Source;
 use super::screen::{self, Form, Screen, folder};
 use crate::inspect::links::Node;
 use crate::inspect::listing::{AssetRow, BundleRow, Filter, Order, RootRow, Selection};
 use crate::inspect::place::{Place, purpose};
 use crate::inspect::summary::{Share, Summary};
 use crate::inspect::words::figure;
-use crate::inspect::{Inspection, Part, names};
+use crate::inspect::{Inspection, Part, cooked, names};
 use crate::notes::Notes;
 use crate::settings::Globs;
 
 /// Show where a build's bytes are, or all about one asset or bundle
 #[derive(clap::Args)]
 pub(super) struct Inspect {
-    /// The build's folder, or its single file
-    out: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// An asset's path, the end of it, or its address; or a bundle's name
     #[arg(conflicts_with_all = ["list", "patterns", "types", "labels", "sort"])]
     name: Option<String>,
@@ -71,13 +72,13 @@ struct Listing<'a> {
 }
 
 impl Inspect {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = self.source.open(keys)?;
         if self.list == Some(List::LeftOut) {
             return self.list_left_out(&build);
         }
         let node = self.name.as_ref().map(|name| names::node(build.manifest(), name, self.bundle)).transpose()?;
-        let inspection = screen::inspect(&build);
+        let inspection = screen::inspect(&build, &self.source.out);
         let most = self.form.most();
         Ok(match node {
             Some(Node::Asset(asset)) if self.form.json => console::print_json(&inspection.asset_detail(asset)),
@@ -90,7 +91,7 @@ impl Inspect {
     }
 
     fn list_left_out(&self, build: &Build) -> Outcome {
-        let notes = Notes::find(&self.out, build.manifest());
+        let notes = Notes::find(&self.source.out, build.manifest());
         let notes = notes.ok_or("only the folder that `baler build` wrote knows what the build left out")?;
         let (patterns, most) = (Globs::typed(&self.patterns)?, self.form.most_or(usize::MAX));
         let rows: Vec<_> =
@@ -167,6 +168,8 @@ fn show_summary(screen: &mut Screen, selection: &Selection<'_>, most: usize) -> 
     screen
         .fact("stored", &format!("{}, and a manifest of {}", size(summary.stored_size), size(summary.manifest_size)))?;
 
+    summary.cooking.iter().try_for_each(|cooking| screen.fact("cooked", &cooked::totals(cooking)))?;
+
     let mut shares = |what: &str, shares: &[Share], name: fn(&str) -> &str| {
         let rows = shares.iter().map(|share| {
             [size(share.size), percent(share.size, summary.size), figure(share.assets), name(&share.name).into()]
@@ -199,6 +202,7 @@ fn show_asset<'a>(screen: &mut Screen, inspection: &Inspection<'a>, asset: Asset
     let row = &detail.row;
     screen.heading(row.path)?;
     screen.fact("size", &size(row.size))?;
+    screen.fact("cooked", &inspection.cooked_sentence(asset).unwrap_or_default())?;
     screen.fact("hash", &row.hash)?;
     screen.fact("bundle", &format!("{}, which {}", row.bundle, purpose(asset.bundle())))?;
     screen.fact("place", &reason(row.place))?;

@@ -14,6 +14,7 @@ mod graph;
 mod help;
 mod init;
 mod inspect;
+mod keys;
 mod plan;
 mod progress;
 mod publish;
@@ -27,9 +28,11 @@ mod watch;
 mod why;
 
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use keys::Keys;
 
 /// Builds a game's assets into bundles, for any engine
 #[derive(Parser)]
@@ -37,6 +40,9 @@ use clap::{Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// A content key's file; may be repeated. `build` encrypts with the first [default: the keys in BALER_CONTENT_KEY]
+    #[arg(long = "content-key", value_name = "KEY", global = true, display_order = 900)]
+    content_keys: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -73,34 +79,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let outcome = match help::parse().command {
-        Command::Build(command) => command.run(),
-        Command::Watch(command) => command.run(),
-        Command::Serve(command) => command.run(),
-        Command::Init(command) => command.run(),
-        Command::Plan(command) => command.run(),
-        Command::Inspect(command) => command.run(),
-        Command::Deps(command) => command.run(),
-        Command::Why(command) => command.run(),
-        Command::Diff(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Graph(command) => command.run(),
-        Command::Report(command) => command.run(),
-        Command::Completions(command) => command.run(),
-        Command::Verify(command) => command.run(),
-        Command::Cat(command) => command.run(),
-        Command::Extract(command) => command.run(),
-        Command::Export(command) => command.run(),
-        Command::Addon(command) => command.run(),
-        Command::Simulate(command) => command.run(),
-        Command::Keygen(command) => command.run(),
-        Command::Publish(command) => command.run(),
-        Command::Releases(command) => command.run(),
-        Command::Rollback(command) => command.run(),
-        Command::Prune(command) => command.run(),
-        Command::Update(command) => command.run(),
-    };
-    match outcome {
+    match run(help::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {
@@ -110,5 +89,36 @@ pub fn main() -> ExitCode {
             console::say(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
+    }
+}
+
+fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
+    let keys = &Keys::read(&content_keys)?;
+    match command {
+        Command::Build(command) => command.run(keys),
+        Command::Watch(command) => command.run(keys),
+        Command::Serve(command) => command.run(keys),
+        Command::Init(command) => command.run(),
+        Command::Plan(command) => command.run(keys),
+        Command::Inspect(command) => command.run(keys),
+        Command::Deps(command) => command.run(keys),
+        Command::Why(command) => command.run(keys),
+        Command::Diff(command) => command.run(keys),
+        Command::Check(command) => command.run(keys),
+        Command::Graph(command) => command.run(keys),
+        Command::Report(command) => command.run(keys),
+        Command::Completions(command) => command.run(),
+        Command::Verify(command) => command.run(keys),
+        Command::Cat(command) => command.run(keys),
+        Command::Extract(command) => command.run(keys),
+        Command::Export(command) => command.run(keys),
+        Command::Addon(command) => command.run(),
+        Command::Simulate(command) => command.run(keys),
+        Command::Keygen(command) => command.run(),
+        Command::Publish(command) => command.run(keys),
+        Command::Releases(command) => command.run(),
+        Command::Rollback(command) => command.run(keys),
+        Command::Prune(command) => command.run(),
+        Command::Update(command) => command.run(keys),
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::console::{self, count, size};
+use super::keys::Keys;
 use super::screen::Screen;
 use super::{Outcome, actions};
 use crate::build::Options;
@@ -33,9 +34,15 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, keys: &Keys) -> Outcome {
         let [config, previous, base] = [&self.config, &self.previous, &self.base].map(Clone::clone);
-        let comparison = strategies::compare(&Options { config, previous, base, ..Options::new(&self.project) })?;
+        let comparison = strategies::compare(&Options {
+            config,
+            previous,
+            base,
+            content_keys: keys.0.clone(),
+            ..Options::new(&self.project)
+        })?;
         console::warnings(&comparison.warnings, self.all_warnings);
         actions::annotate_warnings(&self.project, &comparison.warnings);
         if self.json {

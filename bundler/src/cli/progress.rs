@@ -14,20 +14,26 @@ pub(super) const TIME_BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 pub(super) enum Meter {
     Bar(ProgressBar),
-    /// When the last line about packing was written.
-    Lines(Mutex<Option<Instant>>),
+    /// When the last line about how far a phase is was written.
+    Lines(Mutex<Instant>),
 }
 
 impl Meter {
     pub fn new() -> Self {
         let bar = ProgressBar::no_length();
-        if stderr().is_terminal() && !bar.is_hidden() { Self::Bar(bar) } else { Self::Lines(Mutex::new(None)) }
+        if stderr().is_terminal() && !bar.is_hidden() {
+            Self::Bar(bar)
+        } else {
+            Self::Lines(Mutex::new(Instant::now()))
+        }
     }
 
     pub fn show(&self, progress: Progress) {
         let line = || match progress {
             Progress::Waiting => WAITING.to_owned(),
             Progress::Scanning => "Scanning".to_owned(),
+            Progress::Cooking { done: 0, total } => format!("Cooking {}", console::count(total, "file")),
+            Progress::Cooking { done, total } => format!("Cooked {done} of {}", console::count(total, "file")),
             Progress::Planning { assets } => format!("Planning {}", console::count(assets, "asset")),
             Progress::Packing { done: 0, total } => format!("Packing {}", console::size(total)),
             Progress::Packing { done, total } => format!("Packed {} of {}", console::size(done), console::size(total)),
@@ -45,11 +51,11 @@ impl Meter {
                 bar.set_message(line());
                 bar.enable_steady_tick(Duration::from_millis(100));
             }
-            (Self::Lines(last), Progress::Packing { .. }) => {
+            (Self::Lines(last), Progress::Packing { done: 1.., .. } | Progress::Cooking { done: 1.., .. }) => {
                 if let Ok(mut last) = last.lock()
-                    && last.is_none_or(|last| last.elapsed() >= TIME_BETWEEN_LINES)
+                    && last.elapsed() >= TIME_BETWEEN_LINES
                 {
-                    *last = Some(Instant::now());
+                    *last = Instant::now();
                     console::say(line());
                 }
             }

@@ -1,8 +1,7 @@
 //! `baler keygen`, `publish`, `rollback`, `releases` and `prune`, which keep a site.
 
-use std::io::{BufWriter, Read, Write, stdout};
+use std::io::{BufWriter, Write, stdout};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
@@ -10,19 +9,21 @@ use serde_json::json;
 
 use super::Outcome;
 use super::console::{self, count, size};
+use super::keys::{Keys, SECRET_VARIABLE, read_keys};
 use super::screen::Screen;
-use crate::Error;
-use crate::publish::{KeyError, Preview, Publication, Published, ReleaseInfo, Retention, SecretKey, Site, create_keys};
+use crate::publish::{
+    Preview, Publication, Published, ReleaseInfo, Retention, SecretKey, Site, create_content_key, create_keys,
+};
 
-/// Holds the secret key's text, for CI.
-const KEY_VARIABLE: &str = "BALER_SECRET_KEY";
-
-/// Make a pair of keys to sign releases with
+/// Make a pair of keys to sign releases with, or a key to encrypt builds with
 #[derive(clap::Args)]
 pub(super) struct Keygen {
     /// The secret key's file. The public key goes to KEY.pub
     #[arg(short = 'o', long = "output", value_name = "KEY")]
     key: PathBuf,
+    /// Make a content key, which is one file
+    #[arg(long)]
+    content: bool,
     /// Print the files and the public key as JSON
     #[arg(long)]
     json: bool,
@@ -42,7 +43,7 @@ pub(super) struct Publish {
     /// Upload the release's files even if the site has them, to mend any that are damaged
     #[arg(long)]
     repair: bool,
-    /// Allow an empty build, an overlay in place of a whole game, or a build that keeps under half of the assets
+    /// Allow an empty build, an overlay in place of a whole game, the loss of half the assets, or of encryption
     #[arg(long)]
     replace: bool,
     /// Only show what would be added, removed and uploaded. It needs no key
@@ -133,6 +134,11 @@ pub(super) struct ReleaseRow<'a> {
 
 impl Keygen {
     pub fn run(&self) -> Outcome {
+        if self.content {
+            let (id, file) = (create_content_key(&self.key)?.id().to_string(), self.key.to_string_lossy());
+            console::say(format_args!("Wrote `{file}`, content key {id}; keep it safe, and outside the project"));
+            return print_if(self.json, &json!({"content_file": file, "id": id}));
+        }
         let (key, public) = (create_keys(&self.key)?, self.key.with_added_extension("pub"));
         let (secret, public) = (self.key.to_string_lossy(), public.to_string_lossy());
         console::say(format_args!("Wrote `{secret}`, to keep secret and safe, and `{public}`, for the game"));
@@ -141,8 +147,8 @@ impl Keygen {
 }
 
 impl Publish {
-    pub fn run(&self) -> Outcome {
-        let publication = self.terms.publication(!self.dry_run)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let publication = self.terms.publication(keys, !self.dry_run)?;
         let publication = publication.least_sequence(self.least_sequence).repair(self.repair).replace(self.replace);
         let site = open_site(&self.to)?;
         if self.dry_run {
@@ -182,24 +188,20 @@ impl Publish {
 }
 
 impl Rollback {
-    pub fn run(&self) -> Outcome {
-        self.terms.report(&open_site(&self.site)?.rollback(self.release, &self.terms.publication(true)?)?)
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        self.terms.report(&open_site(&self.site)?.rollback(self.release, &self.terms.publication(keys, true)?)?)
     }
 }
 
 impl Terms {
-    fn publication(&self, needs_key: bool) -> Outcome<Publication> {
-        let mut keys: Vec<SecretKey> = self.key.iter().map(|path| read_key(path)).collect::<Outcome<_>>()?;
-        if keys.is_empty() {
-            for text in std::env::var(KEY_VARIABLE).unwrap_or_default().split_whitespace() {
-                keys.push(text.parse().map_err(|error| format!("`{KEY_VARIABLE}`: {error}"))?);
-            }
-        }
+    fn publication(&self, content_keys: &Keys, needs_key: bool) -> Outcome<Publication> {
+        let keys: Vec<SecretKey> = read_keys(&self.key, SECRET_VARIABLE)?;
         if needs_key && keys.is_empty() {
-            let message = format!("a secret key is needed: give `--key KEY`, or set `{KEY_VARIABLE}` to its text\n");
+            let message = format!("a secret key is needed: give `--key KEY`, or set `{SECRET_VARIABLE}` to its text\n");
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
         }
         let mut publication = keys.into_iter().fold(Publication::unsigned(), Publication::also_sign_with);
+        publication = content_keys.0.iter().cloned().fold(publication, Publication::content_key);
         publication = self.requires.into_iter().fold(publication, Publication::requires);
         publication = match self.valid_days {
             Some(Lifetime(Some(lifetime))) => publication.valid_for(lifetime),
@@ -308,16 +310,6 @@ fn open_site(location: &Path) -> Outcome<Site> {
         std::process::exit(INTERRUPTED);
     })?;
     Ok(site)
-}
-
-pub(super) fn read_key<K: FromStr<Err = KeyError>>(path: &Path) -> Outcome<K> {
-    // The message about a missing file would put the key in a log.
-    if path.to_string_lossy().parse::<SecretKey>().is_ok() {
-        return Err(format!("a secret key was given in place of a file's name; `{KEY_VARIABLE}` takes its text").into());
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut bytes)).map_err(Error::at(path))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.parse().map_err(|error| format!("`{}`: {error}", path.display()))?)
 }
 
 pub(super) fn print_if(is_wanted: bool, value: &impl Serialize) -> Outcome {

@@ -3,27 +3,37 @@
 use std::path::PathBuf;
 
 use baler_loader::Build;
-use baler_manifest::format::Folder;
-use baler_manifest::{Asset, Bundle};
+use baler_manifest::Asset;
 use rayon::prelude::*;
 
 use super::Outcome;
 use super::console::{self, count, size};
+use super::keys::Keys;
 use crate::export::{copy, extract};
 use crate::inspect::names;
+
+// A doc comment here would replace the commands' own.
+#[derive(clap::Args)]
+pub(super) struct Source {
+    /// The build's folder, or its single file
+    pub out: PathBuf,
+    /// For an install: the build that shipped with the game [default: where it was at the last update]
+    #[arg(long, value_name = "OUT")]
+    shipped: Option<PathBuf>,
+}
 
 /// Decode and check every byte of a build
 #[derive(clap::Args)]
 pub(super) struct Verify {
-    /// The build's folder, or its single file
-    out: PathBuf,
+    #[command(flatten)]
+    source: Source,
 }
 
 /// Print one asset
 #[derive(clap::Args)]
 pub(super) struct Cat {
-    /// The build's folder, or its single file
-    out: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// The asset's path or address
     asset: String,
 }
@@ -31,8 +41,8 @@ pub(super) struct Cat {
 /// Write every asset of a build out as a file
 #[derive(clap::Args)]
 pub(super) struct Extract {
-    /// The build's folder, or its single file
-    out: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// The folder to write into
     #[arg(short = 'o', long = "output", value_name = "DIR")]
     folder: PathBuf,
@@ -41,12 +51,17 @@ pub(super) struct Extract {
     overwrite: bool,
 }
 
+impl Source {
+    pub fn open(&self, keys: &Keys) -> Outcome<Build> {
+        keys.open_over(&self.out, self.shipped.as_deref())
+    }
+}
+
 impl Verify {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
-        let is_partial = Folder::new(&self.out).is_partial();
-        let is_due = |&bundle: &Bundle<'_>| !is_partial || self.out.join(build.bundle_file(bundle)).exists();
-        let (bundles, left_out): (Vec<_>, Vec<_>) = build.manifest().bundles().partition(is_due);
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = self.source.open(keys)?;
+        let (bundles, left_out): (Vec<_>, Vec<_>) =
+            build.manifest().bundles().partition(|&bundle| !build.omits(bundle));
         let faults: Vec<_> = bundles.par_iter().with_max_len(1).filter_map(|&it| build.verify(it).err()).collect();
         if let Some((last, others)) = faults.split_last() {
             others.iter().for_each(|fault| console::say(format_args!("error: {fault}")));
@@ -62,16 +77,16 @@ impl Verify {
 }
 
 impl Cat {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = self.source.open(keys)?;
         let asset = names::loadable(build.manifest(), &self.asset)?;
         Ok(copy(&mut build.open_bundle(asset.bundle())?.stream(asset)?, &mut std::io::stdout().lock())?)
     }
 }
 
 impl Extract {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = self.source.open(keys)?;
         extract(&build, &self.folder, self.overwrite)?;
         console::say(format_args!("Extracted {} to `{}`", contents(build.manifest().assets()), self.folder.display()));
         Ok(())

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use baler_common::internal::files::{StagedFile, clear_litter};
-use baler_loader::Build;
 
 use super::console::{self, size};
+use super::diff::compare;
+use super::keys::Keys;
 use super::{Outcome, check, screen};
 use crate::Error;
-use crate::inspect::diff::Diff;
 use crate::inspect::page::Page;
 use crate::inspect::timeline::Timeline;
 use crate::notes::Notes;
@@ -27,6 +27,9 @@ pub(super) struct Report {
     /// Also show what changed since this build
     #[arg(long, value_name = "OUT")]
     previous: Option<PathBuf>,
+    /// Work out the size of the patch from it even if over 32 MiB have changed
+    #[arg(long, requires = "previous")]
+    patch_size: bool,
     /// Also draw this trace of the game; may be repeated
     #[arg(long = "trace", value_name = "FILE")]
     traces: Vec<PathBuf>,
@@ -39,21 +42,19 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub fn run(&self) -> Outcome {
-        let (build, previous) = (Build::open(&self.out)?, self.previous.as_ref().map(Build::open).transpose()?);
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let (build, previous) = (keys.open(&self.out)?, self.previous.as_ref().map(|out| keys.open(out)).transpose()?);
         let notes = Notes::find(&self.out, build.manifest());
         let budgets = check::budgets(self.config.as_deref(), notes.as_ref())?;
-        let inspection = screen::inspect(&build);
-        let diff = previous.as_ref().map(|previous| Diff::new(&screen::inspect(previous), &inspection));
+        let inspection = screen::inspect(&build, &self.out);
+        let diff = previous.as_ref().zip(self.previous.as_ref());
+        let diff = diff.map(|(previous, out)| compare(&screen::inspect(previous, out), &inspection, self.patch_size));
 
-        let folder = notes.as_ref().map_or(self.out.as_path(), |notes| Path::new(&notes.project));
-        let name = folder.file_name().map_or("Build".into(), |name| name.to_string_lossy());
-        let title = self.title.as_deref().unwrap_or(&name);
+        let title = self.title.clone().unwrap_or_else(|| title(&self.out, notes.as_ref()));
         let traces = self.traces.iter().map(|path| Trace::read(path)).collect::<Result<Vec<_>, _>>()?;
         let runs: Vec<_> = traces.iter().map(Timeline::new).collect();
-        let names: Vec<String> =
-            self.traces.iter().map(|path| path.file_name().unwrap_or_default().display().to_string()).collect();
-        let html = Page::new(title, &inspection, notes.as_ref(), budgets, diff, (&names, &runs)).to_html()?;
+        let names: Vec<String> = self.traces.iter().map(|path| trace_name(path)).collect();
+        let html = Page::new(&title, &inspection, notes.as_ref(), budgets, diff, (&names, &runs)).to_html()?;
         self.write(&html).map_err(Error::at(&self.file))?;
         console::say(format_args!("Wrote `{}` ({})", self.file.display(), size(html.len() as u64)));
         Ok(())
@@ -71,4 +72,14 @@ impl Report {
         staged.file().write_all(html.as_bytes())?;
         staged.persist(&self.file)
     }
+}
+
+/// The name of the project's folder.
+pub(super) fn title(out: &Path, notes: Option<&Notes<'_>>) -> String {
+    let folder = notes.map_or(out, |notes| Path::new(&notes.project));
+    folder.file_name().map_or("Build".into(), |name| name.display().to_string())
+}
+
+pub(super) fn trace_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }

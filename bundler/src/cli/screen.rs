@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 
 use anstream::AutoStream;
 use baler_loader::Build;
@@ -11,6 +12,7 @@ use super::actions;
 use super::console::{self, count, plain};
 use crate::inspect::Inspection;
 use crate::inspect::words::{figure, with_entities};
+use crate::notes::Notes;
 
 const HEADING: Style = Style::new().bold();
 const ASIDE: Style = Style::new().dimmed();
@@ -37,8 +39,9 @@ impl Form {
 }
 
 /// Inspects a build, and says so if its stored sizes will be too low.
-pub(super) fn inspect(build: &Build) -> Inspection<'_> {
-    let inspection = Inspection::new(build);
+pub(super) fn inspect<'a>(build: &'a Build, out: &Path) -> Inspection<'a> {
+    let mut inspection = Inspection::new(build);
+    inspection.cooked = Notes::find(out, build.manifest()).map(|notes| notes.cooked).unwrap_or_default();
     if let Some(first) = inspection.unmeasured.first() {
         let bundles = count(inspection.unmeasured.len(), "bundle");
         console::say(format_args!("warning: stored sizes leave out {bundles} whose files cannot be read: {first}"));

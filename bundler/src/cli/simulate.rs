@@ -8,6 +8,7 @@ use baler_loader::{AssetHandle, Build, Event, Loader};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Serialize;
 
+use super::keys::Keys;
 use super::{Outcome, console};
 use crate::inspect::names;
 
@@ -44,14 +45,15 @@ struct Game {
 }
 
 impl Simulate {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let builds =
+            [&self.out].into_iter().chain(&self.overlays).map(|out| keys.open(out)).collect::<Outcome<Vec<_>>>()?;
         let loader = Loader::builder()
             .record_events(true)
             .event_capacity(usize::MAX)
             .variants(&self.variants)
-            .open(&self.out)?;
+            .with_build(builds[0].clone());
         self.trace.iter().try_for_each(|path| loader.trace(path))?;
-        let builds = [&self.out].into_iter().chain(&self.overlays).map(Build::open).collect::<Result<Vec<_>, _>>()?;
         for overlay in &builds[1..] {
             loader.mount(overlay.clone(), 0);
         }

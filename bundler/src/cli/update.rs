@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::Outcome;
 use super::console::{self, size};
+use super::keys::{Keys, read_key};
 use super::progress::TIME_BETWEEN_LINES;
-use super::publish::{ReleaseRow, print_if, read_key};
+use super::publish::{ReleaseRow, print_if};
 use crate::Error;
 use crate::settings::Size;
 
@@ -78,8 +79,8 @@ pub(super) struct Update {
 }
 
 impl Update {
-    pub fn run(&self) -> Outcome {
-        let (updater, selection, monitor) = (self.updater()?, self.selection(), Monitor::new());
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let (updater, selection, monitor) = (self.updater(keys)?, self.selection(), Monitor::new());
         let check = if self.repair { Updater::repair } else { Updater::check }(&updater, &selection, &monitor)?;
         let checked = monitor.progress().done;
         let describe = |status: &str, release: &ReleaseInfo, download_size: u64, downloaded: u64| {
@@ -130,7 +131,7 @@ impl Update {
         }
     }
 
-    fn updater(&self) -> Outcome<Updater> {
+    fn updater(&self, content_keys: &Keys) -> Outcome<Updater> {
         let keys: Vec<PublicKey> = self.public_key.iter().map(|path| read_key(path)).collect::<Outcome<_>>()?;
         let mut builder = Updater::builder(&self.site, &self.into, keys[0])
             .channel(&self.channel)
@@ -139,10 +140,11 @@ impl Update {
             .timeout(Duration::from_secs(self.timeout.into()))
             .retries(self.retries, Duration::from_millis(500));
         builder = keys[1..].iter().copied().fold(builder, UpdaterBuilder::also_trust);
+        builder = content_keys.0.iter().cloned().fold(builder, UpdaterBuilder::content_key);
         builder = self.fallback.iter().fold(builder, UpdaterBuilder::fallback);
         builder = self.cache_quota.into_iter().fold(builder, UpdaterBuilder::cache_quota);
         if let Some(shipped) = &self.shipped {
-            builder = builder.shipped(Build::open(shipped)?);
+            builder = builder.shipped(content_keys.open(shipped)?);
         }
         if let Some(path) = &self.ca_file {
             builder = builder.certificate_authorities(std::fs::read(path).map_err(Error::at(path))?);

@@ -11,6 +11,7 @@ use baler_manifest::format::POINTER_FILE;
 use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::build::Build;
+use super::keys::Keys;
 use super::progress::WAITING;
 use super::{Outcome, console};
 use crate::build::{Options, build};
@@ -55,7 +56,7 @@ struct Subscription {
 }
 
 impl Watch {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, keys: &Keys) -> Outcome {
         let (changed, changes) = channel();
         let mut subscription = Some(self.subscribe(changed.clone())?);
         let progress = |progress| {
@@ -63,7 +64,7 @@ impl Watch {
                 console::say(WAITING);
             }
         };
-        let options = Options { progress: Arc::new(progress), ..self.build.options() };
+        let options = Options { progress: Arc::new(progress), ..self.build.options(keys) };
 
         console::say(format_args!("Watching `{}`; press Ctrl-C to stop", self.build.project.display()));
         let mut last = None;

@@ -3,11 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use baler_loader::Build;
-
 use super::Outcome;
 use super::console::{self, count};
-use super::screen::{Form, Screen};
+use super::keys::Keys;
+use super::screen::{self, Form, Screen};
 use crate::inspect::words::{chain, some_of};
 use crate::inspect::{names, why};
 
@@ -23,21 +22,24 @@ pub(super) struct Why {
 }
 
 impl Why {
-    pub fn run(&self) -> Outcome {
-        let build = Build::open(&self.out)?;
-        let mut why = why::Why::new(build.manifest(), names::asset(build.manifest(), &self.asset)?);
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        let build = keys.open(&self.out)?;
+        let asset = names::asset(build.manifest(), &self.asset)?;
+        let inspection = screen::inspect(&build, &self.out);
+        let mut why = why::Why::new(&inspection, asset);
         let (total, most) = (why.roots.len(), self.form.most());
         why.truncate(most);
         Ok(if self.form.json {
             console::print_json(&why)
         } else {
-            Screen::show(most, |it| show(it, &why, total, most))
+            Screen::show(most, |it| show(it, &why, inspection.cooked_sentence(asset), total, most))
         }?)
     }
 }
 
-fn show(screen: &mut Screen, why: &why::Why<'_>, total: usize, most: usize) -> io::Result<()> {
+fn show(screen: &mut Screen, why: &why::Why<'_>, cooked: Option<String>, total: usize, most: usize) -> io::Result<()> {
     screen.heading(format_args!("{} ships for {}", why.asset, count(total, "root")))?;
+    screen.fact("cooked", &cooked.unwrap_or_default())?;
     for (root, steps) in why.roots.iter().zip(why.chains.iter()) {
         screen.line("")?;
         screen.line(format_args!("  {}", root.path))?;

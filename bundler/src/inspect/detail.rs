@@ -8,11 +8,16 @@ use serde::Serialize;
 
 use super::listing::{AssetRow, BundleRow, RootRow};
 use super::{Inspection, Part, number, numbered, paths};
+use crate::notes::Provenance;
 
 #[derive(Serialize)]
 pub(crate) struct AssetDetail<'a> {
     #[serde(flatten)]
     pub row: AssetRow<'a>,
+    /// The usual extension of what ships.
+    pub format: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooked: Option<Provenance>,
     pub dependents: Vec<&'a str>,
     pub weak_dependents: Vec<&'a str>,
     /// What refers to its variants' name.
@@ -43,6 +48,8 @@ impl<'a> Inspection<'a> {
         let is_copy = |other: &Asset<'_>| asset.size() > 0 && other.hash() == asset.hash() && *other != asset;
         AssetDetail {
             row: AssetRow::new(asset, self.places()[asset.index()]),
+            format: asset.format(),
+            cooked: self.provenance(asset).cloned(),
             dependents: paths(asset.dependents()),
             weak_dependents: paths(asset.weak_dependents()),
             late_dependents: paths(asset.variant_name().into_iter().flat_map(|it| self.manifest.late_dependents(it))),

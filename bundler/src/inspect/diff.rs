@@ -3,13 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use baler_manifest::{Asset, Bundle, Manifest};
+use baler_manifest::{Asset, Bundle, Cause, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::summary::Folders;
 use super::words::{figure, growth, size};
 use super::{Inspection, Part, file_name, is_loose, paths};
+use crate::notes::Provenance;
+use crate::publish::patch_size;
+use crate::report::Cooking;
 
 #[derive(Serialize)]
 pub(crate) struct Diff<'a> {
@@ -34,6 +37,11 @@ pub(crate) struct Diff<'a> {
     pub lost: u64,
     /// The length of the bundles' files whose content the old build does not have.
     pub new_bundles_size: u64,
+    /// What a player with all of the old build downloads of the patch, if that has been worked out.
+    pub patch_size: Option<u64>,
+    /// The changed or added assets that are cooked, each with how.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cooked: Vec<(&'a str, String)>,
 }
 
 #[derive(Serialize)]
@@ -42,6 +50,8 @@ pub(crate) struct Totals {
     pub bundles: usize,
     pub size: u64,
     pub total_size: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooking: Option<Cooking>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -185,11 +195,29 @@ impl<'a> Diff<'a> {
             old: Totals::of(old),
             new: Totals::of(new),
             new_bundles_size: new_bundles.map(|bundle| new.stored_size(bundle)).sum(),
+            patch_size: None,
+            cooked: assets
+                .iter()
+                .filter_map(|it| Some((it.name, new.cooked_sentence(at(new.manifest, it.name)?)?)))
+                .collect(),
             renamed,
             assets,
             folders,
             roots,
         }
+    }
+
+    /// Makes the patch as `publish` would. Unless it `must`, it does so only where that takes seconds.
+    pub fn measure_patch(&mut self, old: &Inspection<'_>, new: &Inspection<'_>, must: bool) -> Result<(), Cause> {
+        const QUICK: u64 = 32 << 20;
+        let touched: u64 =
+            self.assets.iter().filter(|it| it.status != Status::Removed).map(|it| it.old_size + it.new_size).sum();
+        if old.manifest.hash() == new.manifest.hash() {
+            self.patch_size = Some(0);
+        } else if must || touched <= QUICK && old.unmeasured.is_empty() && new.unmeasured.is_empty() {
+            self.patch_size = patch_size(old.build, new.build)?;
+        }
+        Ok(())
     }
 
     pub fn headline(&self) -> String {
@@ -199,19 +227,27 @@ impl<'a> Diff<'a> {
     }
 
     /// The totals, each under a name.
-    pub fn facts(&self) -> [(&'static str, String); 4] {
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
         let (Self { old, new, .. }, sizes) =
             (self, |old, new| format!("{} → {} ({})", size(old), size(new), growth(old, new)));
         let bundles = some_counts(&tally(self.bundles.iter().map(|it| &it.change))).unwrap_or("none changed".into());
-        [
+        let whole = size(self.new_bundles_size);
+        let to_fetch = match self.patch_size {
+            Some(patch) => format!("{} as a patch, or {whole} of whole bundles", size(patch)),
+            None => format!("{whole} of whole bundles"),
+        };
+        let [before, after] = [old, new].map(|totals| totals.cooking.map_or(0, |it| it.video_memory.after));
+        let mut facts = vec![
             (
                 "source",
                 format!("{}: {} gained, {} lost", sizes(old.size, new.size), size(self.gained), size(self.lost)),
             ),
             ("stored", sizes(old.total_size, new.total_size)),
             ("bundles", format!("{} → {}: {bundles}", figure(old.bundles), figure(new.bundles))),
-            ("to fetch", format!("{} of whole bundles; patches take less", size(self.new_bundles_size))),
-        ]
+            ("to fetch", to_fetch),
+        ];
+        facts.extend((before + after > 0).then(|| ("video", format!("{} of cooked textures", sizes(before, after)))));
+        facts
     }
 }
 
@@ -230,7 +266,13 @@ fn some_counts(counts: &[(usize, &str)]) -> Option<String> {
 impl Totals {
     fn of(inspection: &Inspection<'_>) -> Self {
         let (assets, bundles) = (inspection.manifest.assets(), inspection.manifest.bundles().len());
-        Self { assets: assets.len(), bundles, size: assets.map(Asset::size).sum(), total_size: inspection.total_size() }
+        Self {
+            assets: assets.len(),
+            bundles,
+            size: assets.map(Asset::size).sum(),
+            total_size: inspection.total_size(),
+            cooking: Provenance::sum(inspection.cooked.values()),
+        }
     }
 }
 

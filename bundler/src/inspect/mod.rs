@@ -6,6 +6,7 @@
 
 pub(crate) mod baseline;
 pub(crate) mod budgets;
+pub(crate) mod cooked;
 pub(crate) mod detail;
 pub(crate) mod diff;
 pub(crate) mod drawing;
@@ -26,11 +27,15 @@ pub(crate) mod why;
 pub(crate) mod words;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use baler_loader::Build;
 use baler_manifest::{Asset, Bundle, Manifest};
 use serde::Serialize;
 use weights::Weights;
+
+use crate::notes::Provenance;
+use crate::scan::paths::{extension, file_name};
 
 /// A build, with the facts that most answers need and its manifest does not hold.
 pub(crate) struct Inspection<'a> {
@@ -39,6 +44,8 @@ pub(crate) struct Inspection<'a> {
     pub weights: Weights<'a>,
     /// Why each bundle's file that could not be measured could not. Such a file counts as empty.
     pub unmeasured: Vec<baler_loader::Error>,
+    /// From the build's notes, if it has them.
+    pub cooked: BTreeMap<String, Provenance>,
     stored: Vec<u64>,
 }
 
@@ -47,7 +54,7 @@ impl<'a> Inspection<'a> {
         let (manifest, mut unmeasured) = (build.manifest(), Vec::new());
         let measure = |bundle| build.stored_size(bundle).map_err(|error| unmeasured.push(error)).unwrap_or(0);
         let stored: Vec<u64> = manifest.bundles().map(measure).collect();
-        Self { build, manifest, weights: Weights::new(manifest, &stored), unmeasured, stored }
+        Self { build, manifest, weights: Weights::new(manifest, &stored), unmeasured, cooked: BTreeMap::new(), stored }
     }
 
     /// The length of a bundle's file.
@@ -103,13 +110,9 @@ fn numbered(manifest: &Manifest, number: u32) -> Asset<'_> {
     manifest.asset_at(number as usize).expect("the number is one of this manifest's")
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// A file's extension in lower case, which may be empty.
 fn file_type(path: &str) -> String {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
+    extension(path).to_lowercase()
 }
 
 /// The assets that load nothing, and that nothing loads.

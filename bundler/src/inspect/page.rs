@@ -5,14 +5,14 @@ use baler_manifest::Asset;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::Inspection;
 use super::budgets::Verdict;
 use super::diff::{Change, Diff, FolderChange, Move, Rename};
 use super::findings::BlindSpot;
 use super::listing::RootRow;
 use super::place::purpose;
 use super::timeline::Timeline;
-use crate::notes::Notes;
+use super::{Inspection, cooked};
+use crate::notes::{Notes, Provenance};
 use crate::settings::Budgets;
 
 macro_rules! source {
@@ -50,6 +50,9 @@ pub(crate) struct Page<'a> {
     bundles: Vec<(&'a str, u64, usize, Vec<usize>)>,
     roots: Vec<(usize, usize, u64, usize, usize, u64)>,
     names: Vec<(usize, &'static str, &'a str)>,
+    /// Each cooked asset, with how it was.
+    cooked: Vec<(usize, String)>,
+    cooking: Option<String>,
     late: Vec<(usize, &'a str, bool)>,
     budgets: Vec<BudgetRow<'a>>,
     findings: Vec<(&'static str, Vec<FindingRow<'a>>)>,
@@ -60,6 +63,8 @@ pub(crate) struct Page<'a> {
     twins: Vec<(usize, usize)>,
     /// Each trace, with its file's name.
     traces: Vec<(&'a str, &'a Timeline<'a>)>,
+    /// Whether `baler serve` shows it, and has news of its trace.
+    is_live: bool,
 }
 
 #[derive(Serialize)]
@@ -72,7 +77,7 @@ struct BudgetRow<'a> {
 #[derive(Serialize)]
 struct Changes<'a> {
     headline: String,
-    facts: [(&'static str, String); 4],
+    facts: Vec<(&'static str, String)>,
     folders: Vec<FolderChange<'a>>,
     assets: Vec<Change<'a>>,
     roots: Vec<Change<'a>>,
@@ -120,6 +125,8 @@ impl<'a> Page<'a> {
             roots: roots.collect(),
             assets: asset_rows(inspection, &mut sentences),
             names: manifest.assets().flat_map(other_names).collect(),
+            cooked: manifest.assets().filter_map(|it| Some((it.index(), inspection.cooked_sentence(it)?))).collect(),
+            cooking: Provenance::sum(inspection.cooked.values()).as_ref().map(cooked::totals),
             late: manifest.assets().flat_map(late_references).collect(),
             budgets: inspection.verdicts(&budgets.unwrap_or_default()).iter().map(BudgetRow::new).collect(),
             findings: finding_rows(inspection, notes, runs, &mut sentences),
@@ -133,7 +140,12 @@ impl<'a> Page<'a> {
             sentences: sentences.into_list(),
             twins: twins(inspection),
             traces: trace_names.iter().map(String::as_str).zip(runs).collect(),
+            is_live: false,
         }
+    }
+
+    pub fn live(self) -> Self {
+        Self { is_live: true, ..self }
     }
 
     pub fn to_html(&self) -> serde_json::Result<String> {
@@ -142,6 +154,7 @@ impl<'a> Page<'a> {
         // Without `<`, no name can end its element. The data goes in last, so no name is taken for a placeholder.
         let data = serde_json::to_string(self)?.replace('<', "\\u003c");
         let page = TEMPLATE.replace("{{style}}", STYLE).replace("{{script}}", &script).replace("{{vendor}}", VENDOR);
+        let page = page.replace("{{connect}}", if self.is_live { "'self'" } else { "'none'" });
         Ok(page.replacen("{{data}}", &data, 1))
     }
 }

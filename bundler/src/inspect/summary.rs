@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::listing::{Order, RootRow, Selection};
 use super::weights::{Weights, by_label};
 use super::{Part, file_type, is_loose};
+use crate::notes::Provenance;
+use crate::report::Cooking;
 
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -20,6 +22,8 @@ pub(crate) struct Summary<'a> {
     /// The length of their bundles' files.
     pub stored_size: u64,
     pub manifest_size: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooking: Option<Cooking>,
     pub types: Vec<Share>,
     pub folders: Vec<Share>,
     pub labels: Vec<Share>,
@@ -56,6 +60,7 @@ impl<'a> Summary<'a> {
             size: assets.iter().map(|asset| asset.size()).sum(),
             stored_size: bundles.iter().map(|&bundle| inspection.stored_size(bundle)).sum(),
             manifest_size: manifest.as_bytes().len() as u64,
+            cooking: Provenance::sum(assets.iter().filter_map(|&asset| inspection.provenance(asset))),
             types: shares(assets.iter().map(|asset| (file_type(asset.path()), asset.size()))),
             folders: shares(assets.iter().map(|asset| (folders.of(asset.path()), asset.size()))),
             labels: largest_first(labels),

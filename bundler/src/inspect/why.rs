@@ -1,15 +1,19 @@
 //! Why an asset ships: the roots that load it, and what makes each of those a root.
 
-use baler_manifest::{Asset, Manifest};
+use baler_manifest::Asset;
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 
+use super::Inspection;
 use super::links::{Direction, Link, Links, Node};
 use super::place::Origin;
+use crate::notes::Provenance;
 
 #[derive(Serialize)]
 pub(crate) struct Why<'a> {
     pub asset: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooked: Option<Provenance>,
     /// A shortest chain from each root, shortest first.
     pub chains: Chains<'a>,
     /// The root of each chain.
@@ -34,7 +38,7 @@ pub(crate) struct Root<'a> {
 }
 
 impl<'a> Why<'a> {
-    pub fn new(manifest: &'a Manifest, goal: Asset<'a>) -> Self {
+    pub fn new(inspection: &Inspection<'a>, goal: Asset<'a>) -> Self {
         let mut next = HashMap::from_iter([(goal, None)]);
         let (mut found, mut done) = (vec![goal], 0);
         while let Some(&asset) = found.get(done) {
@@ -48,7 +52,7 @@ impl<'a> Why<'a> {
         }
         found.retain(|asset| asset.is_root());
 
-        let links = Links::new(manifest);
+        let links = Links::new(inspection.manifest);
         let root = |&root: &Asset<'a>| {
             let late = root.variant_name().map(|name| links.of(Node::Late(name), Direction::Reverse));
             let late_by = |wanted| late.iter().flatten().filter(move |it| it.0 == wanted).map(|it| it.1.name());
@@ -61,6 +65,7 @@ impl<'a> Why<'a> {
         };
         Self {
             asset: goal.path(),
+            cooked: inspection.provenance(goal).cloned(),
             roots: found.iter().filter_map(root).collect(),
             chains: Chains { roots: found, next },
         }

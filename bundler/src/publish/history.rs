@@ -1,7 +1,7 @@
 //! Reads a channel's releases, each of which names the one before it by hash.
 
 use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease, channel_file, check_channel};
-use baler_manifest::{Cause, Hash, Manifest};
+use baler_manifest::{Cause, ContentKey, Hash, Manifest};
 
 use super::store::SiteStore;
 use crate::error::Error;
@@ -80,9 +80,9 @@ impl SiteStore {
         Catalogue::parse(&bytes).map_err(|cause| self.fault(&Kind::Catalogue.file(release.catalogue.hash), cause))
     }
 
-    pub(super) fn manifest(&self, release: &Release) -> Result<(Manifest, Catalogue), Error> {
+    pub(super) fn manifest(&self, release: &Release, keys: &[ContentKey]) -> Result<(Manifest, Catalogue), Error> {
         let catalogue = self.catalogue(release)?;
-        let manifest = catalogue.open_manifest(&self.blob(Kind::Manifest, catalogue.manifest)?, release.manifest);
+        let manifest = catalogue.open_manifest(&self.blob(Kind::Manifest, catalogue.manifest)?, release, keys);
         Ok((manifest.map_err(|cause| self.fault(&Kind::Manifest.file(catalogue.manifest.hash), cause))?, catalogue))
     }
 

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use baler_common::internal::files::TemporaryFolder;
 use baler_loader::{Build, Bytes, Source, SourceFile};
-use baler_manifest::format::{Codec, POINTER_FILE, Pointer};
+use baler_manifest::format::{POINTER_FILE, Pointer};
 use baler_manifest::site::{Catalogue, Release, StoredBundle};
-use baler_manifest::{Bundle, BundleKind, Cause};
+use baler_manifest::{Bundle, BundleKind, Cause, ContentKey};
 use foldhash::HashSet;
 
 use super::store::SiteStore;
@@ -18,6 +18,7 @@ use crate::error::Error;
 /// Bundles of a site, in a temporary folder that all its releases share.
 pub(super) struct Mirror {
     site: Arc<SiteStore>,
+    keys: Vec<ContentKey>,
     folder: TemporaryFolder,
     downloaded: Mutex<HashSet<PathBuf>>,
 }
@@ -30,9 +31,9 @@ struct StoredRelease {
 }
 
 impl Mirror {
-    pub fn new(site: Arc<SiteStore>) -> Result<Arc<Self>, Error> {
+    pub fn new(site: Arc<SiteStore>, keys: &[ContentKey]) -> Result<Arc<Self>, Error> {
         let folder = TemporaryFolder::create().map_err(Error::at(&std::env::temp_dir()))?;
-        Ok(Arc::new(Self { site, folder, downloaded: Mutex::default() }))
+        Ok(Arc::new(Self { site, keys: keys.to_vec(), folder, downloaded: Mutex::default() }))
     }
 
     pub fn folder(&self) -> &Path {
@@ -40,14 +41,14 @@ impl Mirror {
     }
 
     pub fn open(self: &Arc<Self>, release: &Release) -> Result<(Build, Catalogue), Error> {
-        let (manifest, catalogue) = self.site.manifest(release)?;
+        let (manifest, catalogue) = self.site.manifest(release, &self.keys)?;
         let source = StoredRelease {
             mirror: self.clone(),
             pointer: Pointer { manifest: release.manifest, encoding: "site".to_owned() },
             manifest: Bytes::copy_from_slice(manifest.as_bytes()),
             catalogue: catalogue.clone(),
         };
-        Ok((Build::from_source(source)?, catalogue))
+        Ok((Build::from_source_with_keys(source, &self.keys)?, catalogue))
     }
 
     fn download(&self, stored: StoredBundle, bundle: Bundle<'_>, path: &Path) -> Result<(), Cause> {
@@ -68,7 +69,7 @@ impl Mirror {
         let mut out = BufWriter::new(File::create(path)?);
         for asset in bundle.contents() {
             let entry = index.entry(asset.slot(), asset.size())?;
-            Codec::default().decode_entry(
+            bundle.manifest().codec().decode_entry(
                 entry,
                 asset.hash(),
                 |range| file.read(range),

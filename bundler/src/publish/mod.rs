@@ -26,7 +26,9 @@ mod upload;
 
 pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo, SecretKey};
 pub use changes::Changes;
-pub use keys::create_keys;
+#[cfg(feature = "cli")]
+pub(crate) use delta::patch_size;
+pub use keys::{create_content_key, create_keys};
 pub use prune::{Pruned, Retention};
 pub use publication::{PatchInfo, Preview, Publication, Published};
 pub use site::Site;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use baler_loader::Build;
-use baler_manifest::Hash;
 use baler_manifest::site::{Blob, Catalogue, Kind, Release};
+use baler_manifest::{ContentKey, Hash};
 use foldhash::{HashMap, HashSet};
 
 use super::delta;
@@ -84,6 +84,10 @@ impl Patcher<'_> {
 
     /// `None` if it cannot be made, or would save nothing.
     fn make(&mut self, old: &Release) -> Result<Option<(Blob, u64)>, Error> {
+        // After a change of key, players still make the new bundles from the content that they have.
+        if old.content_key != self.build.manifest().content_key().map(ContentKey::id) {
+            return Ok(None);
+        }
         let made = self.mirror.open(old).and_then(|(old, _)| {
             let delta = delta::make(&old, self.build, self.mirror.folder());
             Ok((delta.map_err(Error::at(Kind::Patch.folder().as_ref()))?, old))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use baler_manifest::ContentKey;
 use baler_manifest::site::{Release, ReleaseInfo, SecretKey};
 
 use super::changes::Changes;
@@ -11,6 +12,7 @@ use super::changes::Changes;
 #[must_use]
 pub struct Publication {
     pub(super) keys: Vec<SecretKey>,
+    pub(super) content_keys: Vec<ContentKey>,
     pub(super) channel: String,
     pub(super) requires: Option<u64>,
     /// The outer `None` is that of the last release, and the inner one is for ever.
@@ -79,6 +81,7 @@ impl Publication {
     pub(crate) fn unsigned() -> Self {
         Self {
             keys: Vec::new(),
+            content_keys: Vec::new(),
             channel: "stable".to_owned(),
             requires: None,
             lifetime: None,
@@ -102,6 +105,12 @@ impl Publication {
         self
     }
 
+    /// Adds a key that the build, or the channel's releases, may be encrypted with.
+    pub fn content_key(mut self, key: ContentKey) -> Self {
+        self.content_keys.push(key);
+        self
+    }
+
     /// The least game version that can run it. Without this it is that of the channel's last release, or what this
     /// build requires in another channel if that is more. A rollback restores that of the release that comes back.
     /// Other content must state it while a kept release requires more than the last does.
@@ -120,7 +129,8 @@ impl Publication {
         Self { lifetime: Some(None), ..self }
     }
 
-    /// Allows an empty build, an overlay in place of a whole game, and a build that keeps under half of the assets.
+    /// Allows an empty build, an overlay in place of a whole game, a build that keeps under half of the assets, and a
+    /// build in the clear in place of an encrypted one.
     pub fn replace(self, replace: bool) -> Self {
         Self { replaces: replace, ..self }
     }

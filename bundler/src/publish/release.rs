@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use baler_loader::Build;
-use baler_manifest::Hash;
 use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease, channel_file};
+use baler_manifest::{ContentKey, Hash};
 
 use super::changes::{Changes, Content};
 use super::history::Entry;
@@ -42,7 +42,7 @@ impl<'a> Releaser<'a> {
             let why = format!("a release can be signed with at most {} keys", SignedRelease::MAX_SIGNATURES);
             return Err(site.fault(&channel_file(&publication.channel), why));
         }
-        let releaser = Self { site, publication, mirror: Mirror::new(site.clone())? };
+        let releaser = Self { site, publication, mirror: Mirror::new(site.clone(), &publication.content_keys)? };
         releaser.head()?;
         Ok(releaser)
     }
@@ -144,7 +144,11 @@ impl<'a> Releaser<'a> {
         let new = Content { manifest: candidate.build.manifest(), is_overlay: candidate.is_overlay };
         let old = match head.map(|head| &head.release) {
             Some(release) if release.manifest == new.manifest.hash() => return Ok((Changes::default(), None)),
-            Some(release) => match self.site.manifest(release) {
+            Some(release) if release.content_key.is_some() && new.manifest.content_key().is_none() => {
+                let why = "the channel is encrypted, and the build is not, so anyone could read it".to_owned();
+                return Ok((Changes::between(None, new.manifest), Some(why)));
+            }
+            Some(release) => match self.site.manifest(release, &self.publication.content_keys) {
                 Ok((manifest, _)) => Some((manifest, release.is_overlay)),
                 Err(error @ Error::Site { .. }) => {
                     let why = format!("the build cannot be compared with the channel's release: {error}");
@@ -195,6 +199,7 @@ impl<'a> Releaser<'a> {
             // A rollback that is renewed is still a rollback.
             restores: restores.or(last.filter(|last| last.manifest == manifest).and_then(|last| last.restores)),
             is_overlay,
+            content_key: build.manifest().content_key().map(ContentKey::id),
             patches: Vec::new(),
         })
     }

@@ -37,14 +37,14 @@ impl Site {
     /// It refuses an empty build, an overlay in place of a whole game, and a build that keeps under half of the
     /// channel's assets, unless [`Publication::replace`] allows them.
     pub fn publish(&self, out: impl AsRef<Path>, publication: &Publication) -> Result<Published, Error> {
-        let build = Build::open(&out)?;
+        let build = Build::open_with_keys(&out, &publication.content_keys)?;
         let (releaser, is_overlay) = (Releaser::new(&self.0, publication)?, is_overlay(out.as_ref(), build.manifest()));
         releaser.publish(&build, is_overlay)
     }
 
     /// What [`publish`](Self::publish) would do. Nothing is written.
     pub fn preview(&self, out: impl AsRef<Path>, publication: &Publication) -> Result<Preview, Error> {
-        let build = Build::open(&out)?;
+        let build = Build::open_with_keys(&out, &publication.content_keys)?;
         Releaser::new(&self.0, publication)?.preview(&build, is_overlay(out.as_ref(), build.manifest()))
     }
 

@@ -83,10 +83,9 @@ impl<'a> Uploader<'a> {
             let wrapped = scratch.join(format!("{}.wrapped", bundle.index()));
             self.bundle(build, bundle, &wrapped).inspect(|_| _ = fs::remove_file(&wrapped))
         })?;
-        let plain = build.manifest().as_bytes();
-        let stored = build.codec().encode_delta(plain, &[], 9);
-        let stored = stored.map_err(|error| self.site.fault(Kind::Manifest.folder(), error))?;
-        Ok(Catalogue { manifest: self.blob(Kind::Manifest, &stored)?, manifest_size: plain.len() as u64, bundles })
+        let stored = Catalogue::store_manifest(build.manifest());
+        let (stored, manifest_size) = stored.map_err(|error| self.site.fault(Kind::Manifest.folder(), error))?;
+        Ok(Catalogue { manifest: self.blob(Kind::Manifest, &stored)?, manifest_size, bundles })
     }
 
     /// A raw asset is first made into a bundle at `wrapped`.
@@ -98,7 +97,7 @@ impl<'a> Uploader<'a> {
             file = wrap(&file, wrapped).map_err(Error::at(wrapped))?;
         }
         let read = |range| file.read(range);
-        let stored = StoredBundle::of(file.size(), read).map_err(&blame)?;
+        let stored = StoredBundle::of(build.codec(), file.size(), read).map_err(&blame)?;
         read(stored.index_range()).map_err(Cause::Io).and_then(|it| stored.open_index(&it, bundle)).map_err(&blame)?;
 
         // What is signed must be whole, so the very bytes that go up are the ones that are checked.
@@ -161,9 +160,9 @@ fn as_stored<'a>(codec: &'a Codec, bundle: Bundle<'_>) -> BundleCheck<'a> {
 
 /// Writes a raw asset as a bundle, whose index lets players fetch only the chunks that changed.
 fn wrap(raw: &SourceFile, path: &Path) -> io::Result<SourceFile> {
-    let mut writer = BundleWriter::new(BufWriter::new(File::create(path)?))?;
+    let mut writer = BundleWriter::new(&Codec::default(), BufWriter::new(File::create(path)?))?;
     let read = |start, len, out: &mut Vec<u8>| raw.read(start..start + len).map(|bytes| out.extend_from_slice(&bytes));
-    writer.add_streamed(&Codec::default(), raw.size(), read, |error| error)?;
+    writer.add_streamed(raw.size(), read, |error| error)?;
     writer.finish()?;
     SourceFile::open(path)
 }

@@ -24,6 +24,11 @@ impl Scanned {
         self.mentions.iter().any(|mention| !mention.optional)
     }
 
+    /// Whether more than a `[[scanners]]` table has found references in it.
+    pub(crate) fn is_of_known_format(&self) -> bool {
+        self.mentions.iter().any(|mention| !matches!(mention.target, Target::Match(..)))
+    }
+
     /// The Godot uid that the file gives itself or its owner.
     #[cfg(feature = "cli")]
     pub(crate) fn uid(&self) -> Option<u64> {

@@ -2,6 +2,7 @@
 
 mod budgets;
 mod choices;
+mod cook;
 mod globs;
 mod prefilter;
 mod scanners;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use budgets::Budgets;
 pub(crate) use choices::Choices;
+pub(crate) use cook::CookRule;
 pub(crate) use globs::Globs;
 pub(crate) use prefilter::Prefilter;
 use serde::Deserialize;
@@ -38,6 +40,7 @@ pub(crate) struct Settings {
     pub references: Vec<Reference>,
     pub variants: Vec<Variants>,
     pub scanners: Vec<ScannerRule>,
+    pub cook: Vec<CookRule>,
     pub budgets: Budgets,
     pub godot: Godot,
     /// Where they were read from, or would have been.
@@ -55,6 +58,7 @@ pub(crate) struct Build {
     pub profile: Profile,
     max_bundle_size: Option<Size>,
     max_over_fetch: Option<Share>,
+    cook_cache_size: Option<Size>,
     pub unreferenced: Unreferenced,
     /// From the folder of the settings.
     #[serde(deserialize_with = "values::one_or_many")]
@@ -159,7 +163,13 @@ impl Settings {
             .chain(groups)
             .chain(references)
             .chain(self.scanners.iter().map(|it| &it.include))
+            .chain(self.cook.iter().flat_map(|it| [&it.include, &it.inputs]))
             .chain([&self.build.include])
+    }
+
+    /// The most bytes to keep of cooked files, unless the current build alone has more.
+    pub fn cook_cache_size(&self) -> u64 {
+        self.build.cook_cache_size.map_or(4 << 30, |size| size.0)
     }
 
     pub fn rules(&self, strategy: Option<Strategy>) -> Rules {

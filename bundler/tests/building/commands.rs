@@ -117,8 +117,8 @@ fn forge(project: &Project, path: &str) {
     let manifest = Draft { assets: vec![asset], bundles: vec![bundle], ..Draft::default() }.finish().unwrap();
     let pointer = Pointer { manifest: manifest.hash(), encoding: "test".into() };
     let out = Folder::new(project.out()).lock(|| {}).unwrap();
-    let mut writer = BundleWriter::new(fs::File::create(out.staging("b")).unwrap()).unwrap();
-    writer.add(&Codec::default(), b"x", Hash::of(b"x")).unwrap();
+    let mut writer = BundleWriter::new(&Codec::default(), fs::File::create(out.staging("b")).unwrap()).unwrap();
+    writer.add(b"x", Hash::of(b"x")).unwrap();
     writer.finish().unwrap();
     let file = pointer.bundle_file(manifest.bundle("b").unwrap());
     out.add_build(&pointer, &manifest, [(&*out.staging("b"), &*file)]).unwrap().unwrap().finish().unwrap();

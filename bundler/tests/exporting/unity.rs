@@ -253,3 +253,25 @@ fn scenes_of_one_name_share_no_bundle() {
     export(&project, "unity");
     assert_eq!(plan(&project).len(), 2);
 }
+
+#[test]
+fn scripts_neither_name_nor_cut_bundles() {
+    let plan_with = |script_size: usize| {
+        let project = Project::new();
+        project.settings("[build]\nmax_bundle_size = '20 kB'");
+        let shared = ["Assets/Bat.cs", "Assets/Fur.mat", "Assets/Moth.cs", "Assets/Wing.mat"];
+        for path in shared {
+            native(&project, path, &[]);
+        }
+        for (script, seed) in ["Assets/Bat.cs", "Assets/Moth.cs"].into_iter().zip(0..) {
+            project.write(script, format!("// {}", support::noise(seed, script_size).escape_ascii()));
+        }
+        native(&project, "Assets/Cave.unity", &shared);
+        native(&project, "Assets/Hall.unity", &shared);
+        export(&project, "unity");
+        plan(&project)
+    };
+    let plan = plan_with(10);
+    assert_eq!(Vec::from_iter(plan.keys()), ["assets-cave", "assets-fur-mat", "assets-hall"]);
+    assert_eq!(plan_with(50_000), plan);
+}

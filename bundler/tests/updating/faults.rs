@@ -1,4 +1,4 @@
-//! Kills, full disks and damage on the player's machine.
+//! Kills, full disks and damage on the player's machine. They run twice: in the clear, and with a content key.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,12 +9,13 @@ use baler_loader::update::{Check, Error, ErrorKind, Monitor, Selection, UpdaterB
 use baler_loader::{Build, Loader};
 use baler_manifest::format::{Disk, Operation, list};
 
+use super::new_game;
 use crate::game::{Contents, Game, available, contents, copy_folder, flip, update};
 use crate::support::{files, noise};
 
 /// An install, and a newer release that it reaches by a patch or else by ranges and whole files.
 fn behind(patches: usize) -> (Game, Contents) {
-    let game = Game::installed();
+    let game = new_game().and_install();
     let old = game.sources();
     game.edit("x.bin", "new").edit("film.raw", "cut").project.write("extra.bin", noise(9, 3000));
     game.publish_as(game.publication().patches(patches));
@@ -54,7 +55,7 @@ fn everything(updater: UpdaterBuilder) -> Result<Build, Error> {
 #[track_caller]
 fn recovers(game: &Game) {
     game.assert_is_current(&everything(game.updater().disk(Disk::default())).unwrap());
-    let bundles = Build::open(game.install()).unwrap().manifest().bundles().len();
+    let bundles = game.open_install().manifest().bundles().len();
     assert_eq!(files(&game.install()).len(), bundles + 2, "files were left behind");
 }
 
@@ -83,7 +84,7 @@ fn a_kill_at_any_file_operation_leaves_wholly_the_old_release_or_the_new() {
 
 #[test]
 fn a_kill_during_the_first_install_leaves_nothing_or_all() {
-    let game = Game::new();
+    let game = new_game();
     game.publish();
     fs::create_dir(game.install()).unwrap();
     at_each_operation(
@@ -122,7 +123,7 @@ fn a_full_disk_is_a_clear_error_and_the_old_release_is_whole() {
 
 #[test]
 fn a_kill_during_a_fetch_on_demand_leaves_no_wrong_bundle() {
-    let game = Game::new();
+    let game = new_game();
     game.publish();
     update(game.updater(), &Selection::labels(["x"])).unwrap();
     let on_demand = |updater: UpdaterBuilder| updater.fetch_on_demand(Monitor::new()).build()?.open();
@@ -177,7 +178,9 @@ fn a_partial_download_that_is_half_whole_too_long_or_damaged_gives_verified_byte
         };
         everything(game.updater().connections(1).disk(Disk::default().watched(stop))).unwrap_err();
         let parts = list(&game.install().join(".baler/downloads"));
-        let part = parts.iter().find(|path| path.extension().unwrap() == "part").unwrap();
+        let mut parts = parts.iter().filter(|path| path.extension().unwrap() == "part");
+        let part = parts.next().unwrap();
+        parts.for_each(|other| fs::remove_file(other).unwrap());
         let mut bytes = fs::read(part).unwrap();
         change(&mut bytes);
         fs::write(part, &bytes).unwrap();
@@ -192,7 +195,7 @@ fn a_partial_download_that_is_half_whole_too_long_or_damaged_gives_verified_byte
 fn damaged_content_that_an_update_builds_on_is_downloaded() {
     for patches in [0, 1] {
         let (game, _) = behind(patches);
-        let old = Build::open(game.install()).unwrap();
+        let old = game.open_install();
         for name in ["x.bin", "film.raw"] {
             let file = old.bundle_file(old.manifest().asset(name).unwrap().bundle());
             flip(&game.install().join(file), |len| len / 2);
@@ -203,7 +206,7 @@ fn damaged_content_that_an_update_builds_on_is_downloaded() {
 
 #[test]
 fn an_install_without_any_one_of_its_files_is_mended_by_an_update_and_a_flipped_byte_by_a_repair() {
-    let game = Game::installed();
+    let game = new_game().and_install();
     for file in files(&game.install()).into_keys() {
         fs::remove_file(game.install().join(&file)).unwrap();
         game.assert_is_current(&game.update().unwrap());
@@ -224,7 +227,7 @@ fn repair(updater: UpdaterBuilder, selection: &Selection) -> Result<Build, Error
 
 /// Flips a byte of the installed bundle that holds an asset, and returns its path.
 fn damage(game: &Game, asset: &str) -> PathBuf {
-    let build = Build::open(game.install()).unwrap();
+    let build = game.open_install();
     let path = game.install().join(build.bundle_file(build.manifest().asset(asset).unwrap().bundle()));
     flip(&path, |len| len / 2);
     path
@@ -232,7 +235,7 @@ fn damage(game: &Game, asset: &str) -> PathBuf {
 
 #[test]
 fn a_repair_that_fails_at_any_file_operation_keeps_the_damaged_bundle() {
-    let game = Game::installed();
+    let game = new_game().and_install();
     let path = damage(&game, "x.bin");
     let act = |updater| repair(updater, &Selection::everything());
     let check = |result: Result<Build, Error>| match result {
@@ -244,7 +247,7 @@ fn a_repair_that_fails_at_any_file_operation_keeps_the_damaged_bundle() {
 
 #[test]
 fn a_repair_deletes_a_damaged_bundle_that_no_selection_needs() {
-    let game = Game::installed();
+    let game = new_game().and_install();
     let (needed, spare) = (damage(&game, "x.bin"), damage(&game, "y.bin"));
     let build = repair(game.updater(), &Selection::labels(["x"]).only()).unwrap();
     assert!(needed.exists() && !spare.exists() && contents(&build)["x.bin"] == game.sources()["x.bin"]);

@@ -42,3 +42,23 @@ fn the_stored_site_updates_the_stored_install_by_its_patch_alone_and_an_empty_fo
         assert_eq!(contents(&build)["intro.raw"], b"Once upon a time, again.\n");
     }
 }
+
+#[test]
+fn the_stored_encrypted_build_opens_and_its_site_updates_its_install_by_the_patch() {
+    let (stored, keys) = (fixture("../site-v2"), [baler::ContentKey::from_bytes([7; 32])]);
+    let single = Build::open_with_keys(stored.join("assets.baler"), &keys).unwrap();
+    assert_eq!(contents(&single)["intro.txt"], b"Once upon a time.\n");
+    assert_eq!(single.manifest().asset("words.txt").unwrap().format(), "sorted");
+
+    let folder = tempfile::tempdir().unwrap();
+    let (site, install) = (folder.path().join("site"), folder.path().join("install"));
+    copy_folder(&stored.join("site"), &site);
+    copy_folder(&stored.join("install"), &install);
+    fs::remove_dir_all(site.join("bundles")).unwrap();
+    let key = fs::read_to_string(stored.join("key.pub")).unwrap().parse().unwrap();
+    let updater = Updater::builder(site.to_str().unwrap(), install, key).content_key(keys[0].clone());
+    assert_eq!(
+        contents(&update(updater, &Selection::everything()).unwrap())["intro.txt"],
+        b"Once upon a time, again.\n"
+    );
+}

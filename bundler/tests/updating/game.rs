@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baler::publish::{Publication, Published, SecretKey, Site};
-use baler_loader::Build;
 use baler_loader::update::{Check, Error, Monitor, Selection, Update, Updater, UpdaterBuilder};
+use baler_loader::{Build, ContentKey};
 
 pub use crate::support::flip;
 use crate::support::{Project, files, noise};
@@ -18,6 +18,8 @@ pub struct Game {
     pub project: Project,
     pub key: SecretKey,
     pub site: Site,
+    /// The first encrypts.
+    pub content_keys: Vec<ContentKey>,
 }
 
 const SETTINGS: &str = r#"
@@ -51,15 +53,30 @@ impl Game {
             project.write(name, noise(seed, 20_000));
         }
         let site = Site::open(project.beside("site")).unwrap();
-        Self { project, key: SecretKey::generate().unwrap(), site }
+        Self { project, key: SecretKey::generate().unwrap(), site, content_keys: Vec::new() }
     }
 
     /// Published, and installed.
     pub fn installed() -> Self {
-        let game = Self::new();
-        game.publish();
-        game.update().unwrap();
-        game
+        Self::new().and_install()
+    }
+
+    pub fn encrypted() -> Self {
+        Self { content_keys: vec![ContentKey::from_bytes([1; 32])], ..Self::new() }
+    }
+
+    pub fn and_install(self) -> Self {
+        self.publish();
+        self.update().unwrap();
+        self
+    }
+
+    pub fn builder(&self) -> baler::Builder {
+        self.content_keys.iter().cloned().fold(self.project.builder(), baler::Builder::content_key)
+    }
+
+    pub fn open_install(&self) -> Build {
+        Build::open_with_keys(self.install(), &self.content_keys).unwrap()
     }
 
     /// Inserts `text` in the middle of a file.
@@ -71,7 +88,7 @@ impl Game {
     }
 
     pub fn publication(&self) -> Publication {
-        Publication::new(self.key.clone())
+        self.content_keys.iter().cloned().fold(Publication::new(self.key.clone()), Publication::content_key)
     }
 
     #[track_caller]
@@ -81,7 +98,7 @@ impl Game {
 
     #[track_caller]
     pub fn publish_as(&self, publication: Publication) -> Published {
-        self.project.build();
+        self.builder().build(self.project.out()).unwrap();
         self.site.publish(self.project.out(), &publication).unwrap()
     }
 
@@ -99,7 +116,12 @@ impl Game {
     }
 
     pub fn updater_of(&self, site: &str, folder: &str) -> UpdaterBuilder {
-        Updater::builder(site, self.project.beside(folder), self.key.public_key()).retries(2, Duration::from_millis(1))
+        let builder = Updater::builder(site, self.project.beside(folder), self.key.public_key());
+        self.content_keys
+            .iter()
+            .cloned()
+            .fold(builder, UpdaterBuilder::content_key)
+            .retries(2, Duration::from_millis(1))
     }
 
     pub fn update(&self) -> Result<Build, Error> {

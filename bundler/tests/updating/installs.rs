@@ -66,3 +66,21 @@ fn switching_the_base_keeps_a_players_mod() {
     assert_eq!(loader.load("y.bin").unwrap().bytes(), b"modded");
     assert!(loader.load("x.bin").unwrap().bytes() == game.sources()["x.bin"]);
 }
+
+#[test]
+fn commands_read_an_install_that_leans_on_the_build_that_shipped() {
+    let game = Game::new();
+    let (project, shipped) = (&game.project, game.project.beside("shipped"));
+    project.builder().build(&shipped).unwrap();
+    game.edit("x.bin", "patch").publish();
+    update(game.updater().shipped(Build::open(&shipped).unwrap()), &Selection::everything()).unwrap();
+    let reads_all = |flags: &str| {
+        assert_eq!(project.run(&format!("cat install y.bin {flags}")).stdout, game.sources()["y.bin"]);
+        assert!(!project.succeeds(&format!("verify install {flags}")).contains("partial"));
+        assert_eq!(project.succeeds(&format!("inspect install {flags}")), "");
+    };
+    reads_all("");
+    fs::rename(&shipped, project.beside("moved")).unwrap();
+    assert!(project.succeeds("verify install").contains("not downloaded"));
+    reads_all("--shipped moved");
+}

@@ -2,6 +2,7 @@
 
 mod commands;
 mod embedding;
+mod encrypted;
 mod faults;
 mod fixture;
 mod game;
@@ -21,3 +22,7 @@ mod sizes;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;
+
+fn new_game() -> game::Game {
+    game::Game::new()
+}

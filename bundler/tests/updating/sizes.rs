@@ -13,7 +13,7 @@ use crate::support::{noise, seeded};
 
 /// Updates over HTTP, and returns every body byte that it took.
 #[track_caller]
-fn cost(game: &Game) -> usize {
+pub fn cost(game: &Game) -> usize {
     let server = Server::good(game.site_path(""));
     let update = available(game.updater_of(&server.url, "install"), &Selection::everything());
     let (checked, told) = (server.sent(), update.size());
@@ -194,4 +194,55 @@ proptest! {
         let [patched, plain] = cost_of_both_routes(change, &files);
         prop_assert!(patched <= plain, "{patched} with a patch, {plain} with none");
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(10))]
+
+    /// Content stays within its label here. A player who lacks the base of a moved file cannot help but fetch it.
+    #[test]
+    fn a_partial_install_costs_no_more_than_a_full_one(
+        sizes in prop::collection::vec(prop_oneof![4 => 5000..60_000usize, 1 => 600_000..900_000usize], 4),
+        steps in prop::collection::vec((0..5u8, 0..4usize, 0.1..0.9f64), 2..6),
+    ) {
+        let game = Game::new();
+        let name = |file: usize| format!("{}/{file}.bin", ["x", "y"][file % 2]);
+        let settings = fs::read_to_string(game.project.path("baler.toml")).unwrap();
+        game.project.write("baler.toml", settings + "\n[[references]]\nfrom = 'x.ref'\nto = 'x'\n[[references]]\nfrom = 'y.ref'\nto = 'y'");
+        let files: Vec<_> = sizes.iter().zip(60..).map(|(&size, seed)| noise(seed, size)).collect();
+        files.iter().enumerate().for_each(|(file, bytes)| _ = game.project.write(&name(file), bytes));
+        let (game, only_x) = (game.and_install(), Selection::labels(["x"]));
+        let server = Server::good(game.site_path(""));
+        update(game.updater_of(&server.url, "partial"), &only_x).unwrap();
+
+        for (number, &(kind, file, share)) in steps.iter().enumerate() {
+            let (old, new) = (name(file), format!("{}{number}", name(file)));
+            let (head, tail) = files[file].split_at((sizes[file] as f64 * share) as usize);
+            let edited = [head, b"edit", tail].concat();
+            match kind {
+                0 => game.project.write(&old, edited),
+                1 => game.project.write(&new, edited),
+                2 => game.project.write(&new, edited).write(&old, ""),
+                3 => game.project.write(&new, head).write(&old, tail),
+                _ => game.project.write(&new, [&files[file][..], &files[(file + 2) % 4]].concat()),
+            };
+        }
+        game.publish();
+        server.sent();
+        let partial = update(game.updater_of(&server.url, "partial"), &only_x).unwrap();
+        let (sent, has) = (server.sent(), crate::game::contents(&partial));
+        prop_assert!(game.sources().iter().filter(|it| it.0.starts_with("x/")).all(|(name, bytes)| has[name] == *bytes));
+        // It cannot work out the hashes of what it leaves out, so it fetches those of all targets: two for a step at most.
+        let (full, hashes) = (cost(&game), 2 * 16 * steps.len());
+        prop_assert!(sent <= full + hashes, "{sent} for one label, {full} for all");
+    }
+}
+
+#[test]
+fn diff_gives_the_size_of_the_patch_that_is_published() {
+    let game = Game::installed();
+    crate::game::copy_folder(&game.project.out(), &game.project.beside("v1"));
+    let published = game.edit("x.bin", "new").publish();
+    let diff: serde_json::Value = serde_json::from_slice(&game.project.run("diff v1 out --json").stdout).unwrap();
+    assert_eq!(diff["patch_size"], published.patches[0].size);
 }

@@ -19,7 +19,7 @@ fn run(input: &[u8]) -> Option<()> {
     let (index_start, sizes) = mend_frames(&mut bytes).unwrap_or_default();
     mend_crc(&mut bytes[index_start..])?;
     let file = SourceFile::from_bytes(bytes.clone());
-    let index = BundleIndex::read(file.size(), |range| file.read(range)).ok()?;
+    let index = BundleIndex::read(&Codec::default(), file.size(), |range| file.read(range)).ok()?;
 
     let paths: Vec<String> = (0..sizes.len()).map(|slot| format!("{slot:06}")).collect();
     let assets = paths.iter().zip(sizes).zip(0..).map(|((path, size), slot)| {
@@ -34,7 +34,7 @@ fn run(input: &[u8]) -> Option<()> {
     mend_crc(&mut bytes[index_start..]);
 
     let file = SourceFile::from_bytes(bytes);
-    let stored = StoredBundle::of(file.size(), |range| file.read(range)).unwrap();
+    let stored = StoredBundle::of(&Codec::default(), file.size(), |range| file.read(range)).unwrap();
     stored.open_index(&file.read(stored.index_range()).unwrap(), bundle).expect("a site gives the same index");
     let whole = file.read(0..file.size()).unwrap();
     playing::read_all(&playing::build_of(&manifest, move |_| Some(SourceFile::from_bytes(whole.clone())))).then_some(())
@@ -71,13 +71,13 @@ fn hash_of(entry: Entry<'_>, bundle: &[u8]) -> Hash {
 
 fn seeds() -> Vec<Vec<u8>> {
     let mut chunked = Vec::new();
-    let mut writer = BundleWriter::new(&mut chunked).unwrap();
+    let mut writer = BundleWriter::new(&Codec::default(), &mut chunked).unwrap();
     let chunks = [b"stone ".repeat(40), b"wood".to_vec(), b"moss ".repeat(30)];
     for chunk in &chunks {
         writer.frame(&Codec::default().encode(chunk).unwrap(), Some(Hash::of(chunk))).unwrap();
     }
     writer.end_entry(Hash::of(&chunks.concat()));
-    writer.add(&Codec::default(), b"", Hash::of(b"")).unwrap();
+    writer.add(b"", Hash::of(b"")).unwrap();
     writer.finish().unwrap();
     [fixtures::ending_in(fixtures::BUILD_FOLDER, ".bale"), vec![chunked]].concat()
 }

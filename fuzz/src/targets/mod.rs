@@ -2,12 +2,15 @@
 
 mod bundle;
 mod catalogue;
+mod cookers;
+mod encrypted;
 mod manifest;
 mod patch;
 mod pointer;
 mod save;
 mod scanners;
 mod single_file;
+mod windows;
 
 use crate::Target;
 
@@ -21,6 +24,9 @@ pub const TARGETS: &[Target] = &[
     pointer::TARGET,
     save::TARGET,
     scanners::TARGET,
+    encrypted::TARGET,
+    windows::TARGET,
+    cookers::TARGET,
 ];
 
 /// Makes the last four bytes the CRC-32 of those before.

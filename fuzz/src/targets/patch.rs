@@ -11,15 +11,16 @@ use crate::fixtures::BUILD;
 
 pub const TARGET: Target = Target { name: "patch", run, seeds };
 
-fn run(input: &[u8]) -> Option<()> {
-    let old = BUILD.manifest();
+pub(super) fn outline(input: &[u8]) -> Option<Outline> {
     let (listing, plain) = split_listing(input)?;
     // The outline's length, as a number of three bytes.
     let length = [plain.len() as u8 | 0x80, (plain.len() >> 7) as u8 | 0x80, (plain.len() >> 14) as u8];
-    let outline =
-        Outline::parse(&[listing, &length, &Codec::default().encode_delta(plain, &[], 1).unwrap()].concat(), old)
-            .ok()?;
+    let file = [listing, &length, &Codec::default().encode_delta(plain, &[], 1).unwrap()].concat();
+    Outline::parse(&file, BUILD.manifest()).ok()
+}
 
+fn run(input: &[u8]) -> Option<()> {
+    let (old, outline) = (BUILD.manifest(), outline(input)?);
     for part in &outline.patch.parts {
         for span in part.spans() {
             assert!(span.start + span.len <= old.asset_at(span.asset as usize).unwrap().size());
@@ -45,7 +46,7 @@ fn after_number(bytes: &[u8], at: usize) -> usize {
     at + 1 + bytes[at..].iter().take_while(|&byte| byte & 0x80 != 0).count()
 }
 
-fn seeds() -> Vec<Vec<u8>> {
+pub(super) fn seeds() -> Vec<Vec<u8>> {
     let old = BUILD.manifest();
     let mut draft = old.draft();
     let added = draft.assets.len() as u32;

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use baler_manifest::ContentKey;
+
 use crate::runtime::{BundleOrder, EventStream, Preferences, State, Tracer, View};
 use crate::{Build, Error, Loader};
 
@@ -18,6 +20,7 @@ pub struct LoaderBuilder {
     variants: Preferences,
     record_events: bool,
     event_capacity: usize,
+    keys: Vec<ContentKey>,
 }
 
 impl Default for LoaderBuilder {
@@ -31,6 +34,7 @@ impl Default for LoaderBuilder {
             variants: Preferences::default(),
             record_events: false,
             event_capacity: 1 << 18,
+            keys: Vec::new(),
         }
     }
 }
@@ -80,13 +84,21 @@ impl LoaderBuilder {
         Self { event_capacity: events, ..self }
     }
 
+    /// Adds a key for [`open`](Self::open), whose build may be encrypted with it.
+    pub fn content_key(mut self, key: ContentKey) -> Self {
+        self.keys.push(key);
+        self
+    }
+
     /// Makes a loader on an output folder or a single-file build.
     pub fn open(self, path: impl AsRef<Path>) -> Result<Loader, Error> {
-        Ok(self.with_build(Build::open(path)?))
+        Build::open_with_keys(path, &self.keys).map(|build| self.with_build(build))
     }
 
     /// Makes a loader on a build that is already open.
     pub fn with_build(self, build: Build) -> Loader {
+        // Any player could set the variable, and so learn the names that the key hides.
+        let tracer = build.manifest().content_key().is_none().then(Tracer::from_environment).flatten();
         let mut view = View::default();
         view.preferences = self.variants;
         view.mount(build, 0);
@@ -101,7 +113,7 @@ impl LoaderBuilder {
             state.graph.events = EventStream::recording(self.event_capacity);
             state.graph.bundles.reports = Some(BundleOrder::default());
         }
-        state.graph.events.tracer = Tracer::from_environment();
+        state.graph.events.tracer = tracer;
         Loader::start(state)
     }
 }

@@ -43,6 +43,11 @@ impl AssetHandle {
         self.content.path()
     }
 
+    /// The usual extension of its content's format, which a cooker may have changed: a cooked `wood.png` says `ktx2`.
+    pub fn format(&self) -> &str {
+        self.content.asset().format()
+    }
+
     /// Its facts, and the build that it was read from.
     pub fn info(&self) -> &AssetInfo {
         &self.content.info

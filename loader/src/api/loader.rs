@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use baler_manifest::{Asset, Manifest};
+use baler_manifest::Manifest;
 
 use crate::runtime::Decoder;
 use crate::runtime::{Preferences, Runtime, State, Tracer, View, sorted};
@@ -183,9 +183,7 @@ impl Loader {
     /// The names that an asset mentions for the game to load later, sorted. Pass them to
     /// [`request_all`](Self::request_all) to load ahead.
     pub fn weak_dependencies(&self, name: &str) -> Result<Vec<String>, Error> {
-        let view = self.view();
-        let asset = view.resolve(name)?.asset;
-        Ok(owned(sorted(asset.weak_dependencies().map(Asset::path).chain(asset.late_weak_dependencies()))))
+        self.view().weak_dependencies(name).map(owned)
     }
 }
 

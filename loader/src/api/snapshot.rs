@@ -14,7 +14,7 @@ pub struct Snapshot {
     pub assets: Vec<AssetSnapshot>,
     /// Sorted by name. A name appears once for each build that it is resident from.
     pub bundles: Vec<BundleSnapshot>,
-    /// The size of the assets that are held or needed, read yet or not.
+    /// The size of the assets that are held or needed, read yet or not, with that of their values.
     pub held_bytes: u64,
     /// The size of the assets that only the memory budget keeps.
     pub cached_bytes: u64,
@@ -32,6 +32,9 @@ pub struct AssetSnapshot {
     pub bundle: String,
     /// Its size, uncompressed.
     pub size: u64,
+    /// What its decoders [say](crate::Decoding::set_value_size) that its values take.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub value_size: u64,
     /// Its handles and requests, plus its held referrers. The assets of a cycle share one count.
     pub count: usize,
     /// Why it is here.
@@ -80,6 +83,10 @@ pub struct Holder {
     pub count: usize,
 }
 
+fn is_zero(size: &u64) -> bool {
+    *size == 0
+}
+
 impl Snapshot {
     /// Whether nothing is resident.
     pub fn is_empty(&self) -> bool {
@@ -105,11 +112,12 @@ impl Snapshot {
                 0 => (Residency::Cached, &mut snapshot.cached_bytes),
                 _ => (if node.complete { Residency::Held } else { Residency::Loading }, &mut snapshot.held_bytes),
             };
-            *total += node.size;
+            *total += node.size + node.value_size;
             snapshot.assets.push(AssetSnapshot {
                 path: node.content.path().to_owned(),
                 bundle: node.content.asset().bundle().name().to_owned(),
                 size: node.size,
+                value_size: node.value_size,
                 count: graph.count(id),
                 state,
                 stale: graph.is_stale(id),

@@ -38,7 +38,8 @@ impl BundleReader {
             return Err(Error::new(ErrorKind::NotFound, "it belongs to another build").in_bundle(bundle));
         }
         let file = build.open_stored(bundle)?;
-        let read_index = || BundleIndex::read(file.size(), |range| file.read(range))?.expect(bundle.hash());
+        let read_index =
+            || BundleIndex::read(build.codec(), file.size(), |range| file.read(range))?.expect(bundle.hash());
         let index = (bundle.kind() != BundleKind::Raw).then(read_index).transpose();
         let index = index.map_err(|cause| build.blame(bundle, cause))?;
         Ok(Self(Arc::new(Opened { build: build.clone(), bundle: bundle.index(), file, index })))
@@ -114,6 +115,11 @@ impl BundleReader {
 }
 
 impl<'a> Layout<'a> {
+    /// Whether decoding has checked a piece already, so that it needs no hash.
+    pub fn is_authenticated(self) -> bool {
+        self.entry.is_some() && self.codec.key().is_some()
+    }
+
     pub fn pieces(self) -> usize {
         self.entry.map_or(self.file.size().div_ceil(MAX_FRAME as u64).max(1) as usize, |entry| entry.frames().len())
     }

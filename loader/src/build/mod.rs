@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baler_manifest::format::{Codec, Folder, POINTER_FILE, Pin, Pointer};
-use baler_manifest::{Bundle, Cause, Manifest, limits};
+use baler_manifest::{Bundle, Cause, ContentKey, Manifest, limits};
 pub use bundle::BundleReader;
 use bytes::Bytes;
 pub(crate) use reading::{ReadMode, Reading};
@@ -29,7 +29,8 @@ struct Opened {
     source: Arc<dyn Source>,
     pointer: Pointer,
     manifest: Manifest,
-    codec: Codec,
+    /// A newer build may need another of them.
+    keys: Vec<ContentKey>,
     /// A newer single file is another file under the same path, which the source does not see.
     single_file: Option<PathBuf>,
     _pin: Option<Pin>,
@@ -38,29 +39,45 @@ struct Opened {
 impl Build {
     /// Opens the current build of an output folder, or a single-file build.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with_keys(path, &[])
+    }
+
+    /// The same, for a build that may be encrypted with one of `keys`.
+    pub fn open_with_keys(path: impl AsRef<Path>, keys: &[ContentKey]) -> Result<Self, Error> {
         let path = path.as_ref();
         // A game may change its working folder later.
         let path = std::path::absolute(path).map_err(|error| Error::stored(path, error))?;
         if path.is_file() {
-            Self::read(Arc::new(SingleFileSource::open(&path)?), Some(path))
+            Self::read(Arc::new(SingleFileSource::open(&path)?), Some(path), keys)
         } else {
-            Self::from_source(FolderSource::new(path))
+            Self::from_source_with_keys(FolderSource::new(path), keys)
         }
     }
 
     /// Opens a single-file build that is in memory, such as the result of `include_bytes!` or a `Vec<u8>`.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Error> {
-        Self::from_source(SingleFileSource::new("(memory)", SourceFile::from_bytes(Bytes::from_owner(bytes)))?)
+        Self::from_bytes_with_keys(bytes, &[])
+    }
+
+    /// The same, for a build that may be encrypted with one of `keys`.
+    pub fn from_bytes_with_keys(bytes: impl AsRef<[u8]> + Send + 'static, keys: &[ContentKey]) -> Result<Self, Error> {
+        let file = SourceFile::from_bytes(Bytes::from_owner(bytes));
+        Self::from_source_with_keys(SingleFileSource::new("(memory)", file)?, keys)
     }
 
     /// Opens the build that `source` holds now.
     pub fn from_source(source: impl Source) -> Result<Self, Error> {
-        Self::read(Arc::new(source), None)
+        Self::from_source_with_keys(source, &[])
     }
 
-    fn read(source: Arc<dyn Source>, single_file: Option<PathBuf>) -> Result<Self, Error> {
+    /// The same, for a build that may be encrypted with one of `keys`.
+    pub fn from_source_with_keys(source: impl Source, keys: &[ContentKey]) -> Result<Self, Error> {
+        Self::read(Arc::new(source), None, keys)
+    }
+
+    fn read(source: Arc<dyn Source>, single_file: Option<PathBuf>, keys: &[ContentKey]) -> Result<Self, Error> {
         let pin = source.folder().map(|folder| Folder::new(folder).pin()).transpose()?;
-        Self::read_pinned(source, pin, single_file)
+        Self::read_pinned(source, pin, single_file, keys)
     }
 
     /// Opens the build that `pin` holds in the source's folder or, without one, the source's current build.
@@ -68,15 +85,16 @@ impl Build {
         source: Arc<dyn Source>,
         pin: Option<Pin>,
         single_file: Option<PathBuf>,
+        keys: &[ContentKey],
     ) -> Result<Self, Error> {
         let pointer = pin.as_ref().map_or_else(|| read_pointer(&*source), |pin| Ok(pin.pointer().clone()))?;
         let bytes = match &pin {
             Some(pin) => read_whole(pin.file()).map_err(Cause::from),
             None => read_file(&*source, &pointer.manifest_file(), limits::MANIFEST_SIZE),
         };
-        let manifest = bytes.and_then(|bytes| pointer.open_manifest_beside(bytes));
+        let manifest = bytes.and_then(|bytes| pointer.open_manifest_beside(bytes, keys));
         let manifest = manifest.map_err(|cause| Error::stored(source.describe(&pointer.manifest_file()), cause))?;
-        Ok(Self(Arc::new(Opened { source, pointer, manifest, codec: Codec::default(), single_file, _pin: pin })))
+        Ok(Self(Arc::new(Opened { source, pointer, manifest, keys: keys.to_vec(), single_file, _pin: pin })))
     }
 
     /// The build that the source holds now, if that is no longer this one. For a folder, asking is one small read.
@@ -86,7 +104,7 @@ impl Build {
             None => self.0.source.clone(),
         };
         let moved_on = read_pointer(&*source)? != self.0.pointer;
-        moved_on.then(|| Self::read(source, self.0.single_file.clone())).transpose()
+        moved_on.then(|| Self::read(source, self.0.single_file.clone(), &self.0.keys)).transpose()
     }
 
     /// Its assets and bundles.
@@ -96,7 +114,7 @@ impl Build {
 
     /// The codec that decodes its bundles. Only tools that handle stored files need it.
     pub fn codec(&self) -> &Codec {
-        &self.0.codec
+        self.0.manifest.codec()
     }
 
     /// The path of a bundle's file from the output folder.
@@ -134,6 +152,12 @@ impl Build {
     #[cfg(feature = "update")]
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.0.source.folder()
+    }
+
+    /// Its folder or single file, if it has one.
+    #[cfg(feature = "update-core")]
+    pub(crate) fn location(&self) -> Option<&Path> {
+        self.0.single_file.as_deref().or(self.0.source.folder())
     }
 
     /// Differs between any two builds that are open at once.

@@ -8,7 +8,8 @@ use baler_manifest::format::{BundleIndex, MAX_FRAME};
 use baler_manifest::{Asset, Bundle, BundleKind, Hash, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use crate::{Build, BundleReader, SourceFile, Stream};
+use super::scratch::Scratch;
+use crate::{Build, BundleReader, Stream};
 
 /// The contents of some builds, and those that a patch has made.
 #[derive(Default)]
@@ -17,7 +18,7 @@ pub struct LocalContent {
     /// A build, and an asset in it.
     assets: HashMap<Hash, (usize, usize)>,
     /// A file of plain contents, and where each starts.
-    patched: Option<(SourceFile, HashMap<Hash, u64>)>,
+    patched: Option<(Scratch, HashMap<Hash, u64>)>,
     chunks: OnceLock<HashMap<Hash, Chunk>>,
 }
 
@@ -51,7 +52,7 @@ impl LocalContent {
     }
 
     /// Adds the contents that a patch has written to `file`.
-    pub fn add_patched(&mut self, file: SourceFile, starts: HashMap<Hash, u64>) {
+    pub fn add_patched(&mut self, file: Scratch, starts: HashMap<Hash, u64>) {
         self.patched = Some((file, starts));
     }
 
@@ -84,7 +85,8 @@ impl LocalContent {
             each_chunk(asset.size(), |start, len, out| reader.read(content, start, len, out), &mut cut)?;
         } else {
             let file = self.builds[build].open_stored(asset.bundle())?;
-            let index = BundleIndex::read(file.size(), |range| file.read(range)).map_err(io::Error::other)?;
+            let index = BundleIndex::read(asset.bundle().manifest().codec(), file.size(), |range| file.read(range))
+                .map_err(io::Error::other)?;
             for frame in index.entry(asset.slot(), asset.size()).map_err(io::Error::other)?.frames() {
                 add(frame.chunk_hash.unwrap_or(content), frame.plain_len.into());
             }
@@ -119,8 +121,7 @@ impl ContentReader<'_> {
         if let Some((file, starts)) = &self.local.patched
             && let Some(offset) = starts.get(&content)
         {
-            out.extend_from_slice(&file.read(offset + start..offset + start + len)?);
-            return Ok(());
+            return file.read(offset + start..offset + start + len, out);
         }
         let mut stream = match self.stream.take() {
             Some((open, stream)) if open == content => stream,

@@ -9,9 +9,17 @@ mod local_content;
 mod parallel;
 #[cfg(any(feature = "http", feature = "site"))]
 pub mod retry;
+#[cfg(feature = "site")]
+mod scratch;
+#[cfg(feature = "site")]
+mod shipped;
 mod url;
 
 #[cfg(feature = "site")]
 pub use local_content::{Chunk, ContentReader, LocalContent};
 pub use parallel::in_parallel;
+#[cfg(feature = "site")]
+pub use scratch::{Scratch, ScratchWriter};
+#[cfg(feature = "site")]
+pub use shipped::{SHIPPED_LOCATION, ShippedBuild};
 pub use url::without_secrets;

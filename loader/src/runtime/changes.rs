@@ -1,7 +1,5 @@
 //! What a game must load again after a switch to a newer build.
 
-use std::collections::BTreeSet;
-
 use baler_manifest::Asset;
 use serde::Serialize;
 
@@ -53,12 +51,12 @@ impl Changes {
             unvisited.push(name);
         }
 
-        let mut dependents = BTreeSet::new();
+        let mut dependents = foldhash::HashSet::default();
         while let Some(name) = unvisited.pop() {
             let found = users(new, name).filter(|user| !changes.affects(user) && dependents.insert(*user));
             unvisited.extend(found);
         }
-        Self { dependents: dependents.into_iter().map(str::to_owned).collect(), ..changes }
+        Self { dependents: sorted(dependents.into_iter()).into_iter().map(str::to_owned).collect(), ..changes }
     }
 }
 

@@ -4,11 +4,16 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use baler_manifest::Asset;
 use bytes::Bytes;
 
 use crate::runtime::{Content, Value};
 use crate::{AssetInfo, BoxError, Error, ErrorKind};
+
+/// More than any machine holds, and little enough that sums cannot overflow.
+const MAX_VALUE_SIZE: u64 = 1 << 40;
 
 type Decode = dyn Fn(&Decoding<'_>) -> Result<Value, BoxError> + Send + Sync;
 
@@ -27,6 +32,7 @@ pub(crate) struct Decoders(Vec<Arc<Decoder>>);
 pub struct Decoding<'a> {
     content: &'a Content,
     needs: &'a [Arc<Content>],
+    counted: AtomicU64,
 }
 
 impl Decoder {
@@ -41,12 +47,15 @@ impl Decoder {
         }
     }
 
-    pub fn run(&self, content: &Content, needs: &[Arc<Content>]) -> Result<(), Error> {
-        let decode = || match catch_unwind(AssertUnwindSafe(|| (self.decode)(&Decoding { content, needs }))) {
+    /// Returns the bytes that a new value counts for.
+    pub fn run(&self, content: &Content, needs: &[Arc<Content>]) -> Result<u64, Error> {
+        let decoding = Decoding { content, needs, counted: AtomicU64::new(0) };
+        let decode = || match catch_unwind(AssertUnwindSafe(|| (self.decode)(&decoding))) {
             Ok(result) => result.map_err(|error| Error::new(ErrorKind::Decode, error)),
             Err(panic) => Err(Error::panicked(ErrorKind::Decode, "its decoder", &*panic)),
         };
-        content.make_value(self.kind, decode).map_err(|error| error.in_asset(content.asset()))
+        content.make_value(self.kind, decode).map_err(|error| error.in_asset(content.asset()))?;
+        Ok(decoding.counted.into_inner())
     }
 
     /// The length of its longest extension that `path` ends in.
@@ -66,7 +75,13 @@ impl Decoders {
         self.0.iter().rfind(|decoder| decoder.kind == kind)
     }
 
-    pub fn for_path(&self, path: &str) -> Option<&Arc<Decoder>> {
+    /// A cooked asset goes by the format that it has now.
+    pub fn for_asset(&self, asset: Asset<'_>) -> Option<&Arc<Decoder>> {
+        let converted = asset.converted_format().and_then(|format| self.for_path(&format!(".{format}")));
+        converted.or_else(|| self.for_path(asset.path()))
+    }
+
+    fn for_path(&self, path: &str) -> Option<&Arc<Decoder>> {
         let fitting = self.0.iter().filter_map(|decoder| Some((decoder.fit(path)?, decoder.kind)));
         self.for_type(fitting.max_by_key(|fit| fit.0)?.1)
     }
@@ -83,9 +98,19 @@ impl Decoding<'_> {
         self.content.path()
     }
 
+    /// The usual extension of the asset's format, which a cooker may have changed.
+    pub fn format(&self) -> &str {
+        self.content.asset().format()
+    }
+
     /// The asset's facts.
     pub fn info(&self) -> &AssetInfo {
         &self.content.info
+    }
+
+    /// Says how many bytes the value takes. They count towards the memory budget, beside the asset's content.
+    pub fn set_value_size(&self, bytes: u64) {
+        self.counted.store(bytes.min(MAX_VALUE_SIZE), Ordering::Relaxed);
     }
 
     /// The value of the direct dependency that has this path, address or variant name. A path may also be relative to

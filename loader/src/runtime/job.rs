@@ -14,7 +14,7 @@ use crate::{BundleReader, Error, ErrorKind};
 #[allow(clippy::large_enum_variant, reason = "a job lives on the stack, and freeing must not allocate")]
 pub(super) enum Job {
     Read(ReadJob),
-    Decode { ticket: TicketId, decoder: Arc<Decoder>, content: Arc<Content>, needs: Vec<Arc<Content>> },
+    Decode { ticket: TicketId, node: NodeId, decoder: Arc<Decoder>, content: Arc<Content>, needs: Vec<Arc<Content>> },
     Sweep(Batch),
 }
 
@@ -44,7 +44,8 @@ pub(super) enum Outcome {
         opened: Option<(BundleId, Option<BundleReader>)>,
         result: ReadResult,
     },
-    Decoded(TicketId, Result<(), Error>),
+    /// With the size of the value.
+    Decoded(TicketId, NodeId, Result<u64, Error>),
     Swept,
 }
 
@@ -52,7 +53,9 @@ impl Job {
     pub fn run(self) -> Outcome {
         match self {
             Self::Read(job) => job.run(),
-            Self::Decode { ticket, decoder, content, needs } => Outcome::Decoded(ticket, decoder.run(&content, &needs)),
+            Self::Decode { ticket, node, decoder, content, needs } => {
+                Outcome::Decoded(ticket, node, decoder.run(&content, &needs))
+            }
             Self::Sweep(batch) => {
                 batch.free();
                 Outcome::Swept

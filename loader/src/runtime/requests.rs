@@ -245,15 +245,17 @@ impl Requests {
         self.moved = true;
         match outcome {
             Outcome::Swept => graph.garbage.swept(),
-            Outcome::Decoded(id, Err(error)) => self.fail(graph, id, error),
-            Outcome::Decoded(id, Ok(())) if self.is_pending(id) => {
-                let size = self.tickets[id].decoding.take().filter(|_| self.decodes_all);
-                self.tickets[id].progress.done += size.unwrap_or(0);
-                if self.tickets[id].to_decode.is_empty() {
-                    self.end(graph, id, Status::Ready);
+            Outcome::Decoded(id, _, Err(error)) => self.fail(graph, id, error),
+            Outcome::Decoded(id, node, Ok(value_size)) => {
+                graph.count_value(node, value_size);
+                if self.is_pending(id) {
+                    let size = self.tickets[id].decoding.take().filter(|_| self.decodes_all);
+                    self.tickets[id].progress.done += size.unwrap_or(0);
+                    if self.tickets[id].to_decode.is_empty() {
+                        self.end(graph, id, Status::Ready);
+                    }
                 }
             }
-            Outcome::Decoded(..) => {}
             Outcome::Read { node, opened, result } => {
                 if let Some((bundle, reader)) = opened {
                     match (graph.bundles.resident.get_mut(bundle), reader) {
@@ -360,7 +362,7 @@ impl Requests {
         needs.sort_unstable_by_key(|&need| Reverse(graph.nodes[need].order));
         let undecoded = needs.into_iter().filter_map(|need| {
             let content = &graph.nodes[need].content;
-            let decoder = self.decoders.for_path(content.path())?;
+            let decoder = self.decoders.for_asset(content.asset())?;
             (!content.has_value(decoder.kind)).then(|| (need, decoder.clone()))
         });
         typed.map(|(decoder, root)| (root, decoder)).into_iter().chain(undecoded).collect()
@@ -377,11 +379,11 @@ impl Ticket {
         if self.unread > 0 {
             return self.next_read(graph, mode, resumes).map(Job::Read);
         }
-        let (node, decoder) = self.to_decode.pop_if(|_| self.decoding.is_none())?;
-        let node = &graph.nodes[node];
+        let (next, decoder) = self.to_decode.pop_if(|_| self.decoding.is_none())?;
+        let node = &graph.nodes[next];
         self.decoding = Some(node.size);
         let needs = node.needs.iter().map(|&need| graph.nodes[need].content.clone()).collect();
-        Some(Job::Decode { ticket: id, decoder, content: node.content.clone(), needs })
+        Some(Job::Decode { ticket: id, node: next, decoder, content: node.content.clone(), needs })
     }
 
     fn next_read(&mut self, graph: &mut Graph, mode: ReadMode, resumes: u64) -> Option<ReadJob> {

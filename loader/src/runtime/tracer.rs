@@ -1,12 +1,12 @@
 //! Writes a trace. Lines are gathered, and go out whenever the game has got something, so a crash loses little.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use crate::trace::{HEADER, Record, VARIABLE};
+use crate::trace::{HEADER, Record, VARIABLE, check_replaceable};
 
 const MOST_GATHERED: usize = 32 << 10;
 
@@ -21,13 +21,7 @@ pub(crate) struct Tracer {
 impl Tracer {
     /// It replaces nothing but an earlier trace.
     pub fn create(path: &Path) -> io::Result<Self> {
-        let (mut start, sign) = (Vec::new(), &HEADER[..HEADER.len() - 2]);
-        if path.is_file() {
-            File::open(path)?.take(sign.len() as u64).read_to_end(&mut start)?;
-        }
-        if !start.is_empty() && start != sign.as_bytes() {
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it is no trace, so it was left as it is"));
-        }
+        check_replaceable(path)?;
         let mut file = File::create(path)?;
         file.write_all(format!("{HEADER}\n").as_bytes())?;
         Ok(Self { file, started: Instant::now(), lines: Vec::new(), has_news: false })

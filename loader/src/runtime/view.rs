@@ -140,6 +140,11 @@ impl View {
         sorted(assets.map(|asset| asset.variant_name().unwrap_or(asset.path())))
     }
 
+    pub fn weak_dependencies(&self, name: &str) -> Result<Vec<&str>, Error> {
+        let asset = self.resolve(name)?.asset;
+        Ok(sorted(asset.weak_dependencies().map(Asset::path).chain(asset.late_weak_dependencies())))
+    }
+
     /// The paths in the topmost bundle called `name`.
     pub fn in_bundle(&self, name: &str) -> Vec<&str> {
         let bundle = self.manifests().find_map(|manifest| manifest.bundle(name));

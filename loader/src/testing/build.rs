@@ -143,7 +143,7 @@ impl TestBuild {
         self.write(folder);
         let ((pointer, manifest, _), staged) = (self.pack(), StagedFile::create_beside(to).unwrap());
         let path_of = |bundle: baler_manifest::Bundle<'_>| folder.join(pointer.bundle_file(bundle));
-        SingleFile::write((&pointer, &manifest), &Codec::default(), path_of, (staged.file(), to)).unwrap();
+        SingleFile::write((&pointer, &manifest), path_of, (staged.file(), to)).unwrap();
         staged.persist(to).unwrap();
     }
 
@@ -162,8 +162,8 @@ impl TestBuild {
                 return (pointer.bundle_file(bundle), contents.next().unwrap().0.clone());
             }
             let mut file = Vec::new();
-            let mut writer = BundleWriter::new(&mut file).unwrap();
-            contents.for_each(|(bytes, hash)| writer.add(&Codec::default(), bytes, hash).unwrap());
+            let mut writer = BundleWriter::new(&Codec::default(), &mut file).unwrap();
+            contents.for_each(|(bytes, hash)| writer.add(bytes, hash).unwrap());
             writer.finish().unwrap();
             (pointer.bundle_file(bundle), file.into())
         });

@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Cancelled,
     /// There is no release that this game can run, and no build shipped with it.
     NotInstalled,
+    /// The release is encrypted with a key that the game has not given.
+    ContentKey,
 }
 
 /// What exactly went wrong.
@@ -127,7 +129,7 @@ pub enum Reason {
     #[error("the installed release needs game version {0}")]
     InstallNeedsGame(u64),
     /// The installed release is damaged.
-    #[error("the install cannot be opened, and an update will mend it: {0}")]
+    #[error("the install cannot be opened{mend}: {0}", mend = if .0.kind() == crate::ErrorKind::ContentKey { "" } else { ", and an update will mend it" })]
     InstallDamaged(crate::Error),
 }
 
@@ -143,6 +145,8 @@ impl Error {
             Reason::BadSignature | Reason::OtherChannel(_) => ErrorKind::Untrusted,
             Reason::Older { .. } | Reason::Expired(_) | Reason::Overtaken => ErrorKind::Outdated,
             Reason::Download(Cause::TooNew { .. }) => ErrorKind::TooNew,
+            Reason::Download(Cause::NeedsKey { .. }) => ErrorKind::ContentKey,
+            Reason::InstallDamaged(error) if error.kind() == crate::ErrorKind::ContentKey => ErrorKind::ContentKey,
             Reason::Download(_) => ErrorKind::Damaged,
             Reason::Disk(cause) if is_disk_full(cause) => ErrorKind::DiskFull,
             Reason::Disk(_) | Reason::LocalContent(_) | Reason::Load(_) | Reason::Job(_) => ErrorKind::Io,

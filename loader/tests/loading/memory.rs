@@ -22,6 +22,24 @@ fn released_assets_stay_until_room_is_needed_least_recently_used_first() {
 }
 
 #[test]
+fn a_value_counts_towards_the_budget_once_if_its_decoder_gives_its_size() {
+    let build = ["a", "b", "c"].iter().fold(TestBuild::new(), |build, name| build.asset(name, [0; 10])).build();
+    let loader = Loader::builder().memory_budget(250).with_build(build);
+    loader.register(&[], |asset| {
+        asset.set_value_size(100);
+        Ok(())
+    });
+    for name in ["a", "a", "b"] {
+        loader.load_as::<()>(name).unwrap();
+    }
+    assert_eq!(loader.snapshot().cached_bytes, 220);
+    let _held = loader.load_as::<()>("c").unwrap();
+    let snapshot = loader.snapshot();
+    assert_eq!(resident(&loader), ["b", "c"]);
+    assert_eq!((snapshot.cached_bytes, snapshot.held_bytes, snapshot.assets[0].value_size), (110, 110, 100));
+}
+
+#[test]
 fn a_budget_frees_referrers_before_what_they_need_and_never_what_is_held() {
     let loader = two_levels().loader();
     loader.set_memory_budget(10);

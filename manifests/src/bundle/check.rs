@@ -9,7 +9,7 @@ use super::chunk::MAX_FRAME;
 use super::codec::Codec;
 use super::frame::Frame;
 use super::index::BundleIndex;
-use super::layout::HEADER;
+use super::layout::header;
 use crate::error::{Cause, Error};
 use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};
@@ -102,9 +102,9 @@ impl<'a> BundleCheck<'a> {
         if self.is_raw {
             return self.walk_raw(len, read, take);
         }
-        let index = BundleIndex::read(len, &mut read)?.expect(content_hash(&self.entries))?;
+        let index = BundleIndex::read(self.codec, len, &mut read)?.expect(content_hash(&self.entries))?;
         Cause::unless(index.entry_count() == self.entries.len(), "it has the wrong number of entries")?;
-        take(&HEADER.to_bytes())?;
+        take(&header(self.codec).to_bytes())?;
 
         let mut blocks = Blocks { read: &mut read, end: index.frames_end(), current: None };
         let mut buffer = Vec::new();

@@ -6,7 +6,6 @@ use std::io::{self, Cursor};
 
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
 
-use super::frame::Encoded;
 use crate::error::Cause;
 
 thread_local! {
@@ -39,12 +38,12 @@ impl Compression {
         format!("{}-zstd{}", self.name, zstd_safe::version_number())
     }
 
-    pub(super) fn encode(self, plain: &[u8]) -> io::Result<Encoded<'_>> {
+    pub(super) fn encode(self, plain: &[u8]) -> io::Result<Cow<'_, [u8]>> {
         // A browser only stores what a patch has made, and the compressor would be a third of its download.
         let is_hopeless = cfg!(target_family = "wasm")
             || self.tries_first && looks_random(plain) && self.compress(plain, TRIAL_LEVEL)?.is_none();
         let packed = if is_hopeless { None } else { self.compress(plain, self.level)? };
-        Ok(Encoded::new(packed.map_or(plain.into(), Cow::Owned), plain.len() as u32))
+        Ok(packed.map_or(plain.into(), Cow::Owned))
     }
 
     /// `None` if it gains too little.

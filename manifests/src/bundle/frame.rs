@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::checksum::crc32;
 use crate::error::Cause;
 use crate::hash::Hash;
 
@@ -16,7 +17,7 @@ pub struct Encoded<'a> {
 impl<'a> Encoded<'a> {
     /// Takes bytes that are already a zstd frame or, if there are `plain_len` of them, plain.
     pub fn new(stored: Cow<'a, [u8]>, plain_len: u32) -> Self {
-        Self { crc: crc32fast::hash(&stored), stored, plain_len }
+        Self { crc: crc32(&stored), stored, plain_len }
     }
 }
 
@@ -42,7 +43,7 @@ impl Frame {
         self.offset..self.offset + u64::from(self.stored_len)
     }
 
-    /// Whether the stored bytes are the plain ones.
+    /// Whether the stored bytes are the plain ones, in a bundle that is not encrypted.
     pub fn is_plain(&self) -> bool {
         self.stored_len == self.plain_len
     }

@@ -3,9 +3,13 @@
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use super::codec::Codec;
 use crate::header::Header;
 
-pub(crate) const HEADER: Header = Header { magic: *b"BALERBUN", version: 1, kind: "bundle" };
+/// A bundle without a key keeps version 1, which every release reads.
+pub(crate) fn header(codec: &Codec) -> Header {
+    Header { magic: *b"BALERBUN", version: 1 + u32::from(codec.key().is_some()), kind: "bundle" }
+}
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]

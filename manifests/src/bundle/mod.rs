@@ -21,5 +21,5 @@ pub use frame::{Encoded, Frame};
 pub use identity::file_name;
 pub use index::{BundleIndex, Entry};
 #[cfg(feature = "site")]
-pub(crate) use layout::HEADER;
+pub(crate) use layout::header;
 pub use writer::BundleWriter;

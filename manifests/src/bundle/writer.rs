@@ -7,13 +7,16 @@ use zerocopy::IntoBytes;
 use super::chunk::{MAX_FRAME, chunks, each_chunk};
 use super::codec::Codec;
 use super::frame::Encoded;
-use super::layout::{Footer, FrameRecord, HEADER};
+use super::layout::{Footer, FrameRecord, header};
+use crate::checksum::crc32;
 use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};
 use crate::header::Header;
+use crate::key::Purpose;
 
 /// Takes each distinct content of a bundle once, in the order of its assets' paths.
 pub struct BundleWriter<W: Write> {
+    codec: Codec,
     out: W,
     written: u64,
     records: Vec<FrameRecord>,
@@ -25,19 +28,27 @@ pub struct BundleWriter<W: Write> {
 
 impl<W: Write> BundleWriter<W> {
     /// Starts a bundle.
-    pub fn new(mut out: W) -> io::Result<Self> {
-        out.write_all(&HEADER.to_bytes())?;
+    pub fn new(codec: &Codec, mut out: W) -> io::Result<Self> {
+        out.write_all(&header(codec).to_bytes())?;
         let written = Header::LEN as u64;
-        Ok(Self { out, written, records: Vec::new(), chunk_hashes: Vec::new(), entries: Vec::new(), open_entry: None })
+        Ok(Self {
+            codec: codec.clone(),
+            out,
+            written,
+            records: Vec::new(),
+            chunk_hashes: Vec::new(),
+            entries: Vec::new(),
+            open_entry: None,
+        })
     }
 
     /// Adds an entry whose content is all in memory, and has `hash`.
-    pub fn add(&mut self, codec: &Codec, plain: &[u8], hash: Hash) -> io::Result<()> {
+    pub fn add(&mut self, plain: &[u8], hash: Hash) -> io::Result<()> {
         if plain.len() <= MAX_FRAME {
-            self.frame(&codec.encode(plain)?, None)?;
+            self.frame(&self.codec.encode(plain)?, None)?;
         } else {
             for chunk in chunks(plain, true) {
-                self.frame(&codec.encode(chunk)?, Some(Hash::of(chunk)))?;
+                self.frame(&self.codec.encode(chunk)?, Some(Hash::of(chunk)))?;
             }
         }
         self.end_entry(hash);
@@ -49,7 +60,6 @@ impl<W: Write> BundleWriter<W> {
     /// `read` is as for [`each_chunk`], and `write_error` converts this writer's errors.
     pub fn add_streamed<E>(
         &mut self,
-        codec: &Codec,
         size: u64,
         mut read: impl FnMut(u64, u64, &mut Vec<u8>) -> Result<(), E>,
         write_error: impl Fn(io::Error) -> E,
@@ -57,7 +67,7 @@ impl<W: Write> BundleWriter<W> {
         let mut hasher = Hasher::default();
         let mut add = |plain: &[u8], chunk_hash| {
             hasher.update(plain);
-            codec.encode(plain).and_then(|frame| self.frame(&frame, chunk_hash)).map_err(&write_error)
+            self.codec.encode(plain).and_then(|frame| self.frame(&frame, chunk_hash)).map_err(&write_error)
         };
         if size <= MAX_FRAME as u64 {
             let mut plain = Vec::new();
@@ -103,7 +113,11 @@ impl<W: Write> BundleWriter<W> {
         };
         let mut tail = [self.records.as_bytes(), self.chunk_hashes.as_bytes(), footer.as_bytes()].concat();
         tail.truncate(tail.len() - 4);
-        tail.extend(crc32fast::hash(&tail).to_le_bytes());
+        tail.extend(crc32(&tail).to_le_bytes());
+        if let Some(key) = self.codec.key() {
+            tail = key.encrypt(Purpose::Index, tail);
+            tail.extend((tail.len() as u32).to_le_bytes());
+        }
         self.out.write_all(&tail)?;
         self.out.flush()?;
         Ok((content_hash, self.written + tail.len() as u64))

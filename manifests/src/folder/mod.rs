@@ -19,7 +19,7 @@ pub use disk::{Disk, DiskFile, Operation, Replacement, list};
 pub use pointer::{POINTER_FILE, Pointer};
 pub use writer::FolderWriter;
 
-use crate::{Cause, Error, Manifest, limits};
+use crate::{Cause, ContentKey, Error, Manifest, limits};
 use baler_common::internal::files::{self, LockMode};
 
 /// The line of a pointer that [`Folder::is_partial`] looks for.
@@ -163,9 +163,14 @@ impl Pin {
 impl Manifest {
     /// Opens the current manifest of a build's output folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with_keys(folder, &[])
+    }
+
+    /// The same, for a build that may be encrypted with one of `keys`.
+    pub fn open_with_keys(folder: impl AsRef<Path>, keys: &[ContentKey]) -> Result<Self, Error> {
         let pin = Folder::new(folder.as_ref()).pin()?;
         let mut bytes = Vec::new();
         pin.file().read_to_end(&mut bytes).map_err(Error::at(pin.path()))?;
-        pin.pointer().open_manifest(bytes.into()).map_err(Error::at(pin.path()))
+        pin.pointer().open_manifest(bytes.into(), keys).map_err(Error::at(pin.path()))
     }
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::bundle::file_name;
 use crate::manifest::Check;
-use crate::{Bundle, Cause, Hash, Manifest};
+use crate::{Bundle, Cause, ContentKey, Hash, Manifest};
 
 /// The pointer's path in an output folder.
 pub const POINTER_FILE: &str = "current.baler";
@@ -55,17 +55,20 @@ impl Pointer {
 
     /// A bundle's path in the output folder.
     pub fn bundle_file(&self, bundle: Bundle<'_>) -> String {
-        format!("bundles/{}", file_name(bundle.name(), bundle.kind(), bundle.hash(), &self.encoding))
+        format!(
+            "bundles/{}",
+            file_name(bundle.name(), bundle.kind(), bundle.hash(), &self.encoding, bundle.manifest().codec())
+        )
     }
 
     /// Checks that `bytes` hash to the manifest that this names.
-    pub fn open_manifest(&self, bytes: Bytes) -> Result<Manifest, Cause> {
-        self.expect(Manifest::parse(bytes, Check::Hash)?)
+    pub fn open_manifest(&self, bytes: Bytes, keys: &[ContentKey]) -> Result<Manifest, Cause> {
+        self.expect(Manifest::parse(bytes, Check::Hash, keys)?)
     }
 
     /// Quicker, for a manifest from the same place as this pointer: it finds damage, but would not find a forgery.
-    pub fn open_manifest_beside(&self, bytes: Bytes) -> Result<Manifest, Cause> {
-        self.expect(Manifest::parse(bytes, Check::Crc)?)
+    pub fn open_manifest_beside(&self, bytes: Bytes, keys: &[ContentKey]) -> Result<Manifest, Cause> {
+        self.expect(Manifest::parse(bytes, Check::Crc, keys)?)
     }
 
     fn expect(&self, manifest: Manifest) -> Result<Manifest, Cause> {

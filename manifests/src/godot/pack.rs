@@ -5,6 +5,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use crate::checksum::crc32;
 use crate::format::{BundleIndex, BundleWriter, Codec, Encoded, Header, MAX_FRAME};
 use crate::{Asset, Bundle, BundleKind, Cause, Hash};
 
@@ -34,7 +35,7 @@ pub fn bundle_start<B: AsRef<[u8]>>(
         Some((u64::from_le_bytes(*start), u32::from_le_bytes(*rest.strip_prefix(MARK)?.first_chunk()?)))
     };
     let Some((start, crc)) = fields() else { return Ok(None) };
-    let is_whole = (HEADER_LEN..=len).contains(&start) && crc32fast::hash(read(HEADER_LEN..start)?.as_ref()) == crc;
+    let is_whole = (HEADER_LEN..=len).contains(&start) && crc32(read(HEADER_LEN..start)?.as_ref()) == crc;
     Cause::unless(is_whole, "its directory is altered").map(|()| Some(start))
 }
 
@@ -56,7 +57,8 @@ pub fn write_pack<B: AsRef<[u8]>>(
         out.flush()?;
         return bundle.contents().try_for_each(|asset| asset.hash().check(hasher.finish()));
     }
-    let (index, mut writer) = (BundleIndex::read(len, &read)?.expect(bundle.hash())?, BundleWriter::new(out)?);
+    let (index, mut writer) =
+        (BundleIndex::read(codec, len, &read)?.expect(bundle.hash())?, BundleWriter::new(&Codec::default(), out)?);
     for asset in bundle.contents() {
         let entry = index.entry(asset.slot(), asset.size())?;
         let mut chunk_hashes = entry.frames().iter().map(|frame| frame.chunk_hash);
@@ -84,7 +86,7 @@ fn head(bundle: Bundle<'_>) -> Vec<u8> {
         head.extend(file.size().to_le_bytes());
         head.extend([0; 20]);
     }
-    let (start, crc) = (head.len() as u64, crc32fast::hash(&head[HEADER_LEN as usize..]));
+    let (start, crc) = (head.len() as u64, crc32(&head[HEADER_LEN as usize..]));
     head[..HEADER_LEN as usize].copy_from_slice(&[START, &start.to_le_bytes()[..], MARK, &crc.to_le_bytes()].concat());
     head
 }

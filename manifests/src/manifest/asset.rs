@@ -16,6 +16,18 @@ impl<'a> Asset<'a> {
         self.manifest.0.paths.get(self.index)
     }
 
+    /// The usual extension of its content's format. It is its path's, unless a cooker has converted it: a cooked
+    /// `wood.png` says `ktx2`.
+    pub fn format(self) -> &'a str {
+        let own = || self.path().rsplit('/').next()?.rsplit_once('.').map(|(_, extension)| extension);
+        self.converted_format().or_else(own).unwrap_or_default()
+    }
+
+    /// Its [`format`](Self::format), if that is not its path's.
+    pub fn converted_format(self) -> Option<&'a str> {
+        self.manifest.0.formats.names_of(self.index).next()
+    }
+
     /// Its length in bytes, uncompressed.
     pub fn size(self) -> u64 {
         self.record().size.get()

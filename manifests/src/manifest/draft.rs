@@ -6,6 +6,7 @@ use super::lists::{Lists, encode_strings};
 use super::relation::NameTable;
 use super::sections::{self, AssetRecord, BundleRecord, Check, Sections};
 use super::{BundleKind, Manifest};
+use crate::bundle::Codec;
 use crate::hash::content_hash;
 use crate::{Cause, Hash, limits};
 
@@ -36,6 +37,8 @@ pub struct Draft<'a> {
     pub late_strong: Vec<(&'a str, u32)>,
     /// The same, for weak references.
     pub late_weak: Vec<(&'a str, u32)>,
+    /// A format, and an asset whose path has another extension.
+    pub formats: Vec<(&'a str, u32)>,
 }
 
 /// The fields are those of [`Asset`](crate::Asset).
@@ -73,6 +76,11 @@ type Named<'a> = [(&'a str, u32)];
 impl Draft<'_> {
     /// Works out each bundle's entries, hash, dependencies and depth, and writes the manifest.
     pub fn finish(&self) -> Result<Manifest, Cause> {
+        self.finish_with(&Codec::default())
+    }
+
+    /// The same, for a build that `codec` may encrypt.
+    pub fn finish_with(&self, codec: &Codec) -> Result<Manifest, Cause> {
         self.check()?;
         let by_asset = |pairs: &[(u32, u32)]| Lists::new(self.assets.len(), pairs.iter().copied()).encode();
         let needs = self.bundle_needs();
@@ -88,10 +96,10 @@ impl Draft<'_> {
             (sections::BUNDLE_NEEDS, needs.encode()),
         ];
         sections.extend(self.name_tables().into_iter().flat_map(|(tags, pairs)| NameTable::encode(tags, pairs)));
-        Manifest::parse(Sections::encode(sections)?.into(), Check::Crc)
+        Manifest::from_plain(Sections::encode(sections)?.into(), Check::Crc, codec)
     }
 
-    fn name_tables(&self) -> [([sections::Tag; 2], &Named<'_>); 6] {
+    fn name_tables(&self) -> [([sections::Tag; 2], &Named<'_>); 7] {
         [
             (sections::LABELS, &self.labels),
             (sections::ADDRESSES, &self.addresses),
@@ -99,6 +107,7 @@ impl Draft<'_> {
             (sections::VARIANT_VALUES, &self.variant_values),
             (sections::LATE_STRONG, &self.late_strong),
             (sections::LATE_WEAK, &self.late_weak),
+            (sections::FORMATS, &self.formats),
         ]
     }
 
@@ -186,6 +195,7 @@ impl Manifest {
             variant_values: tables.variant_values.pairs().collect(),
             late_strong: tables.late_strong.pairs().collect(),
             late_weak: tables.late_weak.pairs().collect(),
+            formats: tables.formats.pairs().collect(),
         }
     }
 }

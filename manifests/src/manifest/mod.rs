@@ -21,6 +21,8 @@ pub(crate) use sections::Check;
 use sections::{AssetRecord, BundleRecord, Sections};
 use zerocopy::FromBytes;
 
+use crate::bundle::Codec;
+use crate::key::{ContentKey, Purpose};
 use crate::name::{clean_name, fold_case};
 use crate::{Cause, Hash, limits};
 
@@ -29,7 +31,11 @@ use crate::{Cause, Hash, limits};
 pub struct Manifest(Arc<Tables>);
 
 struct Tables {
+    /// As it is stored, which may be encrypted.
     bytes: Bytes,
+    #[cfg(feature = "site")]
+    plain: Bytes,
+    codec: Codec,
     hash: Hash,
     paths: StoredStrings,
     assets: Bytes,
@@ -45,6 +51,7 @@ struct Tables {
     variant_values: NameTable,
     late_strong: NameTable,
     late_weak: NameTable,
+    formats: NameTable,
     members: OnceLock<Lists>,
     /// Assets by their case-folded paths and addresses; `None` where several share one.
     folded: OnceLock<Folded>,
@@ -57,11 +64,35 @@ type Folded = foldhash::HashMap<String, Option<u32>>;
 impl Manifest {
     /// Checks the bytes of a manifest file, such as a `Vec<u8>` or a `&'static [u8]`, and reads them in place.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Cause> {
-        Self::parse(Bytes::from_owner(bytes), Check::Hash)
+        Self::from_bytes_with_keys(bytes, &[])
     }
 
-    pub(crate) fn parse(bytes: Bytes, check: Check) -> Result<Self, Cause> {
-        let (mut sections, hash) = Sections::parse(&bytes, check)?;
+    /// The same, for a manifest that may be encrypted with one of `keys`.
+    pub fn from_bytes_with_keys(bytes: impl AsRef<[u8]> + Send + 'static, keys: &[ContentKey]) -> Result<Self, Cause> {
+        Self::parse(Bytes::from_owner(bytes), Check::Hash, keys)
+    }
+
+    pub(crate) fn parse(bytes: Bytes, check: Check, keys: &[ContentKey]) -> Result<Self, Cause> {
+        if !sections::ENCRYPTED_HEADER.starts(&bytes) {
+            sections::ENCRYPTED_HEADER.strip(&bytes)?;
+            return Self::of_parts(bytes.clone(), bytes, check, Codec::default());
+        }
+        let (key, plain) = ContentKey::decrypt_file(keys, &sections::ENCRYPTED_HEADER, Purpose::Manifest, &bytes)?;
+        Self::of_parts(bytes, plain.into(), Check::Crc, Codec::default().with_key(Some(key)))
+    }
+
+    /// From the bytes of version 1. It is stored encrypted if `codec` has a key.
+    pub(crate) fn from_plain(plain: Bytes, check: Check, codec: &Codec) -> Result<Self, Cause> {
+        let encrypt =
+            |key: &ContentKey| key.encrypt_file(&sections::ENCRYPTED_HEADER, Purpose::Manifest, plain.to_vec());
+        let stored = codec.key().map_or_else(|| plain.clone(), |key| encrypt(key).into());
+        Self::of_parts(stored, plain, check, Codec::default().with_key(codec.key()))
+    }
+
+    fn of_parts(bytes: Bytes, plain: Bytes, check: Check, codec: Codec) -> Result<Self, Cause> {
+        let (mut sections, hash) = Sections::parse(&plain, check)?;
+        // The plain bytes' hash would confirm a guess at all of a small build.
+        let hash = codec.key().map_or(hash, |_| Hash::of(&bytes));
         let paths = StoredStrings::parse(sections.take(sections::ASSET_PATHS))?;
         let bundle_names = StoredStrings::parse(sections.take(sections::BUNDLE_NAMES))?;
         let (assets, bundles) = (paths.len(), bundle_names.len());
@@ -79,10 +110,14 @@ impl Manifest {
             variant_values: NameTable::parse(&mut sections, sections::VARIANT_VALUES, assets)?,
             late_strong: NameTable::parse(&mut sections, sections::LATE_STRONG, assets)?,
             late_weak: NameTable::parse(&mut sections, sections::LATE_WEAK, assets)?,
+            formats: NameTable::parse(&mut sections, sections::FORMATS, assets)?,
             members: OnceLock::new(),
             folded: OnceLock::new(),
             folded_variants: OnceLock::new(),
             bytes,
+            #[cfg(feature = "site")]
+            plain,
+            codec,
             hash,
             paths,
             bundle_names,
@@ -106,14 +141,29 @@ impl Manifest {
         Cause::unless(ordered, "its bundles form a cycle")
     }
 
-    /// Identifies the build. Equal assets and settings give an equal hash, under any compression profile.
+    /// Identifies the build. Equal assets and settings give an equal hash, however they are compressed.
     pub fn hash(&self) -> Hash {
         self.0.hash
     }
 
-    /// The manifest as it is stored.
+    /// The manifest as it is stored, and so encrypted if its build is.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0.bytes
+    }
+
+    #[cfg(feature = "site")]
+    pub(crate) fn plain_bytes(&self) -> &[u8] {
+        &self.0.plain
+    }
+
+    /// The key that its build is encrypted with.
+    pub fn content_key(&self) -> Option<&ContentKey> {
+        self.0.codec.key()
+    }
+
+    /// The codec that decodes its bundles. Only tools that handle stored files need it.
+    pub fn codec(&self) -> &Codec {
+        &self.0.codec
     }
 
     /// Every asset, sorted by path.

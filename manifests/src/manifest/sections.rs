@@ -4,10 +4,13 @@ use bytes::Bytes;
 use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use crate::checksum::crc32;
 use crate::header::Header;
 use crate::{Cause, Hash, limits};
 
 const HEADER: Header = Header { magic: *b"BALERMAN", version: 1, kind: "manifest" };
+/// An encrypted manifest holds one of version 1.
+pub(super) const ENCRYPTED_HEADER: Header = Header { version: 2, ..HEADER };
 const SECTION_VERSION: u16 = 1;
 /// Set on a section that a reader must understand. Others may be ignored.
 const REQUIRED: u16 = 1;
@@ -29,6 +32,8 @@ pub(super) const VARIANT_NAMES: [Tag; 2] = [*b"VARN", *b"VARA"];
 pub(super) const VARIANT_VALUES: [Tag; 2] = [*b"VALN", *b"VALA"];
 pub(super) const LATE_STRONG: [Tag; 2] = [*b"LSTN", *b"LSTA"];
 pub(super) const LATE_WEAK: [Tag; 2] = [*b"LWKN", *b"LWKA"];
+/// Not required, since a reader that does not know it can still give each asset's bytes.
+pub(super) const FORMATS: [Tag; 2] = [*b"FMTN", *b"FMTA"];
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
@@ -90,7 +95,7 @@ impl Sections {
         let (body, hash) = body.split_last_chunk::<16>().ok_or_else(truncated)?;
         let (body, crc) = body.split_last_chunk::<4>().ok_or_else(truncated)?;
         let hash = Hash::from_bytes(*hash);
-        let whole = crc32fast::hash(&bytes[..Header::LEN + body.len()]) == u32::from_le_bytes(*crc)
+        let whole = crc32(&bytes[..Header::LEN + body.len()]) == u32::from_le_bytes(*crc)
             && (check == Check::Crc || Hash::of(&bytes[..bytes.len() - 16]) == hash);
         Cause::unless(whole, "it is truncated or altered")?;
 
@@ -130,13 +135,14 @@ impl Sections {
         bytes.extend((sections.len() as u16).to_le_bytes());
         for (tag, section) in &sections {
             let length = (section.len() as u32).into();
-            let record = SectionRecord { tag: *tag, version: SECTION_VERSION.into(), flags: REQUIRED.into(), length };
+            let flags = if FORMATS.contains(tag) { 0 } else { REQUIRED }.into();
+            let record = SectionRecord { tag: *tag, version: SECTION_VERSION.into(), flags, length };
             bytes.extend(record.as_bytes());
         }
         for (_, section) in sections {
             bytes.extend(section);
         }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes.extend(crc32(&bytes).to_le_bytes());
         bytes.extend(Hash::of(&bytes).to_bytes());
         Ok(bytes)
     }

@@ -4,10 +4,11 @@ use std::io;
 use std::ops::Range;
 
 use super::numbers::{Reader, Writer, repeat};
-use super::{Blob, Kind};
+use super::{Blob, Kind, Release};
 use crate::bundle::{BundleIndex, Codec};
 use crate::header::Header;
-use crate::{Bundle, Cause, Hash, Manifest, limits};
+use crate::manifest::Check;
+use crate::{Bundle, Cause, ContentKey, Manifest, limits};
 
 const HEADER: Header = Header { magic: *b"BALERCAT", version: 1, kind: "catalogue" };
 
@@ -60,10 +61,18 @@ impl Catalogue {
         writer.0
     }
 
-    /// Decodes the manifest's file, and checks that it is the one with `hash`.
-    pub fn open_manifest(&self, stored: &[u8], hash: Hash) -> Result<Manifest, Cause> {
-        let manifest = Manifest::from_bytes(Codec::default().decode_delta(stored, &[], self.manifest_size)?)?;
-        Cause::unless(manifest.hash() == hash, "it is not the manifest that the release names")?;
+    /// A manifest's file on a site, and its plain size.
+    pub fn store_manifest(manifest: &Manifest) -> io::Result<(Vec<u8>, u64)> {
+        let plain = manifest.plain_bytes();
+        Ok((manifest.codec().encode_delta(plain, &[], 9)?, plain.len() as u64))
+    }
+
+    /// Decodes the manifest's file, and checks that it is the one of `release`.
+    pub fn open_manifest(&self, stored: &[u8], release: &Release, keys: &[ContentKey]) -> Result<Manifest, Cause> {
+        let codec = release.codec(keys)?;
+        let manifest =
+            Manifest::from_plain(codec.decode_delta(stored, &[], self.manifest_size)?.into(), Check::Hash, &codec)?;
+        Cause::unless(manifest.hash() == release.manifest, "it is not the manifest that the release names")?;
         Ok(manifest)
     }
 
@@ -75,14 +84,18 @@ impl Catalogue {
 
 impl StoredBundle {
     /// Describes a bundle's file of `size` bytes. `read` gives a range of it.
-    pub fn of<B: AsRef<[u8]>>(size: u64, mut read: impl FnMut(Range<u64>) -> io::Result<B>) -> Result<Self, Cause> {
-        let frames_end = BundleIndex::read(size, &mut read)?.frames_end();
+    pub fn of<B: AsRef<[u8]>>(
+        codec: &Codec,
+        size: u64,
+        mut read: impl FnMut(Range<u64>) -> io::Result<B>,
+    ) -> Result<Self, Cause> {
+        let frames_end = BundleIndex::read(codec, size, &mut read)?.frames_end();
         Ok(Self { index: Blob::of(read(frames_end..size)?.as_ref()), size })
     }
 
-    /// What every bundle's file starts with.
-    pub fn header() -> [u8; Header::LEN] {
-        crate::bundle::HEADER.to_bytes()
+    /// What a bundle's file starts with.
+    pub fn header(codec: &Codec) -> [u8; Header::LEN] {
+        crate::bundle::header(codec).to_bytes()
     }
 
     /// Its path on the site.
@@ -98,8 +111,9 @@ impl StoredBundle {
     /// Checks and reads the bytes of [`index_range`](Self::index_range), which should be those of `bundle`.
     pub fn open_index(self, bytes: &[u8], bundle: Bundle<'_>) -> Result<BundleIndex, Cause> {
         self.index.check(bytes)?;
-        let (header, start) = (Self::header(), self.index_range().start);
-        let index = BundleIndex::read(self.size, |range| match range.start.checked_sub(start) {
+        let codec = bundle.manifest().codec();
+        let (header, start) = (Self::header(codec), self.index_range().start);
+        let index = BundleIndex::read(codec, self.size, |range| match range.start.checked_sub(start) {
             Some(from) => Ok(&bytes[from as usize..(range.end - start) as usize]),
             None if range == (0..Header::LEN as u64) => Ok(&header[..]),
             None => Err(io::ErrorKind::UnexpectedEof.into()),

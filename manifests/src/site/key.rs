@@ -1,14 +1,11 @@
-//! Ed25519 keys, and how they are written down.
+//! Ed25519 keys.
 
 use std::fmt;
 use std::str::FromStr;
 
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
-use super::lines::{from_hex, to_hex};
-
-const PUBLIC: &str = "baler-public-";
-const SECRET: &str = "baler-secret-";
+use crate::key::{KeyError, PUBLIC, SECRET, read, spell, to_hex};
 
 /// Checks releases. It prints as, and parses from, the text of a `.pub` file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,19 +15,11 @@ pub struct PublicKey([u8; 32]);
 #[derive(Clone)]
 pub struct SecretKey([u8; 32]);
 
-/// Why some text is not a key. The message never repeats the text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct KeyError(&'static str);
-
 impl SecretKey {
     /// Makes a key from the system's randomness.
     #[cfg(not(target_family = "wasm"))]
     pub fn generate() -> std::io::Result<Self> {
-        let mut seed = [0; 32];
-        ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut seed)
-            .map_err(|_| std::io::Error::other("the system gave no random bytes"))?;
-        Ok(Self(seed))
+        random_key().map(Self)
     }
 
     /// The key that games check its signatures with.
@@ -52,28 +41,17 @@ impl SecretKey {
     }
 }
 
+/// Thirty-two bytes of the system's randomness.
+#[cfg(not(target_family = "wasm"))]
+pub fn random_key() -> std::io::Result<[u8; 32]> {
+    let key = ring::rand::generate(&ring::rand::SystemRandom::new());
+    key.map(ring::rand::Random::expose).map_err(|_| std::io::Error::other("the system gave no random bytes"))
+}
+
 impl PublicKey {
     pub(super) fn has_signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
         UnparsedPublicKey::new(&ED25519, self.0).verify(message, signature).is_ok()
     }
-}
-
-/// A checksum follows the key, so that a mistyped or invented one is refused at once.
-fn spell(prefix: &str, key: &[u8; 32]) -> String {
-    format!("{prefix}{}{:08x}", to_hex(key), crc32fast::hash(key))
-}
-
-fn read(text: &str, prefix: &str) -> Result<[u8; 32], KeyError> {
-    let text = text.replace(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '"' | '\''), "").to_lowercase();
-    let Some(digits) = text.strip_prefix(prefix) else {
-        return Err(KeyError(match prefix {
-            PUBLIC if text.starts_with(SECRET) => "this is the secret key; players get only the `.pub` file",
-            SECRET if text.starts_with(PUBLIC) => "this is the public key; publishing needs the secret one",
-            _ => "not a Baler key; `baler keygen` makes one",
-        }));
-    };
-    let key = digits.get(..64).and_then(from_hex).filter(|key| spell(prefix, key) == text);
-    key.ok_or(KeyError("the key is truncated or mistyped, or other text follows it"))
 }
 
 impl FromStr for PublicKey {

@@ -17,7 +17,11 @@ mod release_info;
 pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
 pub use installed::Installed;
-pub use key::{KeyError, PublicKey, SecretKey};
-pub use patch::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
+#[cfg(not(target_family = "wasm"))]
+pub use key::random_key;
+pub use key::{PublicKey, SecretKey};
+pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Step, Target, Window};
 pub use release::{Release, SignedRelease, channel_file, check_channel};
 pub use release_info::ReleaseInfo;
+
+pub use crate::key::KeyError;

@@ -1,10 +1,13 @@
 //! The signed text that says what a channel holds.
 
-use super::lines::{from_hex, lines, values};
+use super::lines::{lines, values};
 use super::{Blob, Catalogue, Patch, PublicKey, SecretKey};
-use crate::{Cause, Hash};
+use crate::bundle::Codec;
+use crate::key::from_hex;
+use crate::{Cause, ContentKey, Hash, KeyId};
 
-const VERSION: u32 = 1;
+/// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
+const VERSION: u32 = 2;
 const SIGNATURE: &str = "signature";
 
 /// What is signed.
@@ -30,6 +33,8 @@ pub struct Release {
     pub restores: Option<u64>,
     /// Whether its build needs a base beneath it.
     pub is_overlay: bool,
+    /// The key that its content is encrypted with.
+    pub content_key: Option<KeyId>,
     /// An earlier manifest's hash, and the [`Patch`] from it.
     pub patches: Vec<(Hash, Blob)>,
 }
@@ -60,17 +65,24 @@ impl Release {
     /// The most patches in one release.
     pub const MAX_PATCHES: usize = 32;
 
+    /// What decodes its files, with the one of `keys` that it needs.
+    pub fn codec(&self, keys: &[ContentKey]) -> Result<Codec, Cause> {
+        Ok(Codec::default().with_key(self.content_key.map(|id| id.find(keys)).transpose()?))
+    }
+
     /// The release as it is stored, with a signature by each key.
     pub fn sign(&self, keys: &[SecretKey]) -> String {
         let Self { channel, sequence, published, requires, manifest, catalogue, .. } = self;
+        let version = self.content_key.map_or(1, |_| VERSION);
         let mut body = format!(
-            "baler-release {VERSION}\nchannel {channel}\nsequence {sequence}\npublished {published}\n\
+            "baler-release {version}\nchannel {channel}\nsequence {sequence}\npublished {published}\n\
              requires {requires}\nmanifest {manifest}\ncatalogue {} {}\n",
             catalogue.hash, catalogue.size
         );
         body.extend(self.expires.map(|time| format!("expires {time}\n")));
         body.extend(self.previous.map(|hash| format!("previous {hash}\n")));
         body.extend(self.restores.map(|sequence| format!("restores {sequence}\n")));
+        body.extend(self.content_key.map(|id| format!("key {id}\n")));
         body.extend(self.is_overlay.then_some("content overlay\n"));
         body.extend(self.patches.iter().map(|(from, Blob { hash, size })| format!("patch {from} {hash} {size}\n")));
         let signatures: String =
@@ -100,6 +112,7 @@ impl Release {
             previous: value("previous").and_then(Hash::from_hex),
             restores: number("restores"),
             is_overlay: value("content") == Some("overlay"),
+            content_key: if value("key").is_some() { Some(KeyId::from_hex(value("key")?)?) } else { None },
             patches: patches.collect::<Option<_>>()?,
         })
     }

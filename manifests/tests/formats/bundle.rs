@@ -17,7 +17,7 @@ fn noise(seed: u8, len: usize) -> Vec<u8> {
 
 fn write(contents: &[Vec<u8>]) -> (Vec<u8>, Hash) {
     let mut bytes = Vec::new();
-    let mut writer = BundleWriter::new(&mut bytes).unwrap();
+    let mut writer = BundleWriter::new(&Codec::default(), &mut bytes).unwrap();
     contents.iter().for_each(|content| writer.add(CODEC, content, Hash::of(content)).unwrap());
     let (hash, len) = writer.finish().unwrap();
     assert_eq!(len, bytes.len() as u64);
@@ -29,7 +29,7 @@ fn slice(bytes: &[u8], range: std::ops::Range<u64>) -> &[u8] {
 }
 
 fn index(bytes: &[u8]) -> Result<BundleIndex, Cause> {
-    BundleIndex::read(bytes.len() as u64, |range| Ok(slice(bytes, range)))
+    BundleIndex::read(&Codec::default(), bytes.len() as u64, |range| Ok(slice(bytes, range)))
 }
 
 fn read(bytes: &[u8], hash: Hash, like: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Cause> {
@@ -78,7 +78,7 @@ fn a_checked_copy_refuses_every_truncation_addition_and_changed_byte() {
 #[test]
 fn only_decoding_finds_a_bundle_that_was_written_with_the_wrong_content() {
     let mut bytes = Vec::new();
-    let mut writer = BundleWriter::new(&mut bytes).unwrap();
+    let mut writer = BundleWriter::new(&Codec::default(), &mut bytes).unwrap();
     writer.add(CODEC, b"wrong", Hash::of(b"right")).unwrap();
     writer.finish().unwrap();
     let check = check_of(BundleKind::Root, &[b"right".to_vec()]);

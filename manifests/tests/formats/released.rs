@@ -43,7 +43,8 @@ fn version_1_bundles_decode_from_a_folder_and_from_a_single_file() {
         if asset.bundle().kind() == BundleKind::Raw {
             plain = bytes;
         } else {
-            let index = BundleIndex::read(bytes.len() as u64, |range| Ok(slice(&bytes, range))).unwrap();
+            let index =
+                BundleIndex::read(&Codec::default(), bytes.len() as u64, |range| Ok(slice(&bytes, range))).unwrap();
             for frame in index.entry(asset.slot(), asset.size()).unwrap().frames() {
                 Codec::default().decode_unchecked(frame, slice(&bytes, frame.range()), &mut plain).unwrap();
             }

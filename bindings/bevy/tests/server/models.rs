@@ -33,9 +33,13 @@ fn game() -> Game {
     let build = build.asset("art/100%/text.gltf", TRIANGLE).address("hero").variant("hero.gltf", &["hd"]);
     let loader = Loader::new(build.asset("art/100%/binary.GLB", glb()).address("foes/boss.v2").build());
     loader.set_variants(["hd"]);
-    let mut game = Game::new(&loader);
+    game_on(&loader)
+}
+
+fn game_on(loader: &Loader) -> Game {
+    let mut game = Game::new(loader);
     game.0.add_plugins((ImagePlugin::default(), MeshPlugin, GltfPlugin::default()));
-    game.0.register_asset_loader(ImageLoader::new(CompressedImageFormats::NONE)).finish();
+    game.0.register_asset_loader(ImageLoader::new(CompressedImageFormats::BC)).finish();
     game
 }
 
@@ -77,4 +81,34 @@ fn an_address_gets_the_loader_and_format_of_its_file() {
     let untyped = game.server().load_builder().load_untyped("note");
     game.until(|game| game.server().is_loaded_with_dependencies(&untyped));
     assert_eq!(game.text(&get(&game, &untyped).handle.clone().typed::<Note>()), Some("text"));
+}
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn a_cooked_and_encrypted_model_loads_with_its_textures_by_their_sources_names() {
+    let (out, key) = (tempfile::tempdir().unwrap(), baler_bevy::ContentKey::from_bytes([3; 32]));
+    let mut build = std::process::Command::new(std::env::var_os("BALER").expect("set BALER, as .ci/bindings does"));
+    build.args([
+        "build",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../test-assets/cooking"),
+        "--target",
+        "desktop",
+        "-o",
+    ]);
+    assert!(build.arg(out.path()).env("BALER_CONTENT_KEY", key.reveal()).output().unwrap().status.success());
+    assert!(baler_bevy::BalerPlugin::open(out.path()).is_err());
+    baler_bevy::BalerPlugin::open_with_keys(out.path(), std::slice::from_ref(&key)).map(drop).unwrap();
+
+    let mut game = game_on(&Loader::builder().content_key(key).open(out.path()).unwrap());
+    let model: Handle<Gltf> = loaded(&mut game, "flag.gltf");
+    let mesh: Handle<Mesh> = loaded(&mut game, "flag.gltf#Mesh0/Primitive0");
+    assert!(get(&game, &mesh).count_vertices() == 4 && get(&game, &model).named_nodes.contains_key("Tip"));
+    let material: &GltfMaterial = get(&game, &get(&game, &model).materials[0]);
+    let textures = [&material.base_color_texture, &material.normal_map_texture].map(|it| it.clone().unwrap());
+    game.until(|game| textures.iter().all(|texture| game.server().is_loaded(texture)));
+    let described = textures.map(|texture| {
+        let descriptor = &get(&game, &texture).texture_descriptor;
+        format!("{:?} {}", descriptor.format, descriptor.mip_level_count)
+    });
+    assert_eq!(described, ["Bc7RgbaUnormSrgb 6", "Bc7RgbaUnorm 5"]);
 }

@@ -6,8 +6,13 @@ use baler_loader::testing::{TestBuild, noise};
 
 use crate::{bytes, c_path, game, get, last_error, names, open, read, status, string, written};
 
-const NO_THREADS: BalerOptions =
-    BalerOptions { flags: BALER_NO_THREADS, threads: 0, memory_budget: 0, max_asset_size: 0 };
+const NO_THREADS: BalerOptions = BalerOptions {
+    flags: BALER_NO_THREADS,
+    threads: 0,
+    memory_budget: 0,
+    max_asset_size: 0,
+    content_keys: std::ptr::null(),
+};
 
 /// The members' paths. It releases the group.
 fn members(group: BalerGroup) -> Vec<String> {

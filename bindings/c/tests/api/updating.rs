@@ -138,3 +138,72 @@ fn a_key_that_is_none_is_a_bad_argument() {
     let status = status!(baler_updater_new(c"site".as_ptr(), c"content".as_ptr(), c"hello".as_ptr(), null()));
     assert!(status == BalerBadArgument && last_error().starts_with("the public key: "));
 }
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn an_encrypted_and_cooked_build_loads_and_updates_only_with_its_key() {
+    let studio = Studio::new();
+    studio.baler("keygen --content -o content.key");
+    studio.baler(&format!(
+        "build {}/../../test-assets/cooking -o out --content-key content.key",
+        env!("CARGO_MANIFEST_DIR")
+    ));
+    studio.baler("publish out --to site --key key --content-key content.key");
+    let key = CString::new(std::fs::read(studio.0.path().join("content.key")).unwrap()).unwrap();
+    let (out, content_keys) = (c_path(&studio.0.path().join("out")), key.as_ptr());
+
+    // Without its flag the field is not read, since an older caller's struct ends before it.
+    assert_eq!(status!(baler_open(out.as_ptr(), &BalerOptions { content_keys, ..Default::default() })), BalerNeedsKey);
+    let options = BalerOptions { flags: BALER_CONTENT_KEYS, content_keys, ..Default::default() };
+    let loader = get!(baler_open(out.as_ptr(), &options));
+    get!(baler_mount(loader, out.as_ptr(), 1));
+    let sound = get!(baler_load(loader, c"beep.wav".as_ptr()));
+    assert!(crate::string(get!(baler_asset_format(sound))) == "ogg" && crate::bytes(sound).starts_with(b"OggS"));
+
+    let check = get!(baler_update_check(studio.updater(&studio.key(), Default::default()), null()));
+    assert_eq!(status!(baler_update_wait(check)), BalerNeedsKey);
+    let options = BalerUpdaterOptions { flags: BALER_CONTENT_KEYS, content_keys, ..Default::default() };
+    assert_eq!(update(studio.updater(&studio.key(), options), null()), 1);
+}
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn credentials_are_sent_and_renewed() {
+    use std::io::{BufRead, BufReader, Write};
+
+    unsafe extern "C" fn token(
+        data: *mut std::ffi::c_void,
+        _: *const std::ffi::c_char,
+        was_refused: bool,
+    ) -> *const std::ffi::c_char {
+        if was_refused { data.cast() } else { c"X-Token: stale".as_ptr() }
+    }
+    let studio = Studio::new();
+    studio.publish(&game(), "");
+    let (listener, site) = (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), studio.0.path().join("site"));
+    let url = CString::new(format!("http://{}", listener.local_addr().unwrap())).unwrap();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            let head: Vec<_> =
+                BufReader::new(&stream).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+            let is_allowed = head.iter().any(|line| line.eq_ignore_ascii_case("x-token: fresh"));
+            let body = if is_allowed {
+                std::fs::read(site.join(&head[0].split(' ').nth(1).unwrap()[1..])).unwrap()
+            } else {
+                Vec::new()
+            };
+            let status = if is_allowed { 200 } else { 401 };
+            write!(stream, "HTTP/1.1 {status} X\r\ncontent-length: {}\r\nconnection: close\r\n\r\n", body.len())
+                .unwrap();
+            stream.write_all(&body).unwrap();
+        }
+    });
+    let authorize_data = c"X-Token: fresh\r\n".as_ptr().cast_mut().cast();
+    let options =
+        BalerUpdaterOptions { flags: BALER_AUTHORIZE, authorize: Some(token), authorize_data, ..Default::default() };
+    let folder = c_path(&studio.0.path().join("content"));
+    assert_eq!(
+        update(get!(baler_updater_new(url.as_ptr(), folder.as_ptr(), studio.key().as_ptr(), &options)), null()),
+        1
+    );
+}

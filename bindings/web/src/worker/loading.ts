@@ -22,6 +22,15 @@ interface Planned {
   isStreaming: boolean;
 }
 
+/** What one load wants of one bundle. */
+interface Need {
+  priority: number;
+  signal: AbortSignal;
+  count: (share: number) => void;
+  /** The bytes that it will read at once. */
+  size: number;
+}
+
 export class Loading {
   readonly #plans = new Map<number, Planned>();
   readonly #fetches = new Fetches(() => this.wasm.stores.forEach((store) => store.clearScratch()));
@@ -67,7 +76,7 @@ export class Loading {
         tell({ progress: { done, total } });
       };
       const readAll = (): News["assets"] => own.map((place) => [place, this.#readAsset(number, place)]);
-      tell({ assets: await this.#withBundle(number, own[0], { priority, signal, count }, readAll) });
+      tell({ assets: await this.#withBundle(number, own[0], { priority, signal, count, size }, readAll) });
       count(1);
     };
     try {
@@ -84,7 +93,7 @@ export class Loading {
     const plan = this.#plan(number);
     let piece = new Uint8Array();
     try {
-      if (!plan.isStreaming) await this.#withBundle(number, 0, { priority: 0, signal, count: () => undefined }, () => this.wasm.now(["start", number, 0]));
+      if (!plan.isStreaming) await this.#withBundle(number, 0, { priority: 0, signal, count: () => undefined, size: 0 }, () => this.wasm.now(["start", number, 0]));
       plan.isStreaming = true;
       this.wasm.now(["piece", number], (bytes) => (piece = bytes.slice()));
       return piece;
@@ -104,7 +113,7 @@ export class Loading {
   }
 
   /** Calls `use` once the bundle is here. A stored one that fails is damaged, evicted or swept, and is fetched again. */
-  async #withBundle<T>(number: number, place: number, watch: { priority: number; signal: AbortSignal; count: (share: number) => void }, use: () => T): Promise<T> {
+  async #withBundle<T>(number: number, place: number, watch: Need, use: () => T): Promise<T> {
     const plan = this.#plan(number);
     const { mount, file, bundleSize } = plan.assets[place];
     const store = this.wasm.stores.get(mount);
@@ -112,7 +121,7 @@ export class Loading {
     if (await store.ready(file)) {
       watch.signal.throwIfAborted();
       try {
-        return use();
+        return watch.size * 4 >= bundleSize ? await store.withWhole(file, use) : use();
       } catch (error) {
         if (!(error instanceof BalerError && ["Io", "Damaged"].includes(error.kind))) throw error;
         this.wasm.now(["close", number]);
@@ -147,9 +156,9 @@ export class Loading {
 function planned(words: string[]): Located[] {
   const assets: Located[] = [];
   for (let at = 0; at < words.length; ) {
-    const [path, size, hash, mount, file, bundleSize, count] = words.slice(at, (at += 7));
+    const [path, size, hash, mount, file, bundleSize, bundle, format, count] = words.slice(at, (at += 9));
     const needs = Array.from({ length: Number(count) }, (): [string, number] => [words[at++], Number(words[at++])]);
-    assets.push({ path, size: Number(size), hash, needs, mount, file, bundleSize: Number(bundleSize) });
+    assets.push({ path, size: Number(size), hash, bundle, format, needs, mount, file, bundleSize: Number(bundleSize) });
   }
   return assets;
 }

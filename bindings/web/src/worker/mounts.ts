@@ -6,14 +6,15 @@ import { Store } from "./store.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
-  const { url, kind, keys, channel, gameVersion, priority } = origin;
+  const { url, kind, keys, contentKeys, channel, gameVersion, priority } = origin;
   // A token in the query must not cost a player what they have stored.
   const store = new Store(encodeURIComponent(`${kind} ${channel} ${url.split("?")[0].replace(/\/+$/, "")}`).slice(-200));
-  wasm.now(["add", number, priority, url, kind, keys.join("\n"), channel, gameVersion]);
+  const lines = (texts: string[]): string => texts.map((text) => `${text.trim()}\n`).join("");
+  wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion]);
   wasm.stores.set(String(number), store);
   await store.refresh();
   // A plain build has no `update` in its life, so it is opened from storage only when the network fails.
-  if (kind === "site" && tryToOpen(wasm, number)) return { isFresh: false, isStored: store.isStored };
+  if (kind === "site" && tryToOpen(wasm, number, true)) return { isFresh: false, isStored: store.isStored };
   const { status } = await update(wasm, number, { signal });
   if (status === "needs-newer-game" && !tryToOpen(wasm, number)) {
     throw new BalerError("NeedsNewerGame", "the channel's release needs a higher `gameVersion`");
@@ -51,10 +52,12 @@ async function updateAlone(wasm: Wasm, number: number, options: TaskOptions): Pr
   return { status: (outcome as Update["status"]) ?? (changes.length > 0 ? "updated" : "up-to-date"), added, removed, changed, dependents };
 }
 
-function tryToOpen(wasm: Wasm, number: number): string[] | undefined {
+function tryToOpen(wasm: Wasm, number: number, mayUpdate = false): string[] | undefined {
   try {
     return wasm.now(["open", number]);
-  } catch {
+  } catch (error) {
+    // Being offline must not hide a missing key.
+    if (error instanceof BalerError && error.kind === "ContentKey" && !mayUpdate) throw error;
     return undefined;
   }
 }

@@ -46,6 +46,19 @@ export class Store {
     return this.#files.has(path);
   }
 
+  /** Calls `use` with a stored file in memory. One read of all of it is far quicker than one for each frame. */
+  async withWhole<T>(path: string, use: () => T): Promise<T> {
+    const entry = this.#files.get(path);
+    const bytes = entry instanceof Blob && (await entry.arrayBuffer().catch(() => undefined));
+    if (!bytes || this.#files.get(path) !== entry) return use();
+    this.#files.set(path, [new Uint8Array(bytes)]);
+    try {
+      return use();
+    } finally {
+      this.#files.set(path, entry);
+    }
+  }
+
   /** Waits until all that has its name is stored. */
   flush(): Promise<void> {
     return this.#writes;

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use baler_common::internal::files::{Stamp, boot_time};
 use baler_manifest::Hash;
-use baler_manifest::format::{Folder, FolderWriter};
+use baler_manifest::format::{Codec, Folder, FolderWriter};
 use serde::{Deserialize, Serialize};
 
 use super::seal::{seal, unseal};
@@ -75,9 +75,8 @@ impl LocalCache {
     /// For a build that reuses nothing.
     pub const OFF: Self = Self { bytes: Vec::new(), is_on: false, is_same_boot: false };
 
-    pub fn read(folder: &Folder) -> Self {
-        let mut bytes = fs::read(folder.state(FILE_NAME)).unwrap_or_default();
-        bytes.truncate(unseal(&bytes).map_or(0, <[u8]>::len));
+    pub fn read(folder: &Folder, codec: &Codec) -> Self {
+        let bytes = fs::read(folder.state(FILE_NAME)).ok().and_then(|bytes| unseal(codec, bytes)).unwrap_or_default();
         let noted = fs::read_to_string(folder.state(BOOT_FILE)).ok().and_then(|text| text.trim().parse().ok());
         let is_same_boot = boot_seconds().zip(noted).is_some_and(|(now, then)| now.abs_diff(then) <= BOOT_TOLERANCE);
         Self { bytes, is_on: true, is_same_boot }
@@ -97,7 +96,7 @@ impl LocalCache {
     /// Stores what is known now, unless that is what was read. `files` are sorted by name.
     pub fn update(
         &self,
-        out: &FolderWriter,
+        (out, codec): (&FolderWriter, &Codec),
         scanners: &str,
         files: Vec<Record<'_, &Scanned>>,
         bundles: &[(&str, Stamp)],
@@ -108,7 +107,7 @@ impl LocalCache {
         let bytes = postcard::to_extend(&layout, Vec::with_capacity(self.bytes.len() + 4096));
         let bytes = bytes.map_err(std::io::Error::other).map_err(Error::at(&path))?;
         if bytes != self.bytes {
-            out.replace(&path, &seal(bytes))?;
+            out.replace(&path, &seal(codec, bytes))?;
         }
         if let Some(seconds) = boot_seconds().filter(|_| !self.is_same_boot) {
             out.replace(&out.folder().state(BOOT_FILE), format!("{seconds}\n").as_bytes())?;

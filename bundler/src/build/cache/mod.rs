@@ -2,11 +2,13 @@
 //!
 //! A cache only answers questions and stores answers. The phases decide what to ask.
 
+mod cooked;
 mod local;
 mod seal;
 mod shard;
 mod shared;
 
+pub(super) use cooked::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
 pub(super) use local::{BundleStamps, FileFacts, LocalCache, Record, Records};
 #[cfg(feature = "cli")]
 pub(crate) use shard::Shard;

@@ -1,7 +1,7 @@
 //! A content-addressed cache in a folder or a bucket, which many machines share.
 //!
-//! A request costs more than scanning or compressing a small file, so an entry is a whole bundle, or the scan results
-//! of a share of the project's files. Nothing here can fail a build.
+//! A request costs more than scanning or compressing a small file, so an entry is a whole bundle, a cooked file, or the
+//! scan results of a share of the project's files. Nothing here can fail a build.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use baler_loader::internal::without_secrets;
 use baler_manifest::Hash;
-use baler_manifest::format::Hasher;
+use baler_manifest::format::{Codec, Hasher};
 
 use super::seal::{seal, unseal};
 use super::shard::Shard;
@@ -24,6 +24,7 @@ pub(crate) struct SharedCache {
     /// As warnings show it.
     location: String,
     remote: Option<Remote>,
+    codec: Codec,
     pub shard: Shard,
     /// After a failure to read, nothing more is asked, so a cache that is down costs one wait.
     read_failure: OnceLock<String>,
@@ -34,7 +35,7 @@ pub(crate) struct SharedCache {
 }
 
 impl SharedCache {
-    pub fn open(location: &Path) -> Self {
+    pub fn open(location: &Path, codec: &Codec) -> Self {
         let (remote, read_failure) = match Remote::open(location, Purpose::Cache) {
             Ok(remote) => (Some(remote), OnceLock::new()),
             Err(error) => (None, error.to_string().into()),
@@ -42,6 +43,7 @@ impl SharedCache {
         Self {
             location: without_secrets(&location.to_string_lossy()),
             remote,
+            codec: codec.clone(),
             shard: Shard::WHOLE,
             read_failure,
             write_failure: OnceLock::new(),
@@ -55,8 +57,8 @@ impl SharedCache {
         self.read(|remote| remote.exists(key)).unwrap_or(false)
     }
 
-    pub fn bundle_key(encoding: &str, content: Hash) -> String {
-        format!("bundles-1/{encoding}/{content}")
+    pub fn bundle_key(&self, encoding: &str, content: Hash) -> String {
+        format!("bundles-1/{encoding}/{}", self.codec.mask(content))
     }
 
     /// Fetches a bundle of at most `limit` bytes to `path`. Returns whether it was there and `is_whole`.
@@ -70,28 +72,35 @@ impl SharedCache {
     }
 
     /// The key of the scan results of these files, each a name and a hash.
-    pub fn scans_key<'a>(scanners: &str, files: impl Iterator<Item = (&'a str, Hash)>) -> String {
+    pub fn scans_key<'a>(&self, scanners: &str, files: impl Iterator<Item = (&'a str, Hash)>) -> String {
         let mut hasher = Hasher::default();
         hasher.field(env!("CARGO_PKG_VERSION")).field(scanners);
         for (name, hash) in files {
             hasher.field(name).field(hash.to_bytes());
         }
-        format!("scans-1/{}", hasher.finish())
+        format!("scans-1/{}", self.codec.mask(hasher.finish()))
     }
 
     /// The `count` results under `key`, if they are there and whole.
     pub fn scans(&self, key: &str, count: usize) -> Option<Vec<Option<Box<Scanned>>>> {
-        let bytes = self.read(|remote| remote.get(key, MAX_SCAN_ENTRY))??;
-        let entry = unseal(&bytes).and_then(|body| postcard::from_bytes::<(&str, Vec<_>)>(body).ok());
-        let results = entry.filter(|entry| entry.0 == key && entry.1.len() == count).map(|entry| entry.1);
-        self.checked(results.is_some());
-        results
+        self.get(key, MAX_SCAN_ENTRY, |bytes| {
+            let body = unseal(&self.codec, bytes)?;
+            let (own_key, results) = postcard::from_bytes::<(&str, Vec<_>)>(&body).ok()?;
+            (own_key == key && results.len() == count).then_some(results)
+        })
     }
 
     pub fn store_scans(&self, key: &str, results: &[Option<&Scanned>]) {
         if let Ok(bytes) = postcard::to_stdvec(&(key, results)) {
-            self.write(key, |remote| remote.put(key, &seal(bytes)));
+            self.write(key, |remote| remote.put(key, &seal(&self.codec, bytes)));
         }
+    }
+
+    /// The entry under `key`, of at most `limit` bytes, if it is there and `open` takes it.
+    pub fn get<T>(&self, key: &str, limit: u64, open: impl FnOnce(Vec<u8>) -> Option<T>) -> Option<T> {
+        let opened = open(self.read(|remote| remote.get(key, limit))??);
+        self.checked(opened.is_some());
+        opened
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {

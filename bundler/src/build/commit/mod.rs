@@ -16,7 +16,7 @@ use super::pack::{Packed, State};
 use super::plan::Plan;
 use super::read::Sources;
 use crate::error::Error;
-use crate::notes::Notes;
+use crate::notes::{Notes, Provenance};
 use crate::report::Report;
 use crate::warning::{Warning, WarningKind};
 
@@ -27,6 +27,8 @@ pub(super) struct Built<'a> {
     pub plan: &'a Plan,
     pub packed: Packed,
     pub diagnostics: Diagnostics,
+    /// How many sources were converted.
+    pub cooked: usize,
 }
 
 pub(super) fn commit(
@@ -35,7 +37,7 @@ pub(super) fn commit(
     cache: &LocalCache,
     built: Built<'_>,
 ) -> Result<Report, Error> {
-    let Built { sources, graph, plan, packed, diagnostics: Diagnostics { mut warnings, left_out, .. } } = built;
+    let Built { sources, graph, plan, packed, cooked, diagnostics: Diagnostics { mut warnings, left_out, .. } } = built;
     let Packed { manifest, bundles, .. } = &packed;
     let notes = Notes {
         manifest: manifest.hash().to_string(),
@@ -44,11 +46,13 @@ pub(super) fn commit(
         warnings: warnings.as_slice().into(),
         is_overlay: inputs.base.is_some(),
         left_out: left_out.as_slice().into(),
+        cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
     };
+    let cooking = Provenance::sum(notes.cooked.values());
     let stamps = switch::switch(inputs, out, &packed, &notes)?;
 
     let records = remember::records(sources, graph, &packed);
-    if let Err(error) = cache.update(out, &inputs.scanners.fingerprint(), records, &stamps) {
+    if let Err(error) = cache.update((out, &inputs.codec), &inputs.scanners.fingerprint(), records, &stamps) {
         warnings.push(Warning::new(WarningKind::Cache, ".baler", error.to_string(), "the next build will be slower"));
     }
     warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
@@ -64,6 +68,8 @@ pub(super) fn commit(
             + bundles.iter().map(|bundle| bundle.files_read).sum::<usize>(),
         bundles_written: bundles.iter().filter(|bundle| matches!(bundle.state, State::Staged(_))).count(),
         bundles_from_cache: bundles.iter().filter(|bundle| bundle.is_from_shared_cache).count(),
+        cooked,
+        cooking,
         warnings,
         left_out,
         unscanned: unscanned::types(graph, &inputs.settings),

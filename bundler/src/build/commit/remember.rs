@@ -15,7 +15,7 @@ pub(super) fn records<'a>(sources: &'a Sources, graph: &Graph<'_>, packed: &Pack
     for (asset, &hash) in packed.hashes.entries() {
         match graph.artifact(asset).origin {
             Origin::Verbatim(file) => hashes[file] = Some(hash),
-            Origin::Exported | Origin::NotExported => {}
+            Origin::Cooked(_) | Origin::CookedIn | Origin::Exported | Origin::NotExported => {}
         }
     }
     let records = sources.files.entries().map(|(id, source)| {

@@ -21,9 +21,9 @@ pub(super) fn switch<'a>(
     notes: &Notes<'_>,
 ) -> Result<Vec<(&'a str, Stamp)>, Error> {
     let pointer = Pointer { manifest: packed.manifest.hash(), encoding: inputs.codec.encoding() };
-    let stage_single_file = |path| Ok::<_, Error>((stage_single_file(inputs, out, &pointer, packed, path)?, path));
+    let stage_single_file = |path| Ok::<_, Error>((stage_single_file(out, &pointer, packed, path)?, path));
     let single_file = inputs.options.single_file.as_deref().map(stage_single_file).transpose()?;
-    let notes = notes.prepare(out)?;
+    let notes = notes.prepare(out, &inputs.codec)?;
     let staged = packed.bundles.iter().filter_map(|bundle| match &bundle.state {
         State::Staged(path) => Some((path.as_path(), bundle.file.as_str())),
         State::Kept(_) => None,
@@ -37,13 +37,7 @@ pub(super) fn switch<'a>(
     Ok(stamps)
 }
 
-fn stage_single_file(
-    inputs: &Inputs<'_>,
-    out: &FolderWriter,
-    pointer: &Pointer,
-    packed: &Packed,
-    path: &Path,
-) -> Result<StagedFile, Error> {
+fn stage_single_file(out: &FolderWriter, pointer: &Pointer, packed: &Packed, path: &Path) -> Result<StagedFile, Error> {
     files::clear_litter(&path.with_file_name("."));
     let staged = StagedFile::create_beside(path).map_err(Error::at(path))?;
     let path_of = |bundle: Bundle<'_>| -> PathBuf {
@@ -53,7 +47,7 @@ fn stage_single_file(
             State::Kept(_) => out.folder().path().join(&bundle.file),
         }
     };
-    SingleFile::write((pointer, &packed.manifest), &inputs.codec, path_of, (staged.file(), path))?;
+    SingleFile::write((pointer, &packed.manifest), path_of, (staged.file(), path))?;
     Ok(staged)
 }
 

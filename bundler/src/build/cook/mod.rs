@@ -1,35 +1,65 @@
 //! Phase 2: turns source files into artifacts, which are all that later phases see.
 //!
-//! Without a cooker each file is its own artifact, at no cost. A cooker belongs in this folder: it takes
-//! [`SourceFile`]s, and gives artifacts whose bytes lie in memory or in a cache, with an [`Origin`] of their own.
+//! Without a rule each file is its own artifact, at no cost. `rules` finds each file's cooker, `tasks` works out what its
+//! result depends on, `kitchen` takes that result from a cache or has it made, and `products` names it.
 
 mod artifact;
+mod command;
 mod godot;
+mod kitchen;
+mod products;
+mod rules;
+mod tasks;
 
 pub(crate) use artifact::{Artifact, Artifacts, Origin, Storage};
+use baler_manifest::format::Folder;
+pub(crate) use products::Product;
+use products::Products;
+use rules::Rules;
 
+use super::cache::CookStore;
 use super::index::FileId;
 use super::inputs::Inputs;
 use super::read::{SourceFile, Sources};
 use crate::error::Error;
+use crate::warning::Warning;
 
 /// Owns what the cookers have made, which artifacts borrow.
+#[derive(Default)]
 pub(super) struct Cooked {
     godot: Option<godot::Export>,
+    products: Option<Products>,
+    pub warnings: Vec<Warning>,
 }
 
-pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources) -> Result<Cooked, Error> {
-    let godot = inputs.options.godot_pack.as_deref().map(|pack| godot::Export::read(pack, sources));
-    Ok(Cooked { godot: godot.transpose()? })
+/// With no `out` to keep their results in, the rules are only checked.
+pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, out: Option<&Folder>) -> Result<Cooked, Error> {
+    let godot = inputs.options.godot_pack.as_deref().map(|pack| godot::Export::read(pack, sources)).transpose()?;
+    let rules = Rules::new(inputs)?;
+    let store = out.map(|out| CookStore::open(out, &inputs.codec)).filter(|_| !rules.is_empty());
+    let products = store.map(|store| kitchen::cook_all(inputs, sources, &rules, store)).transpose()?;
+    Ok(Cooked { godot, products, warnings: rules.unknown_target().into_iter().collect() })
 }
 
 impl Cooked {
-    pub fn artifacts<'a>(&'a self, sources: &'a Sources) -> Artifacts<'a> {
+    pub fn artifacts<'a>(&'a self, sources: &'a Sources) -> Result<Artifacts<'a>, Error> {
         let files = sources.files.entries().map(|(id, source)| verbatim(sources, id, source));
-        match &self.godot {
-            Some(export) => export.replace(files),
-            None => files.collect(),
+        match (&self.godot, &self.products) {
+            (Some(export), _) => Ok(export.replace(files)),
+            (_, Some(products)) => products.replace(files.collect()),
+            (None, None) => Ok(files.collect()),
         }
+    }
+
+    /// How many sources were converted, and not taken from a cache.
+    pub fn count(&self) -> usize {
+        self.products.as_ref().map_or(0, |products| products.cooked)
+    }
+
+    /// Whether another shard has yet to cook some files. Their sources stand in for them.
+    #[cfg(feature = "cli")]
+    pub fn is_partial(&self) -> bool {
+        self.products.as_ref().is_some_and(|products| products.is_partial)
     }
 }
 

@@ -39,10 +39,12 @@ impl<'a> Defaults<'a> {
             ContentKind::SecretKey | ContentKind::Credential => return Some(LeftOutReason::Credential),
             ContentKind::BalerOutput => return Some(LeftOutReason::BalerOutput),
             _ if matches!(artifact.origin, Origin::Exported) => return None,
+            _ if matches!(artifact.origin, Origin::CookedIn) => return Some(LeftOutReason::CookedIn),
             ContentKind::Asset | ContentKind::LfsPointer => {}
         }
         match reason_for_name(file_name(path)) {
             _ if self.is_export(path) || is_cached_scan(path) => Some(LeftOutReason::BalerOutput),
+            Some(LeftOutReason::WorkingFile | LeftOutReason::SourceCode) if artifact.product().is_some() => None,
             // Godot loads a C# script as a resource, and before 4.4 gave it no sidecar.
             Some(LeftOutReason::SourceCode) if extension(path) == "cs" && is_in_any(&self.godot_folders, path) => None,
             // Defold's game objects are no Go.
@@ -101,7 +103,8 @@ fn reason_for_name(name: &str) -> Option<LeftOutReason> {
 
 /// An entry of a shared cache. Its bundles are told by their content.
 fn is_cached_scan(path: &str) -> bool {
-    baler_manifest::Hash::from_hex(file_name(path)).is_some() && file_name(folder(path)) == "scans-1"
+    baler_manifest::Hash::from_hex(file_name(path)).is_some()
+        && ["scans-1", "cooked-1"].contains(&file_name(folder(path)))
 }
 
 /// `text` in lower case, unless it is too long to be any name that is looked for.

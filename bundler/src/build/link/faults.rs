@@ -23,7 +23,7 @@ pub(super) fn find(
     for (name, _, artifact) in catalog.artifacts() {
         let finding = |kind, message: &str, hint: &str| Warning::new(kind, artifact.name, message, hint);
         if artifact.kind == ContentKind::SecretKey {
-            let message = "this is a secret signing key, so it was left out";
+            let message = "this is a secret key of Baler's, so it was left out";
             warnings.push(finding(WarningKind::Skipped, message, "keep it outside the project"));
         }
         if !shipping.ships(name) {

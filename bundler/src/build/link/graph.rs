@@ -7,10 +7,10 @@ use super::declared::Declared;
 use super::names::Names;
 use super::shipping::Shipping;
 use super::tags;
-use crate::build::cook::{Artifact, Artifacts};
+use crate::build::cook::{Artifact, Artifacts, Product};
 use crate::build::index::{ArtifactId, AssetId, IndexVec};
+use crate::build::inputs::Inputs;
 use crate::scan;
-use crate::settings::Settings;
 
 pub(crate) struct Graph<'a> {
     artifacts: &'a Artifacts<'a>,
@@ -48,7 +48,7 @@ impl<'a> Graph<'a> {
     /// Renumbers what ships from the catalog's names to assets.
     pub(super) fn new(
         artifacts: &'a Artifacts<'a>,
-        settings: &'a Settings,
+        inputs: &'a Inputs<'_>,
         catalog: &Catalog<'_>,
         links: scan::Links,
         declared: Declared,
@@ -104,11 +104,18 @@ impl<'a> Graph<'a> {
         };
         let strong = Lists::new(assets.len(), strong.iter().copied());
         let (tags, label_count) = tags::number(&strong, &names);
+        // A raw bundle is the plain file, which an encrypted build must not hold.
+        let is_clear = inputs.codec.key().is_none();
         Self {
             artifacts,
             strong,
             weak,
-            groups: settings.groups.iter().map(|group| Group { name: &group.name, is_raw: group.raw }).collect(),
+            groups: inputs
+                .settings
+                .groups
+                .iter()
+                .map(|it| Group { name: &it.name, is_raw: it.raw && is_clear })
+                .collect(),
             tags,
             label_count,
             names,
@@ -122,6 +129,11 @@ impl<'a> Graph<'a> {
 
     pub fn artifact(&self, asset: AssetId) -> &'a Artifact<'a> {
         &self.artifacts[self.assets[asset].artifact]
+    }
+
+    /// The assets that a cook rule is about.
+    pub fn products(&self) -> impl Iterator<Item = (AssetId, &'a Product)> {
+        self.assets.ids().filter_map(|asset| Some((asset, self.artifact(asset).product()?)))
     }
 
     pub fn is_raw(&self, asset: AssetId) -> bool {

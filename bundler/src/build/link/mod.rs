@@ -3,6 +3,7 @@
 mod absent;
 mod base;
 mod catalog;
+mod cooked;
 mod declared;
 mod defaults;
 mod exported;
@@ -41,6 +42,7 @@ pub(super) fn link<'a>(
     if is_exported {
         exported::adjust_links(&catalog, &mut links);
     }
+    cooked::link_outputs(&catalog, &mut links);
     let mut declared = Declared::new(&catalog, &variants, settings, &mut links)?;
     let stale_traces = traced::declare(&inputs.traces, &catalog, &mut declared);
     let shipping = Shipping::decide(&catalog, &links, &declared, settings);
@@ -60,5 +62,8 @@ pub(super) fn link<'a>(
     let mut diagnostics = faults::find(inputs, &catalog, &declared, &shipping, warnings);
     diagnostics.left_out.extend(earlier.left_out.iter().cloned().chain(shipping.left_out(&catalog, &declared)));
     diagnostics.left_out.sort();
-    Ok((Graph::new(artifacts, settings, &catalog, links, declared, &shipping), diagnostics))
+    diagnostics.faults.extend(cooked::faults(&catalog, &links, &shipping));
+    diagnostics.faults.sort();
+    diagnostics.faults.dedup();
+    Ok((Graph::new(artifacts, inputs, &catalog, links, declared, &shipping), diagnostics))
 }

@@ -1,13 +1,18 @@
 //! Puts the graph, the plan and the hashes together.
 
-use baler_manifest::format::{AssetDraft, BundleDraft, Draft};
+use baler_manifest::format::{AssetDraft, BundleDraft, Codec, Draft};
 use baler_manifest::{Cause, Hash, Manifest};
 
 use crate::build::index::{AssetId, BundleId, IndexVec};
 use crate::build::link::Graph;
 use crate::build::plan::Plan;
 
-pub(super) fn manifest(graph: &Graph<'_>, plan: &Plan, hashes: &IndexVec<AssetId, Hash>) -> Result<Manifest, Cause> {
+pub(super) fn manifest(
+    graph: &Graph<'_>,
+    plan: &Plan,
+    hashes: &IndexVec<AssetId, Hash>,
+    codec: &Codec,
+) -> Result<Manifest, Cause> {
     let mut bundle_of: IndexVec<AssetId, _> = vec![BundleId::default(); graph.assets.len()].into();
     for (id, bundle) in plan.bundles.entries() {
         bundle.assets.iter().for_each(|&asset| bundle_of[asset] = id);
@@ -39,8 +44,9 @@ pub(super) fn manifest(graph: &Graph<'_>, plan: &Plan, hashes: &IndexVec<AssetId
         variant_values: borrow(&graph.names.variant_values),
         late_strong: borrow(&graph.names.late_strong),
         late_weak: borrow(&graph.names.late_weak),
+        formats: graph.products().filter_map(|(id, product)| Some((product.converted_format()?, id.into()))).collect(),
     };
-    draft.finish()
+    draft.finish_with(codec)
 }
 
 fn borrow(pairs: &[(String, AssetId)]) -> Vec<(&str, u32)> {

@@ -58,7 +58,8 @@ impl<'a> Packer<'a> {
         for (id, asset) in self.graph.assets.entries() {
             hashes[id] = hashes[asset.content];
         }
-        let manifest = manifest(self.graph, plan, &hashes).map_err(Error::at(self.out.folder().path()))?;
+        let manifest =
+            manifest(self.graph, plan, &hashes, &self.inputs.codec).map_err(Error::at(self.out.folder().path()))?;
         Ok(Packed { manifest, bundles: results.into_iter().map(|result| result.0).collect(), hashes })
     }
 
@@ -88,7 +89,7 @@ impl<'a> Packer<'a> {
     ) -> Result<(PackedBundle, Vec<(Hash, u64)>), Error> {
         let (codec, out, kind) = (&self.inputs.codec, self.out.folder().path(), bundle.kind);
         let file_of = |entries: &Entries| {
-            format!("bundles/{}", file_name(&bundle.name, kind, content_hash(entries), &self.encoding))
+            format!("bundles/{}", file_name(&bundle.name, kind, content_hash(entries), &self.encoding, codec))
         };
         let files_read = self.artifacts(contents).filter(|artifact| artifact.digest.is_none()).count();
         let known = self.known_entries(contents);
@@ -153,7 +154,7 @@ impl<'a> Packer<'a> {
     /// A raw asset is never in the shared cache, since the project has its bytes.
     fn shared_entry(&self, kind: BundleKind, entries: &Entries) -> Option<(&SharedCache, String)> {
         let shared = self.inputs.shared.as_ref().filter(|_| kind != BundleKind::Raw)?;
-        Some((shared, SharedCache::bundle_key(&self.encoding, content_hash(entries))))
+        Some((shared, shared.bundle_key(&self.encoding, content_hash(entries))))
     }
 
     fn fetch(&self, (shared, key): &(&SharedCache, String), entries: &Entries, to: &Path) -> bool {
@@ -162,6 +163,6 @@ impl<'a> Packer<'a> {
 
     fn last_build(&self) -> Option<&LastBuild> {
         self.stamps?;
-        self.last_build.get_or_init(|| LastBuild::open(self.out.folder(), &self.encoding)).as_ref()
+        self.last_build.get_or_init(|| LastBuild::open(self.out.folder(), &self.inputs.codec)).as_ref()
     }
 }

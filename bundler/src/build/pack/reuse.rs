@@ -9,7 +9,7 @@ use baler_common::internal::files::Stamp;
 use baler_manifest::format::{
     BundleCheck, BundleIndex, BundleWriter, Codec, Entry, Folder, Pointer, read_range as read,
 };
-use baler_manifest::{BundleKind, Hash, Manifest};
+use baler_manifest::{Bundle, BundleKind, Hash, Manifest};
 
 use super::packed::Entries;
 use crate::error::Error;
@@ -27,12 +27,12 @@ pub(super) fn decodes_to(codec: &Codec, path: &Path, entries: &Entries) -> bool 
     BundleCheck::of_entries(codec, BundleKind::Shared, entries.iter().copied()).run_on_file(path).is_ok()
 }
 
-/// No bundle of `entries` is longer: a frame is never longer than its content, and the index is under a thousandth.
+/// No bundle of `entries` is longer: a frame is barely longer than its content, and the index is under a thousandth.
 pub(super) fn most_bytes(entries: &Entries) -> u64 {
     entries.iter().map(|&(_, size)| size + size / 1000 + 64).sum::<u64>() + 64
 }
 
-/// The build that the folder holds now, if it was compressed as this one is.
+/// The build that the folder holds now, if it was compressed and encrypted as this one is.
 pub(super) struct LastBuild {
     folder: Folder,
     pointer: Pointer,
@@ -47,9 +47,10 @@ pub(super) struct LastBuild {
 pub(super) type Donor = Option<(usize, Option<fs::File>)>;
 
 impl LastBuild {
-    pub fn open(folder: &Folder, encoding: &str) -> Option<Self> {
-        let pointer = folder.pointer().ok().filter(|pointer| pointer.encoding == encoding)?;
-        let manifest = Manifest::open(folder.path()).ok()?;
+    pub fn open(folder: &Folder, codec: &Codec) -> Option<Self> {
+        let pointer = folder.pointer().ok().filter(|pointer| pointer.encoding == codec.encoding())?;
+        let manifest = Manifest::open_with_keys(folder.path(), &Vec::from_iter(codec.key().cloned())).ok();
+        let manifest = manifest.filter(|manifest| manifest.content_key() == codec.key())?;
         let mut holders = foldhash::HashMap::with_capacity_and_hasher(manifest.assets().len(), Default::default());
         let compressed = manifest.assets().filter(|asset| asset.bundle().kind() != BundleKind::Raw);
         holders.extend(compressed.map(|asset| (asset.hash(), asset.index() as u32)));
@@ -82,13 +83,16 @@ impl LastBuild {
         donor.take_if(|(open, _)| *open != bundle.index());
         let open = || fs::File::open(self.folder.path().join(self.pointer.bundle_file(bundle))).ok();
         let file = donor.get_or_insert_with(|| (bundle.index(), open())).1.as_ref()?;
-        let index = self.indexes[bundle.index()].get_or_init(|| read_index(file, bundle.hash())).as_ref()?;
+        let index = self.indexes[bundle.index()].get_or_init(|| read_index(file, bundle)).as_ref()?;
         Some((file, index.entry(asset.slot(), asset.size()).ok()?))
     }
 }
 
-fn read_index(file: &fs::File, hash: Hash) -> Option<BundleIndex> {
-    BundleIndex::read(file.metadata().ok()?.len(), |range| read(file, range)).ok()?.expect(hash).ok()
+fn read_index(file: &fs::File, bundle: Bundle<'_>) -> Option<BundleIndex> {
+    BundleIndex::read(bundle.manifest().codec(), file.metadata().ok()?.len(), |range| read(file, range))
+        .ok()?
+        .expect(bundle.hash())
+        .ok()
 }
 
 fn is_whole(file: &fs::File, entry: Entry<'_>) -> bool {

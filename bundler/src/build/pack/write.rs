@@ -30,7 +30,7 @@ pub(super) fn write_bundle<'a>(
     buffer: &mut Vec<u8>,
 ) -> Result<Vec<(Hash, u64)>, Error> {
     let file = BufWriter::with_capacity(MAX_FRAME, fs::File::create(path).map_err(Error::at(path))?);
-    let mut writer = BundleWriter::new(file).map_err(Error::at(path))?;
+    let mut writer = BundleWriter::new(codec, file).map_err(Error::at(path))?;
     let (mut donor, mut entries) = (None, Vec::new());
     for artifact in contents {
         let hash = if let Some(hash) = artifact.hash()
@@ -53,6 +53,10 @@ pub(super) fn write_raw(artifact: &Artifact<'_>, path: &Path, buffer: &mut Vec<u
     let mut write = |piece: &[u8]| out.write_all(piece).map_err(Error::at(path));
     let hash = match artifact.storage {
         Storage::Memory(bytes) => write(bytes).map(|()| hash_in_memory(artifact, bytes))?,
+        Storage::Cooked { store, key } => {
+            let hash = artifact.hash().unwrap_or_default();
+            write(&store.read(key, hash)?).map(|()| hash)?
+        }
         Storage::File { folder, file } => {
             let mut reader = file.open(folder)?;
             let digest = reader.digest(digester(artifact), window(buffer), write)?;
@@ -69,9 +73,13 @@ fn compress(
     path: &Path,
     buffer: &mut Vec<u8>,
 ) -> Result<Hash, Error> {
-    let mut add = |bytes: &[u8], hash: Hash| writer.add(codec, bytes, hash).map(|()| hash).map_err(Error::at(path));
+    let mut add = |bytes: &[u8], hash: Hash| writer.add(bytes, hash).map(|()| hash).map_err(Error::at(path));
     let mut reader = match artifact.storage {
         Storage::Memory(bytes) => return add(bytes, hash_in_memory(artifact, bytes)),
+        Storage::Cooked { store, key } => {
+            let hash = artifact.hash().unwrap_or_default();
+            return add(&store.read(key, hash)?, hash);
+        }
         Storage::File { folder, file } => file.open(folder)?,
     };
     let (window, mut digester) = (window(buffer), digester(artifact));

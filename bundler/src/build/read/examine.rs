@@ -69,6 +69,7 @@ impl<'a> Examiner<'a> {
     fn wants_hash(&self, SourceFile { file, is_examined, .. }: &SourceFile) -> bool {
         let in_base = self.inputs.base.as_ref().and_then(|base| base.manifest().exact_asset(&file.name));
         self.inputs.shared.is_some()
+            || !self.inputs.settings.cook.is_empty()
             || !is_examined && (self.has_earlier_build || file.size() <= WHOLE_SIZE)
             || in_base.is_some_and(|asset| asset.size() == file.size())
     }

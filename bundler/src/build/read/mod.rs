@@ -5,9 +5,11 @@ mod shared_scans;
 mod source;
 mod walk;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use baler_manifest::Hash;
 use examine::Examiner;
 pub(super) use source::SourceFile;
 use walk::Walk;
@@ -29,6 +31,26 @@ pub(super) struct Sources {
     /// No file was looked at before this.
     pub started: SystemTime,
     pub diagnostics: Diagnostics,
+}
+
+impl Sources {
+    pub fn find(&self, name: &str) -> Option<FileId> {
+        self.files
+            .binary_search_by(|source| source.file.name.as_str().cmp(name))
+            .ok()
+            .map(|place| (place as u32).into())
+    }
+
+    /// All of a file whose hash is known, as it was when it was hashed.
+    pub fn read(&self, file: FileId) -> Result<Cow<'_, [u8]>, Error> {
+        let source = &self.files[file];
+        if let Some(bytes) = &source.bytes {
+            return Ok(Cow::Borrowed(bytes));
+        }
+        let (mut reader, mut bytes) = (source.file.open(&self.root)?, vec![0; source.file.size() as usize]);
+        reader.fill(&mut bytes)?;
+        if source.hash() == Some(Hash::of(&bytes)) { Ok(bytes.into()) } else { Err(reader.changed()) }
+    }
 }
 
 /// `out` is the build's output, which holds no assets even if it lies in the project.

@@ -25,7 +25,7 @@ pub(super) fn examine(
     examiner.hash(files)?;
     let fingerprint = scanners.fingerprint();
     let key = |share: &Share<'_>| {
-        SharedCache::scans_key(&fingerprint, share.iter().map(|it| (&*it.file.name, it.hash().unwrap_or_default())))
+        cache.scans_key(&fingerprint, share.iter().map(|it| (&*it.file.name, it.hash().unwrap_or_default())))
     };
     let shares = deal(files, scanners).into_par_iter().with_max_len(1);
     let is_stored: Vec<bool> = shares.map(|share| fetch(&key(&share), share, cache)).collect();

@@ -12,8 +12,8 @@ pub(super) const WHOLE_SIZE: u64 = 16 << 10;
 /// A larger one is judged by this much of its start.
 pub(super) const HEAD_SIZE: usize = 1024;
 
-/// Single files, bundles, manifests, catalogues and patches.
-const BALER_MAGICS: [&[u8]; 5] = [b"BALERONE", b"BALERBUN", b"BALERMAN", b"BALERCAT", b"BALERPAT"];
+/// Single files, bundles, manifests, catalogues, patches and encrypted records.
+const BALER_MAGICS: [&[u8]; 6] = [b"BALERONE", b"BALERBUN", b"BALERMAN", b"BALERCAT", b"BALERPAT", b"BALERENC"];
 
 /// What a file's content shows it to be.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

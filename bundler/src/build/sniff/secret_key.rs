@@ -1,4 +1,4 @@
-//! Finds Baler's secret keys in any bytes.
+//! Finds Baler's secret keys and content keys in any bytes.
 //!
 //! `publish --key` reads UTF-8 and UTF-16 in either letter case, with spaces, line breaks and quotes anywhere. Skipping
 //! quotes and every byte that is no visible ASCII covers all of those without decoding anything.
@@ -6,9 +6,9 @@
 /// A key file is read only up to this length, so no key is spread over more.
 pub(super) const LONGEST_SPELLING: usize = 4096;
 
-/// A key is this word, a dash, [`AFTER_DASH`] and its digits.
+/// A key is this word, a dash, one of [`AFTER_DASH`] and its digits.
 const BEFORE_DASH: &[u8] = b"baler";
-const AFTER_DASH: &[u8] = b"secret-";
+const AFTER_DASH: [&[u8]; 2] = [b"secret-", b"content-"];
 const KEY_DIGITS: usize = 64;
 const CHECKSUM_DIGITS: usize = 8;
 
@@ -21,7 +21,8 @@ const STRIDE: usize = 64;
 const SPELLS_KEY: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < 256 {
-        let is_character = matches!((byte as u8).to_ascii_lowercase(), b'-' | b'0'..=b'9' | b'a'..=b'f' | b'r'..=b't');
+        let is_character =
+            matches!((byte as u8).to_ascii_lowercase(), b'-' | b'0'..=b'9' | b'a'..=b'f' | b'n' | b'o' | b'r'..=b't');
         let is_unicode = matches!(byte, 0x80..=0x8a | 0x9a | 0x9f | 0xa0 | 0xa8 | 0xa9 | 0xaf | 0xc2 | 0xe1..=0xe3);
         table[byte] = is_character || is_unicode || matches!(byte, 0..=0x27 | 0xef | 0xbb | 0xbf | 0xfe | 0xff);
         byte += 1;
@@ -40,14 +41,17 @@ pub(super) fn holds_key(bytes: &[u8]) -> bool {
 }
 
 fn is_key_at(bytes: &[u8], dash: usize) -> bool {
-    let mut after = visible(&bytes[dash + 1..]);
-    AFTER_DASH.iter().all(|&letter| after.next() == Some(letter))
-        && after.take(KEY_DIGITS).filter(u8::is_ascii_hexdigit).count() == KEY_DIGITS
+    let follows = |word: &&[u8]| {
+        let mut after = visible(&bytes[dash + 1..]);
+        word.iter().all(|&letter| after.next() == Some(letter))
+            && after.take(KEY_DIGITS).filter(u8::is_ascii_hexdigit).count() == KEY_DIGITS
+    };
+    AFTER_DASH.iter().any(follows)
         && visible(&bytes[..dash]).rev().take(BEFORE_DASH.len()).eq(BEFORE_DASH.iter().rev().copied())
 }
 
 pub(super) fn is_only_key(bytes: &[u8]) -> bool {
-    let longest = BEFORE_DASH.len() + 1 + AFTER_DASH.len() + KEY_DIGITS + CHECKSUM_DIGITS;
+    let longest = BEFORE_DASH.len() + 1 + AFTER_DASH[1].len() + KEY_DIGITS + CHECKSUM_DIGITS;
     visible(bytes).next() == Some(BEFORE_DASH[0]) && visible(bytes).nth(longest).is_none() && holds_key(bytes)
 }
 

@@ -9,7 +9,7 @@ use baler_loader::Build;
 use baler_manifest::{Asset, fold_case};
 use foldhash::{HashMap, HashSet};
 
-use super::rules::{IN_RESOURCES, OUTSIDE, Rules, Verdict};
+use super::rules::{Rules, Verdict};
 use crate::engines::is_atlas;
 use crate::export::{ExportError, LeftOut, Reader};
 use crate::inspect::words::{count, size};
@@ -66,9 +66,14 @@ impl<'a> Parts<'a> {
         let (manifest, mut reader) = (build.manifest(), Reader::new(build));
         let mut roles = vec![Role::End; manifest.assets().len()];
         let (mut members, mut scene_names) = (BTreeMap::<Key, Vec<_>>::new(), HashMap::default());
-        let mut planned = Vec::new();
+        // `code` has the names that a bundle gets from a script.
+        let (mut planned, mut code) = (Vec::new(), HashSet::default());
         for asset in manifest.bundles().flat_map(|it| it.assets()).filter(|asset| !asset.path().ends_with(".meta")) {
             let bundle = asset.bundle().index();
+            let mut leave_out = |role: Role, reason: &'static str| {
+                roles[asset.index()] = role;
+                left_out.push(LeftOut { path: asset.path(), reason });
+            };
             match rules.judge(asset, &mut reader)? {
                 Verdict::Scene(path) => {
                     let name = fold_case(paths::file_name(&path)).to_string();
@@ -76,12 +81,12 @@ impl<'a> Parts<'a> {
                     members.entry(Key::Scenes(bundle, *number)).or_default().push((asset, path));
                 }
                 Verdict::Asset(path) => planned.push((asset, path)),
-                Verdict::Code => left_out.push(LeftOut { path: asset.path(), reason: "code" }),
-                Verdict::Barred(reason) => {
-                    let is_copied = [IN_RESOURCES, OUTSIDE].contains(&reason);
-                    roles[asset.index()] = if is_copied { Role::Copied } else { Role::Passage };
-                    left_out.push(LeftOut { path: asset.path(), reason });
+                Verdict::Code => {
+                    code.extend([asset.path(), paths::without_extension(asset.path())]);
+                    leave_out(Role::End, "code");
                 }
+                Verdict::Barred(reason) => leave_out(Role::Passage, reason),
+                Verdict::Copied(reason) => leave_out(Role::Copied, reason),
             }
         }
         let atlases: HashSet<usize> = planned.iter().filter(|it| is_atlas(&it.1)).map(|it| it.0.index()).collect();
@@ -94,7 +99,6 @@ impl<'a> Parts<'a> {
                 .push((asset, path));
         }
 
-        let code: HashSet<&str> = left_out.iter().filter(|it| it.reason == "code").map(|it| it.path).collect();
         let keys: Vec<Key> = members.keys().copied().collect();
         let mut parts = Vec::new();
         for (key, assets) in members {

@@ -17,9 +17,6 @@ const EDITOR_FOLDERS: [&str; 3] =
 const PLUGIN_FOLDERS: [&str; 5] = ["androidlib", "bundle", "framework", "plugin", "xcframework"];
 /// In a `.meta`: the asset is of class 1120.
 const LIGHTING_DATA: &str = "mainObjectFileID: 112000000";
-/// The reason for a file that Unity copies into each bundle that needs it.
-pub(super) const IN_RESOURCES: &str = "in Resources, which the player has";
-pub(super) const OUTSIDE: &str = "outside Assets and Packages";
 const EDITOR_ONLY: Verdict = Verdict::Barred("only for the editor");
 
 pub(super) enum Verdict {
@@ -28,7 +25,10 @@ pub(super) enum Verdict {
     Asset(String),
     /// Scripts and plug-ins are built into the player.
     Code,
+    /// With the reason.
     Barred(&'static str),
+    /// No bundle may hold it, but Unity copies it into each that needs it.
+    Copied(&'static str),
 }
 
 pub(super) struct Rules {
@@ -38,7 +38,9 @@ pub(super) struct Rules {
 
 impl Rules {
     pub fn judge(&self, asset: Asset<'_>, reader: &mut Reader<'_>) -> Result<Verdict, ExportError> {
-        let Some(path) = self.project.unity_path(asset.path()) else { return Ok(Verdict::Barred(OUTSIDE)) };
+        let Some(path) = self.project.unity_path(asset.path()) else {
+            return Ok(Verdict::Copied("outside Assets and Packages"));
+        };
         let is_one_of = |name: &str, extensions: &[&str]| extensions.iter().any(|it| paths::has_extension(name, it));
         let is_hidden = |name: &str| name.starts_with('.') || name.ends_with('~') || name.eq_ignore_ascii_case("cvs");
         if path.split('/').any(is_hidden) || paths::has_extension(&path, "tmp") {
@@ -69,7 +71,7 @@ impl Rules {
         } else if !self.with_resources
             && paths::folder(&path).split('/').any(|name| name.eq_ignore_ascii_case("Resources"))
         {
-            Verdict::Barred(IN_RESOURCES)
+            Verdict::Copied("in Resources, which the player has")
         } else {
             Verdict::Asset(path)
         })

@@ -4,15 +4,16 @@
 //! 2. Each other content is paired with the old assets that it resembles, by name (`similar`) and by content
 //!    (`likeness`).
 //! 3. Chunks that it shares with any old asset are copied. The rest is fresh (`steps`).
-//! 4. Fresh bytes are gathered into windows, and each is compressed against the old ranges that go with them.
+//! 4. Contents that the same players can use form a part (`parts`).
+//! 5. Fresh bytes are gathered into windows, and each is compressed against the old ranges that go with them.
 
+mod audience;
 mod likeness;
+mod parts;
 mod similar;
 mod steps;
 mod windows;
 
-use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
@@ -20,8 +21,6 @@ use baler_loader::internal::{LocalContent, in_parallel};
 use baler_manifest::site::{Alias, Blob, Kind, Origin, Outline, Part, Patch};
 use baler_manifest::{Asset, Cause, Hash, Manifest};
 use foldhash::HashMap;
-use likeness::Likeness;
-use similar::SimilarAssets;
 use windows::Windows;
 
 use super::changes::namesake;
@@ -42,15 +41,14 @@ pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cau
     // The new build first, since the old one has to be downloaded.
     [new, old].into_iter().for_each(|build| local.add(build, |_| true));
     let (old, new) = (old.manifest(), new.manifest());
-    let (groups, aliases) = sort_out(old, new);
+    let (targets, aliases) = sort_out(old, new);
 
-    let (similar, mut windows) = (SimilarAssets::new(old, new), Windows::default());
-    let likeness = Likeness::new(old, new, &groups.concat(), &local);
-    let mut parts = Vec::new();
-    for group in &groups {
+    let (mut parts, mut windows) = (Vec::new(), Windows::default());
+    for group in parts::group(old, new, &targets, &local)? {
         windows.start_part();
-        let targets = group.iter().map(|&asset| steps::of(asset, (&similar, &likeness), &local, &mut windows));
-        parts.push(Part { targets: targets.collect::<io::Result<_>>()?, windows: Vec::new() });
+        let (targets, runs): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        runs.into_iter().flatten().for_each(|(fresh, base)| windows.add(fresh, base));
+        parts.push(Part { targets, windows: Vec::new() });
     }
     let mut files = Vec::new();
     for (part, window, path) in windows.compress(old, &local, folder)? {
@@ -58,30 +56,41 @@ pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cau
         parts[part].windows.push(window);
     }
 
-    let hashes: Vec<Hash> = groups.iter().flatten().map(|asset| asset.hash()).collect();
-    let stored_hashes: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_bytes()).collect();
+    let hashes: Vec<Hash> = parts
+        .iter()
+        .flat_map(|part| &part.targets)
+        .filter_map(|it| Some(new.asset_at(it.asset as usize)?.hash()))
+        .collect();
+    let stored_hashes = old.codec().seal(hashes.iter().flat_map(|hash| hash.to_bytes()).collect());
     let outline = Patch { hashes: Blob::of(&stored_hashes), parts, aliases }.to_bytes(old, new)?;
     // As a client will.
     Outline::parse(&outline, old)?.manifest(&hashes, new.hash())?;
     Ok(Delta { outline, hashes: stored_hashes, windows: files })
 }
 
-/// One asset for each new content, grouped by variant so that a player can leave other languages out, and the changed
-/// assets whose content is that of another.
-fn sort_out<'a>(old: &Manifest, new: &'a Manifest) -> (Vec<Vec<Asset<'a>>>, Vec<Alias>) {
+/// What a player with all of `old` downloads of the patch to `new`. `None` between keys, where there is no patch.
+#[cfg(feature = "cli")]
+pub(crate) fn patch_size(old: &Build, new: &Build) -> Result<Option<u64>, Cause> {
+    let folder = baler_common::internal::files::TemporaryFolder::create()?;
+    let has_patch = old.manifest().content_key() == new.manifest().content_key();
+    has_patch.then(|| make(old, new, folder.path()).map(|delta| delta.size())).transpose()
+}
+
+/// One asset for each new content, and the changed assets whose content is that of another.
+fn sort_out<'a>(old: &Manifest, new: &'a Manifest) -> (Vec<Asset<'a>>, Vec<Alias>) {
     let mut origins: HashMap<Hash, Origin> =
         old.assets().map(|it| (it.hash(), Origin::Old(it.index() as u32))).collect();
-    let (mut groups, mut aliases) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    let (mut targets, mut aliases) = (Vec::new(), Vec::new());
     for asset in new.assets().filter(|asset| namesake(old, *asset).is_none_or(|old| old.hash() != asset.hash())) {
         let index = asset.index() as u32;
         if let Some(&origin) = origins.get(&asset.hash()) {
             aliases.push(Alias { asset: index, origin });
         } else {
             origins.insert(asset.hash(), Origin::New(index));
-            groups.entry(similar::variant(asset)).or_default().push(asset);
+            targets.push(asset);
         }
     }
-    (groups.into_values().collect(), aliases)
+    (targets, aliases)
 }
 
 impl Delta {

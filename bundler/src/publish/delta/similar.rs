@@ -3,7 +3,9 @@
 use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 
+use super::audience::variant;
 use crate::publish::changes::namesake;
+use crate::scan::paths;
 
 /// New text is often pasted from files like it. Each byte of it gets this many of theirs to refer to,
 const CONTEXT_PER_BYTE: u64 = 256;
@@ -22,10 +24,6 @@ pub(super) struct SimilarAssets<'a> {
     by_file_name: HashMap<&'a str, Asset<'a>>,
     /// All, by extension and path.
     by_type: Vec<Asset<'a>>,
-}
-
-pub(super) fn variant(asset: Asset<'_>) -> Vec<(&str, &str)> {
-    asset.owner().unwrap_or(asset).variant_values().collect()
 }
 
 impl<'a> SimilarAssets<'a> {
@@ -54,8 +52,8 @@ impl<'a> SimilarAssets<'a> {
         namesake(self.old, asset).or_else(moved).or_else(renamed)
     }
 
-    /// Files of its type that lie near it, as many as its new bytes deserve.
-    pub fn neighbours(&self, asset: Asset<'_>) -> Vec<Asset<'a>> {
+    /// Files of its type that lie near it, as many as its new bytes deserve, of those that its players have.
+    pub fn neighbours(&self, asset: Asset<'_>, is_held: impl Fn(Asset<'a>) -> bool) -> Vec<Asset<'a>> {
         let growth = asset.size().saturating_sub(namesake(self.old, asset).map_or(0, Asset::size));
         if growth < LEAST_GROWTH.min(asset.size()) || asset.size() > MOST_CONTEXT {
             return Vec::new();
@@ -65,7 +63,7 @@ impl<'a> SimilarAssets<'a> {
         let near = outwards(&self.by_type, place).take(MOST_NEIGHBOURS).filter(|&old| extension(old) == key.0);
         let mut room = (growth * CONTEXT_PER_BYTE).min(MOST_CONTEXT);
         let fits = |old: &Asset<'_>| room.checked_sub(old.size()).map(|left| room = left).is_some();
-        near.filter(|&old| goes_with(old, asset)).filter(fits).collect()
+        near.filter(|&old| is_held(old)).filter(fits).collect()
     }
 }
 
@@ -82,9 +80,9 @@ fn outwards<T: Copy>(items: &[T], place: usize) -> impl Iterator<Item = T> {
 }
 
 fn file_name(asset: Asset<'_>) -> &str {
-    asset.path().rsplit('/').next().unwrap_or_default()
+    paths::file_name(asset.path())
 }
 
 fn extension(asset: Asset<'_>) -> &str {
-    file_name(asset).rsplit_once('.').map_or("", |split| split.1)
+    paths::extension(asset.path())
 }

@@ -11,20 +11,23 @@ use foldhash::HashMap;
 
 use super::likeness::Likeness;
 use super::similar::SimilarAssets;
-use super::windows::{Fresh, Windows};
+use super::windows::Fresh;
 
 /// A long run of fresh bytes is matched to the old ones in pieces of this size,
 const PIECE: u64 = Window::MAX_SIZE / 2;
 /// each of which may have moved by this much.
 const DRIFT: u64 = 2 << 20;
 
-/// Also hands the fresh bytes, with the old ranges that they probably repeat, to `windows`.
+/// Runs of fresh bytes, each with the old ranges that it probably repeats.
+pub(super) type Runs = Vec<(Fresh, Vec<Span>)>;
+
+/// `context` has old assets that new text may have been pasted from.
 pub(super) fn of(
     asset: Asset<'_>,
     (similar, likeness): (&SimilarAssets<'_>, &Likeness<'_>),
     local: &LocalContent,
-    windows: &mut Windows,
-) -> io::Result<Target> {
+    context: &[Asset<'_>],
+) -> io::Result<(Target, Runs)> {
     let old = similar.predecessor(asset);
     let steps = if asset.size() > MAX_FRAME as u64 {
         let chunks = old.map(|old| local.chunks_of(old.hash())).transpose()?.unwrap_or_default();
@@ -38,13 +41,13 @@ pub(super) fn of(
         Some(Step::Copy(span)) => Some(*span),
         _ => None,
     };
-    let mut start = 0;
+    let (mut start, mut runs) = (0, Runs::new());
     for (place, step) in steps.iter().enumerate() {
         let &(Step::Copy(Span { len, .. }) | Step::Fresh(len)) = step;
         let offsets = if matches!(step, Step::Fresh(_)) { 0..len } else { 0..0 };
         for offset in offsets.step_by(PIECE as usize) {
             let piece = offset..len.min(offset + PIECE);
-            let related = similar.neighbours(asset).into_iter().chain(likeness.sources(asset).iter().copied());
+            let related = context.iter().chain(likeness.sources(asset)).copied();
             let mut base: Vec<Span> = related.map(whole).collect();
             let (before, after) = (copy(place.checked_sub(1)), copy(Some(place + 1)));
             let mut sides: Vec<_> = [before, after].iter().filter_map(|&it| likeness.asset(it?.asset)).collect();
@@ -60,11 +63,11 @@ pub(super) fn of(
                 let span = |range: Range<u64>| Span { asset, start: range.start, len: range.end - range.start };
                 base.extend(counterparts(&piece, len, &replaced).map(span));
             }
-            windows.add(Fresh { content: asset.hash(), start: start + offset, len: piece.end - offset }, base);
+            runs.push((Fresh { content: asset.hash(), start: start + offset, len: piece.end - offset }, base));
         }
         start += len;
     }
-    Ok(Target { asset: asset.index() as u32, steps })
+    Ok((Target { asset: asset.index() as u32, steps }, runs))
 }
 
 /// Copies each run of chunks that the predecessor has too, or else that `elsewhere` finds.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use baler_loader::internal::{LocalContent, in_parallel};
-use baler_manifest::format::Codec;
 use baler_manifest::site::{Blob, Span, Window};
 use baler_manifest::{Hash, Manifest};
 
@@ -81,7 +80,7 @@ impl Windows {
                 let content = old.asset_at(span.asset as usize).map(|asset| asset.hash()).unwrap_or_default();
                 reader.read(content, span.start, span.len, &mut base)?;
             }
-            let stored = Codec::default().encode_delta(&plain, &base, level)?;
+            let stored = old.codec().encode_delta(&plain, &base, level)?;
             let path = folder.join(format!("{prefix}{number}.window"));
             fs::write(&path, &stored)?;
             Ok((planned.part, Window { stored: Blob::of(&stored), size: planned.size, base: spans }, path))

@@ -97,6 +97,7 @@ impl Graph {
         let node = Node {
             content,
             size: at.asset.size(),
+            value_size: 0,
             bundle,
             needs,
             order: self.clock,

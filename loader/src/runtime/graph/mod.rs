@@ -48,6 +48,8 @@ pub(crate) enum Target {
 pub(crate) struct Node {
     pub content: Arc<Content>,
     pub size: u64,
+    /// What decoders say that its values take.
+    pub value_size: u64,
     pub bundle: BundleId,
     pub needs: Vec<NodeId>,
     /// Greater than that of all that it needs, cycles apart.
@@ -148,6 +150,15 @@ impl Graph {
                     }
                 }
             }
+        }
+    }
+
+    /// Adds a new value's size to an asset, if that is still resident.
+    pub fn count_value(&mut self, id: NodeId, size: u64) {
+        if let Some(node) = self.nodes.get_mut(id) {
+            node.value_size += size;
+            self.bytes += size;
+            self.trim();
         }
     }
 
@@ -256,7 +267,7 @@ impl Graph {
             if !stale {
                 self.by_path.remove(node.content.path());
             }
-            self.bytes -= node.size;
+            self.bytes -= node.size + node.value_size;
             match node.read {
                 Read::Waiting(Some(reading)) | Read::Parked(Some(reading)) => {
                     self.garbage.push(Item::Other(reading), 0)
@@ -267,7 +278,7 @@ impl Graph {
                 }
                 _ => {}
             }
-            self.garbage.push(Item::Asset(node.content), node.bytes_read);
+            self.garbage.push(Item::Asset(node.content), node.bytes_read + node.value_size);
             self.bundles.release(node.bundle, &mut self.garbage);
             member = node.next_in_cycle;
         }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baler_manifest::format::{Codec, Disk, Folder};
+use baler_manifest::ContentKey;
+use baler_manifest::format::{Disk, Folder};
 use baler_manifest::site::{PublicKey, check_channel};
 
 use super::authorized::{Authorize, Authorized, Credentials};
@@ -14,8 +15,8 @@ use super::transport::Transport;
 use super::updater::Updater;
 use crate::Build;
 use crate::internal::http::Client;
-use crate::internal::without_secrets;
-use crate::update::core::{Context, Hosts, ShippedBuild};
+use crate::internal::{ShippedBuild, without_secrets};
+use crate::update::core::{Context, Hosts};
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 use crate::update::{Request, Result};
@@ -26,6 +27,7 @@ pub struct UpdaterBuilder {
     sites: Vec<String>,
     folder: PathBuf,
     keys: Vec<PublicKey>,
+    content_keys: Vec<ContentKey>,
     channel: String,
     game_version: u64,
     shipped: Option<Build>,
@@ -49,6 +51,7 @@ impl Updater {
             sites: vec![site.into()],
             folder: folder.into(),
             keys: vec![key],
+            content_keys: Vec::new(),
             channel: "stable".to_owned(),
             game_version: 0,
             shipped: None,
@@ -82,6 +85,12 @@ impl UpdaterBuilder {
     /// Another key that may sign releases, such as a spare.
     pub fn also_trust(mut self, key: PublicKey) -> Self {
         self.keys.push(key);
+        self
+    }
+
+    /// Adds a key that releases may be encrypted with. While the key changes, a game has the old one and the new.
+    pub fn content_key(mut self, key: ContentKey) -> Self {
+        self.content_keys.push(key);
         self
     }
 
@@ -175,7 +184,7 @@ impl UpdaterBuilder {
                 writes_godot_packs: self.writes_godot_packs,
             },
             hosts: Hosts::new(&sites, self.retries, self.first_pause),
-            codec: Codec::default(),
+            content_keys: self.content_keys,
             keys,
             channel,
             game_version,

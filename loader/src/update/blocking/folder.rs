@@ -4,8 +4,8 @@ use std::fs;
 use std::io::BufWriter;
 use std::path::PathBuf;
 
-use baler_manifest::format::{Codec, DiskFile, FolderWriter, MAX_FRAME, Pointer, Replacement, list};
-use baler_manifest::{Bundle, Manifest, godot};
+use baler_manifest::format::{DiskFile, FolderWriter, MAX_FRAME, Pointer, Replacement, list};
+use baler_manifest::{Bundle, ContentKey, Manifest, godot};
 
 use super::native::Native;
 use super::sweep::sweep;
@@ -44,8 +44,8 @@ impl Storage for Native {
         SourceFile::open(self.path(path)).map_err(self.blame(path))
     }
 
-    fn open_build(&self) -> Option<Build> {
-        Build::open(self.folder.path()).ok()
+    fn open_build(&self, keys: &[ContentKey]) -> Option<Build> {
+        Build::open_with_keys(self.folder.path(), keys).ok()
     }
 
     fn create(&self, path: &str) -> Result<DiskFile> {
@@ -66,7 +66,8 @@ impl Storage for Native {
         }
         let (file, pack) = (self.open(from)?, format!("{from}.pck"));
         let out = BufWriter::with_capacity(MAX_FRAME, self.create(&pack)?);
-        let written = godot::write_pack(bundle, &Codec::default(), (file.size(), |range| file.read(range)), out);
+        let written =
+            godot::write_pack(bundle, bundle.manifest().codec(), (file.size(), |range| file.read(range)), out);
         written.map_err(|cause| Error::new(self.describe(&pack), Reason::Disk(cause)))?;
         drop(file);
         self.place(&pack, to).inspect(|()| self.remove(from))
@@ -99,7 +100,7 @@ impl Transaction for FolderTransaction<'_> {
         next.and_then(|next| next.map_or(Ok(()), Replacement::finish)).map_err(Error::on_disk)
     }
 
-    fn sweep(&self) {
-        sweep(self.native, &self.writer);
+    fn sweep(&self, keys: &[ContentKey]) {
+        sweep(self.native, &self.writer, keys);
     }
 }

@@ -69,7 +69,10 @@ impl Update {
     /// goes on from where this one stopped.
     pub fn download(self, monitor: &Monitor) -> Result<Build> {
         block_on(download(*self.plan, monitor))?;
-        let build = Build::from_source(InstallSource::new(self.context.clone(), self.on_demand));
+        let build = Build::from_source_with_keys(
+            InstallSource::new(self.context.clone(), self.on_demand),
+            &self.context.content_keys,
+        );
         build.map_err(|error| Error::new(self.context.platform.folder.path().display(), Reason::Load(error)))
     }
 

@@ -119,7 +119,10 @@ impl InstallSource {
         let fits = self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(size)).is_ok();
         if !fits && native.quota.is_some() {
             let writer = native.folder.try_lock(&native.disk).ok().flatten();
-            self.room.store(writer.and_then(|writer| evict(native, &writer)).unwrap_or(0), Ordering::Relaxed);
+            self.room.store(
+                writer.and_then(|writer| evict(native, &writer, &self.context.content_keys)).unwrap_or(0),
+                Ordering::Relaxed,
+            );
         }
     }
 }

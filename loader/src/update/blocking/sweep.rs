@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 
 use baler_common::internal::files::{self, LockMode};
-use baler_manifest::format::{FolderWriter, POINTER_FILE, list};
+use baler_manifest::format::{Codec, FolderWriter, POINTER_FILE, list};
 use baler_manifest::site::Installed;
-use baler_manifest::{Bundle, Hash, Manifest};
+use baler_manifest::{Bundle, ContentKey, Hash, Manifest};
 
 use super::native::Native;
 use crate::update::Result;
@@ -16,7 +16,7 @@ use crate::update::selection::SavedSelection;
 const DEMAND_LOCK: &str = ".baler/demand.lock";
 
 /// Deletes releases that are neither current, in use nor half downloaded, and what is over the quota.
-pub(super) fn sweep(native: &Native, writer: &FolderWriter) {
+pub(super) fn sweep(native: &Native, writer: &FolderWriter, keys: &[ContentKey]) {
     let Some(installed) = fs::read(native.path(POINTER_FILE)).ok().and_then(|it| Installed::parse(&it)) else { return };
     let pending = fs::read_to_string(native.path(layout::PENDING)).ok();
     let pending = pending.and_then(|text| Hash::from_hex(text.trim())).map(Installed::pointer_to);
@@ -32,7 +32,7 @@ pub(super) fn sweep(native: &Native, writer: &FolderWriter) {
     {
         native.disk.empty(&native.path(layout::DEMAND));
     }
-    evict(native, writer);
+    evict(native, writer, keys);
 }
 
 /// Holds the folder of fetches on demand against [`sweep`], beside any others who do.
@@ -45,10 +45,11 @@ pub(super) fn share_demand_folder(native: &Native) -> Result<File> {
 
 /// Deletes the least recently opened bundles that no selection needs, if they are over the quota.
 /// Returns the room that is left.
-pub(super) fn evict(native: &Native, _: &FolderWriter) -> Option<u64> {
+pub(super) fn evict(native: &Native, _: &FolderWriter, keys: &[ContentKey]) -> Option<u64> {
     let quota = native.quota?;
-    let selection = SavedSelection::parse(&fs::read_to_string(native.path(layout::SELECTION)).ok()?);
-    let manifest = Manifest::open(native.folder.path()).ok()?;
+    let selection = Codec::open_record(keys, fs::read(native.path(layout::SELECTION)).ok()?).ok()?;
+    let selection = SavedSelection::parse(str::from_utf8(&selection).ok()?);
+    let manifest = Manifest::open_with_keys(native.folder.path(), keys).ok()?;
     let (wanted, pointer) = (selection.bundles(&manifest), Installed::pointer_to(manifest.hash()));
     let describe = |bundle: Bundle<'_>| {
         let path = native.path(&pointer.bundle_file(bundle));

@@ -32,13 +32,21 @@ impl Updater {
     /// It gives the build that shipped if nothing is installed, if the install is damaged or needs a newer game, or if
     /// another build has shipped since it was made.
     pub fn open(&self) -> Result<Build> {
-        let Context { platform: native, game_version, .. } = &*self.context;
+        let Context { platform: native, game_version, content_keys: keys, .. } = &*self.context;
         let reason = match self.context.installed() {
             Some(installed) if installed.requires > *game_version => Reason::InstallNeedsGame(installed.requires),
             Some(installed) if !self.context.has_shipped_since(&installed) => {
-                match Build::from_source(InstallSource::new(self.context.clone(), self.on_demand.clone())) {
+                match Build::from_source_with_keys(
+                    InstallSource::new(self.context.clone(), self.on_demand.clone()),
+                    keys,
+                ) {
                     Ok(build) => {
-                        native.folder.try_lock(&native.disk).iter().flatten().for_each(|writer| sweep(native, writer));
+                        native
+                            .folder
+                            .try_lock(&native.disk)
+                            .iter()
+                            .flatten()
+                            .for_each(|writer| sweep(native, writer, keys));
                         return Ok(build);
                     }
                     Err(error) => Reason::InstallDamaged(error),
@@ -57,7 +65,7 @@ impl Updater {
         let folder = &self.context.platform.folder;
         let source = Arc::new(InstallSource::new(self.context.clone(), self.on_demand.clone()));
         let pin = folder.pin_build(Installed::pointer_to(manifest)).map_err(crate::Error::from);
-        let build = pin.and_then(|pin| Build::read_pinned(source, Some(pin), None));
+        let build = pin.and_then(|pin| Build::read_pinned(source, Some(pin), None, &self.context.content_keys));
         build.map_err(|error| Error::new(folder.path().display(), Reason::InstallDamaged(error)))
     }
 

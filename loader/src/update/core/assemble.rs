@@ -50,7 +50,13 @@ struct Arrived<'a> {
 
 impl<P: Platform> Assembly<'_, P> {
     pub fn download_path(&self, transfer: &Transfer) -> String {
-        transfer.path(self.scratch, &format!("{}{}", self.tag, self.bundle.name()))
+        // Not by the bundle's name, which a guess could then be matched with.
+        transfer.path(self.scratch, &format!("{}{}", self.tag, self.target()))
+    }
+
+    /// The bundle's file in the install.
+    fn target(&self) -> String {
+        Installed::pointer_to(self.bundle.manifest().hash()).bundle_file(self.bundle)
     }
 
     pub async fn run(&self, route: &Route, local: &LocalContent) -> Result<()> {
@@ -65,7 +71,7 @@ impl<P: Platform> Assembly<'_, P> {
     async fn follow(&self, route: &Route, local: &LocalContent) -> Result<()> {
         let (context, bundle) = (&self.release.context, self.bundle);
         let storage = &context.platform;
-        let target = Installed::pointer_to(bundle.manifest().hash()).bundle_file(bundle);
+        let target = self.target();
         let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
         let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
             self.write(local, frames, BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
@@ -108,7 +114,7 @@ impl<P: Platform> Assembly<'_, P> {
         let blame = &self.release.context.platform.blame(path);
         let form = match self.bundle.kind() {
             BundleKind::Raw => Form::Raw(out),
-            _ => Form::Bundle(BundleWriter::new(out).map_err(blame)?),
+            _ => Form::Bundle(BundleWriter::new(self.bundle.manifest().codec(), out).map_err(blame)?),
         };
         let (mut out, mut reader) = (Output { form, blame }, local.reader());
         for asset in self.bundle.contents() {
@@ -130,7 +136,7 @@ impl<P: Platform> Assembly<'_, P> {
             reader.read(asset.hash(), start, len, plain).map_err(Error::in_local_content)
         };
         let hash = match &mut out.form {
-            Form::Bundle(writer) => writer.add_streamed(&self.release.context.codec, asset.size(), read, out.blame)?,
+            Form::Bundle(writer) => writer.add_streamed(asset.size(), read, out.blame)?,
             Form::Raw(file) => {
                 let (mut hasher, mut plain) = (Hasher::default(), Vec::new());
                 for start in (0..asset.size()).step_by(MAX_FRAME) {
@@ -153,7 +159,7 @@ impl<P: Platform> Assembly<'_, P> {
         (local, reader): (&LocalContent, &mut ContentReader<'_>),
         out: &mut Output<'_, impl Write>,
     ) -> Result<()> {
-        let (codec, damaged) = (&self.release.context.codec, Error::in_download(&arrived.transfer.file));
+        let (codec, damaged) = (self.bundle.manifest().codec(), Error::in_download(&arrived.transfer.file));
         let (mut hasher, mut buffer) = (Hasher::default(), Vec::new());
         for frame in index.entry(asset.slot(), asset.size()).map_err(&damaged)?.frames() {
             self.monitor.check_cancelled()?;
@@ -209,9 +215,10 @@ impl<'a> Arrived<'a> {
 
     /// Checks all but the frames of a whole file.
     fn index(&self, stored: StoredBundle, bundle: Bundle<'_>) -> Result<BundleIndex> {
-        let header = self.read(0..StoredBundle::header().len() as u64)?.unwrap_or_default();
+        let expected = StoredBundle::header(bundle.manifest().codec());
+        let header = self.read(0..expected.len() as u64)?.unwrap_or_default();
         let index = self.read(stored.index_range())?.unwrap_or_default();
-        let checked = Cause::unless(*header == StoredBundle::header(), "its header is altered");
+        let checked = Cause::unless(*header == expected, "its header is altered");
         checked.and_then(|()| stored.open_index(&index, bundle)).map_err(Error::in_download(&self.transfer.file))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use baler_manifest::site::{Installed, Release, ReleaseInfo};
+use baler_manifest::site::{Installed, Release, ReleaseInfo, channel_file};
 
 use super::context::Context;
 use super::inventory::{Inventory, Scrutiny};
@@ -10,7 +10,7 @@ use super::plan::{UpdatePlan, pointer_after};
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use crate::update::Result;
-use crate::update::error::ErrorKind;
+use crate::update::error::{Error, ErrorKind};
 use crate::update::monitor::Monitor;
 use crate::update::selection::{SavedSelection, Selection};
 
@@ -66,6 +66,7 @@ async fn compare<P: Platform>(
     monitor: &Monitor,
 ) -> Result<Verdict<P>> {
     let (context, info) = (&*release.context, ReleaseInfo::from(&release.claims));
+    release.claims.codec(&context.content_keys).map_err(Error::in_download(&channel_file(&context.channel)))?;
     let inventory = Inventory::take(context, scrutiny, monitor).await?;
     if installed.is_some_and(|installed| is_older_than_shipped(context, &release.claims, installed, &inventory)) {
         return Ok(Verdict::UpToDate(info));

@@ -2,19 +2,19 @@
 
 use baler_manifest::format::{Codec, POINTER_FILE};
 use baler_manifest::site::{Installed, PublicKey};
-use baler_manifest::{Bundle, BundleKind, Hash};
-use foldhash::HashMap;
+use baler_manifest::{Bundle, ContentKey};
 
 use super::hosts::Hosts;
 use super::layout;
 use super::platform::Storage;
 use crate::Build;
+use crate::internal::ShippedBuild;
 use crate::update::selection::SavedSelection;
 
 pub(crate) struct Context<P> {
     pub platform: P,
     pub hosts: Hosts,
-    pub codec: Codec,
+    pub content_keys: Vec<ContentKey>,
     pub keys: Vec<PublicKey>,
     pub channel: String,
     pub game_version: u64,
@@ -23,28 +23,19 @@ pub(crate) struct Context<P> {
     pub renews_cache: bool,
 }
 
-/// The build that came with the game.
-pub(crate) struct ShippedBuild {
-    pub build: Build,
-    /// The index of each bundle that it has, by its hash and whether it is raw.
-    bundles: HashMap<(Hash, bool), usize>,
-}
-
-#[cfg(feature = "update")]
-impl ShippedBuild {
-    pub fn new(build: Build) -> Self {
-        let present = build.manifest().bundles().filter(|&bundle| !build.omits(bundle));
-        Self { bundles: present.map(|it| (identity(it), it.index())).collect(), build }
-    }
-}
-
 impl<P: Storage> Context<P> {
     pub fn installed(&self) -> Option<Installed> {
         Installed::parse(&self.platform.read(POINTER_FILE)?)
     }
 
     pub fn saved_selection(&self) -> Option<SavedSelection> {
-        Some(SavedSelection::parse(str::from_utf8(&self.platform.read(layout::SELECTION)?).ok()?))
+        let text = Codec::open_record(&self.content_keys, self.platform.read(layout::SELECTION)?).ok()?;
+        Some(SavedSelection::parse(str::from_utf8(&text).ok()?))
+    }
+
+    /// The release that the folder holds, if it can be opened.
+    pub fn open_build(&self) -> Option<Build> {
+        self.platform.open_build(&self.content_keys)
     }
 
     pub fn shipped_build(&self) -> Option<&Build> {
@@ -58,16 +49,12 @@ impl<P: Storage> Context<P> {
 
     /// The bundle of the build that shipped whose file can stand for that of `bundle`.
     pub fn shipped_as(&self, bundle: Bundle<'_>) -> Option<(&Build, Bundle<'_>)> {
-        let ShippedBuild { build, bundles } = self.shipped.as_ref()?;
-        Some((build, build.manifest().bundle_at(*bundles.get(&identity(bundle))?)?))
+        let shipped = self.shipped.as_ref()?;
+        Some((&shipped.build, shipped.twin(bundle)?))
     }
 
     /// The lowest sequence number that may be installed.
     pub fn least_sequence(&self, installed: Option<&Installed>) -> u64 {
         installed.and_then(|installed| installed.sequences.get(&self.channel).copied()).unwrap_or(0)
     }
-}
-
-fn identity(bundle: Bundle<'_>) -> (Hash, bool) {
-    (bundle.hash(), bundle.kind() == BundleKind::Raw)
 }

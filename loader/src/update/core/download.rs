@@ -12,6 +12,7 @@ use super::patching::unless_unusable;
 use super::plan::{UpdatePlan, pointer_after};
 use super::platform::{Platform, Transaction};
 use super::route::Route;
+use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
@@ -36,7 +37,11 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     if let Some(bytes) = plan.release.catalogue_bytes().filter(|_| after.is_partial) {
         transaction.replace(&layout::catalogue(manifest.hash()), bytes)?;
     }
-    transaction.replace(layout::SELECTION, selection.to_text().as_bytes())?;
+    // Labels may be named after assets.
+    transaction.replace(layout::SELECTION, &manifest.codec().seal_record(selection.to_text().into()))?;
+    if let Some(path) = context.shipped_build().and_then(|build| build.location()?.to_str()) {
+        transaction.replace(SHIPPED_LOCATION, path.as_bytes())?;
+    }
     monitor.check_cancelled()?;
     transaction.switch(&after.pointer, &manifest, &after.to_text())?;
 
@@ -47,7 +52,7 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     let leftovers =
         still_damaged.into_iter().chain([layout::PENDING.to_owned()]).chain(storage.list(layout::DOWNLOADS));
     leftovers.for_each(|file| storage.remove(&file));
-    transaction.sweep();
+    transaction.sweep(&context.content_keys);
     Ok(())
 }
 

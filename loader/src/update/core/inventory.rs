@@ -30,7 +30,7 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub async fn take(context: &Context<impl Platform>, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Self> {
-        let mut inventory = Self { current: context.platform.open_build(), damaged: HashSet::default() };
+        let mut inventory = Self { current: context.open_build(), damaged: HashSet::default() };
         if let Some(build) = &inventory.current {
             let files = inventory.sound_files(context);
             let bundles: Vec<_> =

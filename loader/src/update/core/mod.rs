@@ -24,7 +24,7 @@ pub(super) use demand::{fetch_bundle, route_on_demand};
 pub(super) use download::download;
 pub(super) use hosts::Hosts;
 pub(super) use inventory::Scrutiny;
+#[cfg(feature = "update")]
+pub(super) use plan::UpdatePlan;
 pub(super) use platform::{Body, Network, Scheduler, Storage, Transaction};
 pub(super) use release::VerifiedRelease;
-#[cfg(feature = "update")]
-pub(super) use {context::ShippedBuild, plan::UpdatePlan};

@@ -1,10 +1,10 @@
 //! Chooses the parts of a patch that pay, and applies them.
 
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 
 use baler_manifest::format::{Hasher, MAX_FRAME};
-use baler_manifest::site::{Kind, Outline, Part, Span, Step, Target, Window};
-use baler_manifest::{Bundle, Hash, Manifest};
+use baler_manifest::site::{Kind, Maker, Materials, Outline, Part, Span, Window};
+use baler_manifest::{Bundle, Cause, Hash, Manifest};
 use bytes::Bytes;
 use foldhash::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ use super::platform::{Platform, Storage};
 use super::release::VerifiedRelease;
 use super::route::REQUEST_COST;
 use super::transfer::Transfer;
-use crate::internal::{ContentReader, LocalContent};
+use crate::internal::{ContentReader, LocalContent, Scratch, ScratchWriter};
 use crate::update::Result;
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
@@ -53,7 +53,10 @@ impl Patching {
         release: &VerifiedRelease<impl Platform>,
         monitor: &Monitor,
     ) -> Result<Manifest> {
-        let parse = |bytes: &[u8]| Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>());
+        let parse = |stored: &[u8]| {
+            let bytes = self.outline.old().codec().unseal(stored)?;
+            Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>())
+        };
         self.manifest(
             &release.blob((Kind::Patch, self.outline.patch.hashes), monitor, parse).await?,
             release.claims.manifest,
@@ -103,23 +106,24 @@ impl Patching {
         };
         context.platform.map(&downloads, fetch).await?;
 
-        let mut out = BufWriter::with_capacity(MAX_FRAME, storage.create(layout::PATCHED)?);
+        let codec = self.outline.old().codec();
+        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(layout::PATCHED)?));
         let (outline, reader) = (&self.outline, local.reader());
-        let mut maker = Maker { context, outline, reader, downloads: &downloads, fresh: Vec::new(), used: 0 };
+        let mut maker = Maker::new(codec, Downloaded { storage, outline, reader, downloads: &downloads, given: 0 });
         let (mut hashes, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
         for target in self.parts().flat_map(|part| &part.targets) {
             let mut hasher = Hasher::default();
             maker.make(target, |bytes| {
                 monitor.check_cancelled()?;
                 hasher.update(bytes);
-                out.write_all(bytes).map_err(storage.blame(layout::PATCHED))
+                out.write(bytes).map_err(storage.blame(layout::PATCHED))
             })?;
             hashes.push(hasher.finish());
             starts.insert(hasher.finish(), end);
             end += target.size();
         }
-        out.flush().map_err(storage.blame(layout::PATCHED))?;
-        local.add_patched(storage.open(layout::PATCHED)?, starts);
+        out.finish().map_err(storage.blame(layout::PATCHED))?;
+        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(layout::PATCHED)? }, starts);
         Ok(hashes)
     }
 
@@ -140,58 +144,31 @@ impl Patching {
 
 type Download<'a> = (&'a Window, Transfer, String);
 
-/// Makes targets in turn, with one window in memory.
-struct Maker<'a, P> {
-    context: &'a Context<P>,
+/// The installed content, and the windows that have been downloaded.
+struct Downloaded<'a, S> {
+    storage: &'a S,
     outline: &'a Outline,
     reader: ContentReader<'a>,
-    /// Those that are not decoded yet.
     downloads: &'a [Download<'a>],
-    fresh: Vec<u8>,
-    used: usize,
+    /// How many of them have been given.
+    given: usize,
 }
 
-impl<P: Platform> Maker<'_, P> {
-    fn make(&mut self, target: &Target, mut emit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        for step in &target.steps {
-            match *step {
-                Step::Copy(span) => {
-                    let (mut plain, end) = (Vec::new(), span.start + span.len);
-                    for start in (span.start..end).step_by(MAX_FRAME) {
-                        plain.clear();
-                        self.read(Span { start, len: (end - start).min(MAX_FRAME as u64), ..span }, &mut plain)?;
-                        emit(&plain)?;
-                    }
-                }
-                Step::Fresh(mut left) => {
-                    while left > 0 {
-                        if self.used == self.fresh.len() {
-                            self.decode_next()?;
-                        }
-                        let len = left.min((self.fresh.len() - self.used) as u64) as usize;
-                        emit(&self.fresh[self.used..][..len])?;
-                        self.used += len;
-                        left -= len as u64;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
+impl<S: Storage> Materials for Downloaded<'_, S> {
+    type Error = Error;
 
-    fn decode_next(&mut self) -> Result<()> {
-        let download = self.downloads.split_off_first().expect("an outline's windows are as long as its steps");
-        let (window, transfer, _) = download;
-        let mut base = Vec::with_capacity(window.base.iter().map(|span| span.len as usize).sum());
-        window.base.iter().try_for_each(|&span| self.read(span, &mut base))?;
-        let fresh =
-            self.context.codec.decode_delta(&read_window(&self.context.platform, download)?, &base, window.size);
-        (self.fresh, self.used) = (fresh.map_err(Error::in_download(&transfer.file))?, 0);
-        Ok(())
-    }
-
-    fn read(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
+    fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
         self.reader.read(old_content(self.outline, span), span.start, span.len, out).map_err(Error::in_local_content)
+    }
+
+    fn next_window(&mut self) -> Result<(&Window, Bytes)> {
+        let download = self.downloads.get(self.given).expect("an outline's windows are as long as its steps");
+        self.given += 1;
+        Ok((download.0, read_window(self.storage, download)?))
+    }
+
+    fn blame(&self, cause: Cause) -> Error {
+        Error::in_download(&self.downloads[self.given - 1].1.file)(cause)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::Pointer;
-use baler_manifest::{Bundle, Cause, Manifest};
+use baler_manifest::{Bundle, Cause, ContentKey, Manifest};
 
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
@@ -55,7 +55,7 @@ pub(crate) trait Storage {
     fn list(&self, folder: &str) -> Vec<String>;
     fn open(&self, path: &str) -> Result<SourceFile>;
     /// The release that the folder holds, if it can be opened.
-    fn open_build(&self) -> Option<Build>;
+    fn open_build(&self, keys: &[ContentKey]) -> Option<Build>;
 
     fn create(&self, path: &str) -> Result<Self::File>;
     fn append(&self, path: &str) -> Result<Self::File>;
@@ -85,5 +85,5 @@ pub(crate) trait Transaction {
     /// Makes it the current release, in one step. `text` is its pointer as it is stored.
     fn switch(&self, pointer: &Pointer, manifest: &Manifest, text: &str) -> Result<()>;
     /// Deletes what no release needs any more, as far as it can.
-    fn sweep(&self);
+    fn sweep(&self, keys: &[ContentKey]);
 }

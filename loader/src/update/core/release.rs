@@ -104,7 +104,7 @@ impl<P: Platform> VerifiedRelease<P> {
 
     pub(super) async fn manifest(&self, monitor: &Monitor) -> Result<Manifest> {
         let catalogue = self.catalogue(monitor).await?;
-        let open = |bytes: &[u8]| catalogue.open_manifest(bytes, self.claims.manifest);
+        let open = |bytes: &[u8]| catalogue.open_manifest(bytes, &self.claims, &self.context.content_keys);
         self.blob((Kind::Manifest, catalogue.manifest), monitor, open).await
     }
 

@@ -6,8 +6,10 @@
 //! **Internal:** games should not use this module. It may change in any release.
 
 mod host;
+mod mounts;
 mod platform;
 mod updater;
 
 pub use host::{Host, HostSource, Reply};
+pub use mounts::Mounts;
 pub use updater::{HostedRelease, HostedUpdater, Outcome};

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
-use baler_manifest::Manifest;
 use baler_manifest::format::{POINTER_FILE, Pointer};
+use baler_manifest::{ContentKey, Manifest};
 use bytes::Buf;
 use foldhash::HashSet;
 
@@ -119,8 +119,8 @@ impl<H: Host> Storage for Hosted<H> {
         HostSource(self.0.clone()).open(path).map_err(self.blame(path))
     }
 
-    fn open_build(&self) -> Option<Build> {
-        Build::from_source(HostSource(self.0.clone())).ok()
+    fn open_build(&self, keys: &[ContentKey]) -> Option<Build> {
+        Build::from_source_with_keys(HostSource(self.0.clone()), keys).ok()
     }
 
     fn create(&self, path: &str) -> Result<Appender<H>> {
@@ -166,8 +166,8 @@ impl<H: Host> Transaction for &Hosted<H> {
     }
 
     /// Whoever still runs an old release fetches what they lack of it again.
-    fn sweep(&self) {
-        let Some(build) = self.open_build() else { return };
+    fn sweep(&self, keys: &[ContentKey]) {
+        let Some(build) = self.open_build(keys) else { return };
         let hash = build.manifest().hash().to_string();
         let bundles: HashSet<String> = build.manifest().bundles().map(|bundle| build.bundle_file(bundle)).collect();
         let files = ["bundles", "manifests", layout::RELEASES].into_iter().flat_map(|folder| self.list(folder));

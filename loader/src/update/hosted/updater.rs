@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use baler_manifest::Bundle;
-use baler_manifest::format::Codec;
 use baler_manifest::site::{PublicKey, check_channel};
+use baler_manifest::{Bundle, ContentKey};
 
 use super::host::Host;
 use super::platform::Hosted;
@@ -43,12 +42,18 @@ pub enum Outcome {
 
 impl<H: Host> HostedUpdater<H> {
     /// An updater from the site at the URL `site`, signed for one of `keys`.
-    pub fn new(host: Arc<H>, site: &str, keys: Vec<PublicKey>, channel: &str, game_version: u64) -> Result<Self> {
+    pub fn new(
+        host: Arc<H>,
+        site: &str,
+        (keys, content_keys): (Vec<PublicKey>, Vec<ContentKey>),
+        channel: &str,
+        game_version: u64,
+    ) -> Result<Self> {
         check_channel(channel).map_err(|why| Error::setting("channel", why))?;
         Ok(Self(Arc::new(Context {
             platform: Hosted(host),
             hosts: Hosts::new(&[site.to_owned()], RETRIES, FIRST_PAUSE),
-            codec: Codec::default(),
+            content_keys,
             keys,
             channel: channel.to_owned(),
             game_version,
@@ -60,7 +65,7 @@ impl<H: Host> HostedUpdater<H> {
     /// The installed release, without the network.
     pub fn open(&self) -> Result<HostedRelease<H>> {
         let is_usable = self.0.installed().is_some_and(|installed| installed.requires <= self.0.game_version);
-        let build = self.0.platform.open_build().filter(|_| is_usable);
+        let build = self.0.open_build().filter(|_| is_usable);
         let build = build.ok_or_else(|| Error::new("storage", Reason::NothingInstalled))?;
         Ok(HostedRelease { release: VerifiedRelease::recorded(&self.0, build.manifest().hash())?, build })
     }

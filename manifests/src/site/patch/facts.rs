@@ -7,7 +7,7 @@ const ASSET: u8 = 0;
 const BUNDLE: u8 = 1;
 /// Strong references, weak references and owners.
 const FIRST_LINK: u8 = 2;
-/// Labels, addresses, variants' names and values, and names resolved at load.
+/// Labels, addresses, variants' names and values, names resolved at load, and formats.
 const FIRST_NAMING: u8 = 5;
 
 /// All that a manifest says, apart from its assets' hashes and sizes, is facts of this shape.
@@ -24,7 +24,7 @@ pub(super) struct Fact<'a> {
 type Links = Vec<(u32, u32)>;
 type Namings<'a> = Vec<(&'a str, u32)>;
 
-fn tables<'d, 'a>(draft: &'d mut Draft<'a>) -> ([&'d mut Links; 3], [&'d mut Namings<'a>; 6]) {
+fn tables<'d, 'a>(draft: &'d mut Draft<'a>) -> ([&'d mut Links; 3], [&'d mut Namings<'a>; 7]) {
     let Draft {
         assets: _,
         bundles: _,
@@ -37,8 +37,9 @@ fn tables<'d, 'a>(draft: &'d mut Draft<'a>) -> ([&'d mut Links; 3], [&'d mut Nam
         variant_values,
         late_strong,
         late_weak,
+        formats,
     } = draft;
-    ([strong, weak, owners], [labels, addresses, variant_names, variant_values, late_strong, late_weak])
+    ([strong, weak, owners], [labels, addresses, variant_names, variant_values, late_strong, late_weak, formats])
 }
 
 /// A manifest's facts, sorted.

@@ -3,8 +3,11 @@
 //! New content is made of ranges of old assets and of *fresh* bytes. The fresh bytes of many assets are one stream, cut
 //! into windows, and each window is compressed against a base of old ranges.
 
+mod apply;
 mod facts;
 mod stored;
+
+pub use apply::{Maker, Materials};
 
 use crate::manifest::Draft;
 use crate::{Cause, Hash, Manifest};
@@ -14,7 +17,7 @@ use super::Blob;
 /// How to make the content of a new release's assets. An asset that it does not mention is as it was.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Patch {
-    /// The hash of each target in turn, for a client that does not make them all.
+    /// The hash of each target in turn, for a client that does not make them all. The codec has sealed it.
     pub hashes: Blob,
     /// What a client can take or leave.
     pub parts: Vec<Part>,
@@ -152,7 +155,7 @@ impl Outline {
     pub fn manifest(&self, hashes: &[Hash], signed: Hash) -> Result<Manifest, Cause> {
         let mut draft = facts::draft(&stored::new_facts(&self.changes, facts::of(&self.old))?)?;
         let manifest = self.fill(&mut draft, hashes).ok_or(Cause::Damaged("it names an asset that does not exist"));
-        let manifest = manifest.and_then(|()| draft.finish())?;
+        let manifest = manifest.and_then(|()| draft.finish_with(self.old.codec()))?;
         Cause::unless(manifest.hash() == signed, "it does not give the signed manifest")?;
         Ok(manifest)
     }

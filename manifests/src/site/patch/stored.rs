@@ -2,7 +2,6 @@
 
 use super::facts::{self, Fact};
 use super::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
-use crate::bundle::Codec;
 use crate::header::Header;
 use crate::site::Blob;
 use crate::site::numbers::{Reader, Writer, repeat};
@@ -25,7 +24,7 @@ struct Columns<T> {
 }
 
 impl Patch {
-    /// The file of the patch from `old` to `new`.
+    /// The file of the patch from `old` to `new`, which have the same content key or none.
     pub fn to_bytes(&self, old: &Manifest, new: &Manifest) -> Result<Vec<u8>, Cause> {
         let mut columns = Columns::<Writer>::default();
         columns.patch(self, old);
@@ -38,7 +37,7 @@ impl Patch {
         file.number(1 + windows().count() as u64);
         [self.hashes].into_iter().chain(windows().map(|window| window.stored)).for_each(|blob| file.blob(blob));
         file.number(plain.0.len() as u64);
-        file.0.extend(Codec::default().encode_delta(&plain.0, &names(old), 19)?);
+        file.0.extend(old.codec().encode_delta(&plain.0, &names(old), 19)?);
         Cause::within(plain.0.len().max(file.0.len()) as u64, Self::MAX_LEN, "bytes in a patch's outline")?;
         Ok(file.0)
     }
@@ -55,7 +54,7 @@ impl Outline {
         let mut file = Reader(HEADER.strip(bytes)?);
         let files = read_files(&mut file)?;
         let size = file.at_most(Patch::MAX_LEN)?;
-        let plain = Codec::default().decode_delta(file.0, &names(old), size)?;
+        let plain = old.codec().decode_delta(file.0, &names(old), size)?;
         let mut plain = Reader(&plain);
         let changes = plain.bytes()?.to_vec();
         let mut column = || plain.bytes().map(Reader);
@@ -65,7 +64,7 @@ impl Outline {
 }
 
 fn read_files(file: &mut Reader<'_>) -> Result<Vec<Blob>, Cause> {
-    repeat(file.number()?, || file.blob(16 * limits::ASSETS as u64))
+    repeat(file.number()?, || file.blob(16 * (limits::ASSETS as u64 + 1)))
 }
 
 fn names(manifest: &Manifest) -> Vec<u8> {
@@ -176,7 +175,10 @@ impl Columns<Reader<'_>> {
             Ok(Alias { asset, origin })
         })?;
         let patch = Patch { hashes, parts, aliases };
-        Cause::unless(hashes.size == 16 * patch.targets().count() as u64, "its hashes miss their targets")?;
+        Cause::unless(
+            hashes.size == (16 * patch.targets().count() + old.codec().overhead()) as u64,
+            "its hashes miss their targets",
+        )?;
         Ok(patch)
     }
 

@@ -37,7 +37,7 @@ struct File {
 
 impl Export {
     pub fn read(path: &Path, sources: &Sources) -> Result<Self, Error> {
-        if sources.files.binary_search_by(|source| source.file.name.as_str().cmp(PROJECT_FILE)).is_err() {
+        if sources.find(PROJECT_FILE).is_none() {
             return Err(Error::refusal(
                 &sources.root,
                 "with `--godot-pack`, build the folder that holds `project.godot`",

@@ -1,0 +1,200 @@
+//! Gets each task's result in the cheapest way: from the last build, from a cache, or from its cooker.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use baler_cookers::gltf::Survey;
+use baler_cookers::{CookError, Output};
+use rayon::prelude::*;
+
+use super::products::{Outcome, Products, output_name};
+use super::rules::Rules;
+use super::tasks::{Planner, Task, is_model};
+use crate::build::cache::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
+use crate::build::index::FileId;
+use crate::build::inputs::Inputs;
+use crate::build::read::Sources;
+use crate::build::threads::take_turns;
+use crate::error::Error;
+use crate::report::Progress;
+use crate::scan::{MAX_SCAN_SIZE, paths};
+
+/// The threads share this much. A task that needs more than its share waits, and then has them all.
+const MEMORY: u64 = 768 << 20;
+
+struct Kitchen<'a> {
+    inputs: &'a Inputs<'a>,
+    sources: &'a Sources,
+    store: &'a CookStore,
+    before: &'a Memos,
+    cooked: AtomicUsize,
+}
+
+pub(super) fn cook_all(
+    inputs: &Inputs<'_>,
+    sources: &Sources,
+    rules: &Rules<'_>,
+    store: CookStore,
+) -> Result<Products, Error> {
+    let revision = format!("{} {}", env!("CARGO_PKG_VERSION"), inputs.scanners.fingerprint());
+    let before =
+        store.memos().filter(|it| inputs.options.is_incremental && it.revision == revision).unwrap_or_default();
+    let kitchen = Kitchen { inputs, sources, store: &store, before: &before, cooked: 0.into() };
+    let models = kitchen.survey_models()?;
+    let planner = Planner::new(sources, rules, inputs.is_release(), &models)?;
+
+    let mut results = kitchen.serve(planner.first_tasks())?;
+    results.extend(kitchen.serve(planner.model_tasks(&super::products::shipped_images(&results)))?);
+
+    let memo = |(task, outcome): &(Task<'_>, Outcome)| Some((task.name.clone(), outcome.memo()?.clone()));
+    let surveys = models.iter().map(|(&model, survey)| (kitchen.hash(model), survey.clone())).collect();
+    let memos = Memos { revision, jobs: results.iter().filter_map(memo).collect(), surveys };
+    if memos != before {
+        store.remember(&memos, &before, inputs.settings.cook_cache_size())?;
+    }
+    let cooked = kitchen.cooked.into_inner();
+    Ok(Products::new(sources, store, results, cooked))
+}
+
+impl Kitchen<'_> {
+    fn hash(&self, file: FileId) -> [u8; 16] {
+        self.sources.files[file].hash().unwrap_or_default().to_bytes()
+    }
+
+    fn survey_models(&self) -> Result<BTreeMap<FileId, Survey>, Error> {
+        let files = self.sources.files.entries();
+        let models: Vec<FileId> =
+            files.filter(|(_, it)| is_model(&it.file.name) && it.file.size() <= MAX_COOKED).map(|it| it.0).collect();
+        let survey = |model: FileId| match self.before.surveys.get(&self.hash(model)) {
+            Some(survey) => Ok((model, survey.clone())),
+            None => Ok((model, Survey::of(&self.sources.read(model)?))),
+        };
+        models.into_par_iter().map(survey).collect()
+    }
+
+    fn serve<'t>(&self, tasks: Vec<Task<'t>>) -> Result<Vec<(Task<'t>, Outcome)>, Error> {
+        let keys: Vec<_> = tasks.par_iter().with_min_len(256).map(Task::key).collect();
+        let recall = |(task, key): (&Task<'_>, &Result<CookKey, CookError>)| match key {
+            Ok(key) => Ok(self.recall(task, *key)?.map_or(Outcome::Elsewhere, Outcome::Made)),
+            Err(why) => Ok(Outcome::Failed(why.to_string())),
+        };
+        let mut outcomes: Vec<Outcome> = tasks.par_iter().zip(&keys).map(recall).collect::<Result<_, Error>>()?;
+
+        // Equal sources are cooked once. Shards go by the key, since each sees the cache at another time.
+        let mut orders: BTreeMap<CookKey, Vec<usize>> = BTreeMap::new();
+        for (place, key) in keys.iter().enumerate().filter_map(|(place, key)| Some((place, *key.as_ref().ok()?))) {
+            let is_ours = self
+                .inputs
+                .shared
+                .as_ref()
+                .is_none_or(|it| it.shard.takes(usize::from(key[0]) << 8 | usize::from(key[1])));
+            if is_ours && (self.inputs.options.cooks_twice || outcomes[place].memo().is_none()) {
+                orders.entry(key).or_default().push(place);
+            }
+        }
+        let mut orders: Vec<_> = orders.into_iter().collect();
+        orders.sort_by_key(|(_, places)| Reverse(self.sources.files[tasks[places[0]].file].file.size()));
+
+        let (done, total) = (AtomicUsize::new(0), orders.len());
+        let fill = |(key, places): &(CookKey, Vec<usize>), memory: u64| {
+            let earlier = outcomes[places[0]].memo();
+            let Some(result) = self.cook(&tasks[places[0]], *key, earlier, memory)? else { return Ok(None) };
+            self.cooked.fetch_add(if earlier.is_none() && result.is_ok() { places.len() } else { 0 }, Relaxed);
+            self.inputs.show(Progress::Cooking { done: done.fetch_add(1, Relaxed) + 1, total });
+            let outcome = |&place: &usize| match &result {
+                Ok(entry) => (place, Outcome::Made(self.scan(&tasks[place], *key, entry))),
+                Err(why) => (place, Outcome::Failed(why.to_string())),
+            };
+            Ok(Some(places.iter().map(outcome).collect::<Vec<_>>()))
+        };
+        if total > 0 {
+            self.inputs.show(Progress::Cooking { done: 0, total });
+        }
+        let mut filled = take_turns(&orders, |order, _| fill(order, MEMORY / rayon::current_num_threads() as u64))?;
+        for (order, result) in orders.iter().zip(&mut filled).filter(|(_, result)| result.is_none()) {
+            *result = fill(order, u64::MAX)?;
+        }
+        filled.into_iter().flatten().flatten().for_each(|(place, outcome)| outcomes[place] = outcome);
+        Ok(tasks.into_iter().zip(outcomes).collect())
+    }
+
+    fn recall(&self, task: &Task<'_>, key: CookKey) -> Result<Option<Memo>, Error> {
+        let (store, shared) = (self.store, self.inputs.shared.as_ref());
+        if self.inputs.options.is_incremental && store.has(key) {
+            let known = self.before.jobs.get(&task.name).filter(|memo| memo.key == key).cloned();
+            if let Some(memo) = known.or_else(|| Some(self.scan(task, key, &store.load(key)?))) {
+                shared.into_iter().for_each(|shared| store.share(key, shared, false));
+                return Ok(Some(memo));
+            }
+        }
+        let Some(entry) = shared.and_then(|shared| store.fetch(key, shared)) else { return Ok(None) };
+        store.save(key, &entry).map(|()| Some(self.scan(task, key, &entry)))
+    }
+
+    /// `None` if it needs more than `memory`. `earlier` is a result to compare with.
+    fn cook(
+        &self,
+        task: &Task<'_>,
+        key: CookKey,
+        earlier: Option<&Memo>,
+        memory: u64,
+    ) -> Result<Option<Result<Entry, CookError>>, Error> {
+        match self.sources.files[task.file].file.size() {
+            size if size > MAX_COOKED => return Ok(Some(Err(CookError::new("it is past the limit of 2 GiB")))),
+            size if size > memory => return Ok(None),
+            _ => {}
+        }
+        let bytes = self.sources.read(task.file)?;
+        if task.memory(&bytes) > memory {
+            return Ok(None);
+        }
+        let cook = || task.cook(&bytes).and_then(entry_of);
+        let result = cook().and_then(|entry| {
+            let other = match earlier {
+                Some(memo) => memo.outputs.iter().map(|(made, _)| made.clone()).collect::<Vec<_>>(),
+                None if self.inputs.options.cooks_twice => cook()?.into_iter().map(|(made, _)| made).collect(),
+                None => return Ok(entry),
+            };
+            let is_same = entry.iter().map(|(made, _)| made).eq(&other);
+            if is_same {
+                Ok(entry)
+            } else {
+                Err(CookError::new("its bytes differ from one run to the next, so each build is a patch"))
+            }
+        });
+        task.check_unchanged()?;
+        if let (Ok(entry), None) = (&result, earlier) {
+            self.store.save(key, entry)?;
+            self.inputs.shared.iter().for_each(|shared| self.store.share(key, shared, true));
+        }
+        Ok(Some(result))
+    }
+
+    /// What a cooker reads is not what the game loads, so outputs are scanned as the formats that they have now.
+    fn scan(&self, task: &Task<'_>, key: CookKey, entry: &Entry) -> Memo {
+        let outputs = entry.iter().map(|(made, bytes)| {
+            let name = output_name(&task.name, made);
+            let is_converted = !made.format.is_empty() && !paths::has_extension(&name, &made.format);
+            let name = if is_converted { format!("{name}.{}", made.format) } else { name };
+            let scans = made.size <= MAX_SCAN_SIZE && !made.digest().holds_key && self.inputs.scanners.claims(&name);
+            (made.clone(), scans.then(|| self.inputs.scanners.scan(&name, bytes)))
+        });
+        Memo { key, outputs: outputs.collect() }
+    }
+}
+
+fn entry_of(outputs: Vec<Output>) -> Result<Entry, CookError> {
+    let is_named = |(output, place): (&Output, usize)| {
+        output.suffix.is_empty() == (place == 0) && !output.suffix.contains(['/', '\\'])
+    };
+    if !outputs.iter().zip(0..).all(is_named) {
+        return Err(CookError::new(
+            "the first output must have no suffix, and each other one a suffix without a slash",
+        ));
+    }
+    if outputs.iter().map(|output| output.bytes.len() as u64).sum::<u64>() > MAX_COOKED {
+        return Err(CookError::new("its outputs are past the limit of 2 GiB"));
+    }
+    Ok(outputs.into_iter().map(|output| (Made::of(&output), output.bytes.into())).collect())
+}

@@ -1,0 +1,51 @@
+//! What is particular to cooked artifacts: further outputs, and changes that a referrer cannot follow.
+
+use baler_cookers::Reshape;
+
+use super::catalog::Catalog;
+use super::shipping::Shipping;
+use crate::scan::{Links, Scanned, paths};
+use crate::warning::{Warning, WarningKind};
+
+/// Formats that cut images up by pixels. JSON and XML count where a built-in scanner knows the file.
+const BY_PIXELS: [&str; 10] = ["atlas", "fnt", "json", "ldtk", "plist", "tmj", "tmx", "tsj", "tsx", "xml"];
+/// Formats that lay whole images on surfaces.
+const BY_UVS: [&str; 8] = ["dae", "fbx", "glb", "gltf", "mtl", "mtlx", "usda", "vrm"];
+
+/// Makes each further output load with its source's first.
+pub(super) fn link_outputs(catalog: &Catalog<'_>, links: &mut Links) {
+    for (name, _, artifact) in catalog.artifacts() {
+        let source = artifact.product().filter(|product| product.is_further).map(|it| &it.provenance.source);
+        links.strong.extend(source.and_then(|source| Some((catalog.find(source)?, name))));
+    }
+}
+
+/// A fault for each file that could not be cooked, and for each that would show a cooked image wrongly.
+pub(super) fn faults(catalog: &Catalog<'_>, links: &Links, shipping: &Shipping) -> Vec<Warning> {
+    let (mut faults, mut reshaped) = (Vec::new(), foldhash::HashMap::default());
+    for (name, product) in catalog.artifacts().filter_map(|(name, _, artifact)| Some((name, artifact.product()?))) {
+        faults.extend(product.fault().filter(|_| shipping.ships(name)));
+        reshaped.extend(product.reshape().map(|how| (name, how)));
+    }
+    let edges = links.strong.iter().filter(|(from, _)| !reshaped.is_empty() && shipping.ships(*from));
+    for (&(from, to), how) in edges.filter_map(|edge| Some((edge, reshaped.get(&edge.1)?))) {
+        let (formats, what, hint) = match how {
+            Reshape::Resized => (
+                &BY_PIXELS[..],
+                "resized, which its pixel coordinates",
+                "give the image a rule with `fit = \"pad\"` and no `max_size`",
+            ),
+            Reshape::Padded => {
+                (&BY_UVS[..], "padded, which its texture coordinates", "give the image a rule with `fit = \"resize\"`")
+            }
+        };
+        let referrer = &catalog.names[from as usize];
+        if formats.iter().any(|it| paths::has_extension(referrer.path, it))
+            && referrer.scanned.is_some_and(Scanned::is_of_known_format)
+        {
+            let message = format!("`{}` would be {what} cannot express", catalog.path(to));
+            faults.push(Warning::new(WarningKind::Cook, referrer.path, message, hint));
+        }
+    }
+    faults
+}

@@ -1,0 +1,84 @@
+//! Key files, and opening builds with the content keys that a command was given.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use baler_loader::Build;
+use baler_loader::internal::{SHIPPED_LOCATION, ShippedBuild};
+use baler_manifest::format::Folder;
+
+use super::Outcome;
+use crate::publish::{KeyError, SecretKey};
+use crate::{ContentKey, Error};
+
+/// These hold keys' texts, for CI.
+pub(super) const SECRET_VARIABLE: &str = "BALER_SECRET_KEY";
+const CONTENT_VARIABLE: &str = "BALER_CONTENT_KEY";
+
+/// The content keys of one command.
+pub(super) struct Keys(pub Vec<ContentKey>);
+
+impl Keys {
+    pub fn read(files: &[PathBuf]) -> Outcome<Self> {
+        read_keys(files, CONTENT_VARIABLE).map(Self)
+    }
+
+    /// Opens a build. An install is read with the build that shipped behind it, if that is still where it was.
+    pub fn open(&self, out: &Path) -> Outcome<Build> {
+        self.open_over(out, None)
+    }
+
+    /// The same, where the user may have said where that build is.
+    pub fn open_over(&self, out: &Path, shipped: Option<&Path>) -> Outcome<Build> {
+        let open = |path: &Path| Build::open_with_keys(path, &self.0);
+        let recorded = || {
+            let location = std::fs::read_to_string(out.join(SHIPPED_LOCATION)).ok();
+            open(location.filter(|_| Folder::new(out).is_partial())?.as_ref()).ok()
+        };
+        let opened = match shipped.map(open).transpose()?.or_else(recorded) {
+            Some(shipped) => ShippedBuild::new(shipped).behind(out, &self.0),
+            None => open(out),
+        };
+        opened.map_err(|error| match error.kind() {
+            baler_loader::ErrorKind::ContentKey => {
+                format!("{error}; give `--content-key KEY`, or set `{CONTENT_VARIABLE}`").into()
+            }
+            _ => error.into(),
+        })
+    }
+}
+
+/// The keys in `files` or, with none, those in the environment's `variable`.
+pub(super) fn read_keys<K: FromStr<Err = KeyError>>(files: &[PathBuf], variable: &str) -> Outcome<Vec<K>> {
+    if !files.is_empty() {
+        return files.iter().map(|path| read_key(path)).collect();
+    }
+    let texts = std::env::var_os(variable).unwrap_or_default();
+    let parse = |text: &str| text.parse().map_err(|error| format!("`{variable}`: {error}").into());
+    texts.to_string_lossy().split_whitespace().map(parse).collect()
+}
+
+pub(super) fn read_key<K: FromStr<Err = KeyError>>(path: &Path) -> Outcome<K> {
+    // The message about a missing file would put the key in a log.
+    let name = path.to_string_lossy().to_lowercase();
+    for (prefix, kind, variable) in
+        [("baler-secret-", "secret", SECRET_VARIABLE), ("baler-content-", "content", CONTENT_VARIABLE)]
+    {
+        if name.contains(prefix) && !path.exists() {
+            return Err(format!("a {kind} key was given in place of a file's name; `{variable}` takes its text").into());
+        }
+    }
+    Ok(read_start(path).map_err(Error::at(path))?.parse().map_err(|error| format!("`{}`: {error}", path.display()))?)
+}
+
+/// Whether the file is a key that must stay private.
+pub(super) fn is_private_key(path: &Path) -> std::io::Result<bool> {
+    read_start(path).map(|text| text.parse::<SecretKey>().is_ok() || text.parse::<ContentKey>().is_ok())
+}
+
+fn read_start(path: &Path) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(4096).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

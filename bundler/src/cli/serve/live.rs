@@ -1,0 +1,82 @@
+//! The report of a build, with a timeline that follows a trace's file.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use baler_loader::trace::{self, HEADER};
+use baler_manifest::Cause;
+use tiny_http::{Response, ResponseBox};
+
+use super::with_header;
+use crate::Error;
+use crate::cli::keys::Keys;
+use crate::cli::{Outcome, check, report, screen};
+use crate::inspect::page::Page;
+use crate::inspect::timeline::Timeline;
+use crate::notes::Notes;
+use crate::trace::Trace;
+
+pub(super) const PAGE: &str = "/.baler/live";
+pub(super) const TIMELINE: &str = "/.baler/timeline";
+/// Where a game in a browser, which has no file to write, sends its lines.
+pub(super) const LINES: &str = "/.baler/trace";
+
+const MOST_SENT: u64 = 64 << 20;
+
+pub(super) struct Live<'a> {
+    out: &'a Path,
+    trace: &'a Path,
+    keys: &'a Keys,
+}
+
+impl<'a> Live<'a> {
+    /// Fails now if the page could not be shown.
+    pub fn new(out: &'a Path, trace: &'a Path, keys: &'a Keys) -> Outcome<Self> {
+        let live = Self { out, trace, keys };
+        live.page().map(|_| live)
+    }
+
+    /// It is made for each request, so a reload shows the newest build and findings.
+    pub fn page(&self) -> Outcome<ResponseBox> {
+        let build = self.keys.open(self.out)?;
+        let notes = Notes::find(self.out, build.manifest());
+        let (inspection, budgets) = (screen::inspect(&build, self.out), check::budgets(None, notes.as_ref())?);
+        let (trace, title) = (self.read()?, report::title(self.out, notes.as_ref()));
+        let runs = ([report::trace_name(self.trace)], [Timeline::new(&trace)]);
+        let html =
+            Page::new(&title, &inspection, notes.as_ref(), budgets, None, (&runs.0, &runs.1)).live().to_html()?;
+        Ok(with_header(Response::from_string(html).boxed(), ("Content-Type", "text/html")))
+    }
+
+    /// The timeline with its stamp, or nothing if the page has `seen` that stamp.
+    pub fn timeline(&self, seen: &str) -> Outcome<ResponseBox> {
+        let state = self.trace.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        let stamp = baler_manifest::Hash::of(format!("{state:?}").as_bytes()).to_string();
+        if stamp == seen {
+            return Ok(Response::empty(204).boxed());
+        }
+        Ok(Response::from_string(serde_json::to_string(&(stamp, Timeline::new(&self.read()?)))?).boxed())
+    }
+
+    /// Lines that start with the header begin a new trace. No other file is written to.
+    pub fn record(&self, body: &mut dyn Read) -> Outcome<ResponseBox> {
+        let mut lines = Vec::new();
+        body.take(MOST_SENT + 1).read_to_end(&mut lines)?;
+        Cause::within(lines.len() as u64, MOST_SENT, "bytes in one request").map_err(Error::at(self.trace))?;
+        let written = trace::check_replaceable(self.trace).and_then(|()| match lines.starts_with(HEADER.as_bytes()) {
+            true => fs::write(self.trace, &lines),
+            false => File::options().append(true).open(self.trace)?.write_all(&lines),
+        });
+        written.map_err(Error::at(self.trace))?;
+        Ok(Response::empty(204).boxed())
+    }
+
+    /// It is empty until the game has started.
+    fn read(&self) -> Result<Trace, Error> {
+        match self.trace.metadata().is_ok_and(|it| it.len() > 0) {
+            true => Trace::read(self.trace),
+            false => Ok(Trace(Vec::new())),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What cooking has done, in words.
+
+use baler_cookers::VideoMemory;
+use baler_manifest::Asset;
+
+use super::Inspection;
+use super::words::{count, size};
+use crate::notes::Provenance;
+use crate::report::Cooking;
+
+impl Inspection<'_> {
+    /// Only the folder that `baler build` wrote knows.
+    pub fn provenance(&self, asset: Asset<'_>) -> Option<&Provenance> {
+        self.cooked.get(asset.path())
+    }
+
+    /// `by texture (rule 2) from wood.png to ktx2: 1.00 KiB → 2.00 KiB; video memory …`.
+    pub fn cooked_sentence(&self, asset: Asset<'_>) -> Option<String> {
+        let Some(it) = self.provenance(asset) else { return asset.converted_format().map(|it| format!("to {it}")) };
+        let by = format!("by `{}`{}", it.cooker, it.rule.map(|rule| format!(" (rule {rule})")).unwrap_or_default());
+        if it.is_kept {
+            let why = if it.cooker == "texture" { ", since its sides are no whole number of blocks" } else { "" };
+            return Some(format!("left as it is {by}{why}"));
+        }
+        let sizes = if it.source_size > 0 { change(it.source_size, it.size) } else { size(it.size) };
+        Some(format!("{by} from {} to {}: {sizes}{}", it.source, asset.format(), video_memory(it.video_memory)))
+    }
+}
+
+/// A GPU format saves video memory but often grows the download, so this says both.
+pub(crate) fn totals(cooking: &Cooking) -> String {
+    let (assets, sizes) = (count(cooking.assets, "asset"), change(cooking.bytes_before, cooking.bytes_after));
+    let kept = (cooking.kept > 0).then(|| format!("; {} left uncooked, as `fit` allows", count(cooking.kept, "file")));
+    format!("{assets}: {sizes}{}{}", video_memory(Some(cooking.video_memory)), kept.unwrap_or_default())
+}
+
+fn change(before: u64, after: u64) -> String {
+    format!("{} → {}", size(before), size(after))
+}
+
+fn video_memory(memory: Option<VideoMemory>) -> String {
+    let memory = memory.filter(|it| it.after > 0);
+    memory.map(|it| format!("; video memory {}", change(it.before, it.after))).unwrap_or_default()
+}

@@ -1,0 +1,99 @@
+//! Programs as cookers.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{Project, paths};
+use crate::{build, faults, load, rule};
+
+fn script(include: &str, script: &str, keys: &str) -> String {
+    rule(
+        include,
+        "command",
+        &format!(
+            "command = ['sh', '-c', '''{script}''', 'sh', '{{input}}', '{{output}}', '{{output_folder}}']\n{keys}"
+        ),
+    )
+}
+
+#[test]
+fn a_project_runs_no_program_unless_the_user_allows_it() {
+    let project = Project::new();
+    project
+        .settings(&rule("*.txt", "command", "command = ['sort', '-o', '{output}', '{input}']"))
+        .write("a.txt", "b\na\n");
+    project.refuses("build project -o out", "`--allow-commands`");
+    project.succeeds("build project -o out --allow-commands");
+    assert_eq!(load(&project, "a.txt"), (b"a\nb\n".to_vec(), "txt".into()));
+    project.refuses("build project -o out", "`--allow-commands`");
+}
+
+#[test]
+fn a_name_stays_one_argument_whatever_it_holds() {
+    let (project, name) = (Project::new(), "-a {output} $(touch made); 'b'.txt");
+    project.settings(&rule("*.txt", "command", "command = ['cp', '{input}', '{output}']\ninputs = '*.txt'"));
+    assert_eq!(paths(&build(project.write(name, "text"))), [name]);
+    assert!(load(&project, name).0 == b"text" && !project.path("made").exists());
+}
+
+#[test]
+fn a_program_that_fails_hangs_writes_nothing_or_is_absent_is_named_with_its_file() {
+    let project = Project::new();
+    let rules = [
+        script("absent", "", "").replace("['sh'", "['no-such-program'"),
+        script("empty", ": > $2", ""),
+        script("fails", "echo bad line 3 >&2; exit 7", ""),
+        script("hangs", "exec sleep 100", "timeout = 0.2"),
+        script("silent", "true", ""),
+    ];
+    project.settings(&rules.concat());
+    ["absent", "empty", "fails", "hangs", "silent"].iter().for_each(|name| _ = project.write(name, name));
+    let (faults, causes) =
+        (faults(&project), ["was not found", "wrote nothing", "7): bad line 3", "timed out", "wrote nothing"]);
+    assert!(faults.len() == 5 && faults.iter().zip(causes).all(|(fault, cause)| fault.contains(cause)), "{faults:#?}");
+}
+
+#[test]
+fn the_program_its_script_and_its_inputs_are_in_the_key() {
+    let project = Project::new();
+    project.settings(&rule(
+        "*.txt",
+        "command",
+        "command = ['./tool', 'script', '{input}', '{output}']\ninputs = '*.inc'",
+    ));
+    let tool = |text: &str| {
+        project.write("tool", text);
+        fs::set_permissions(project.path("tool"), fs::Permissions::from_mode(0o755)).unwrap();
+    };
+    project.write("script", "cat $1 head.inc > $2").write("head.inc", "1").write("a.txt", "a");
+    tool("#!/bin/sh\nsh $@");
+    assert_eq!([build(&project).cooked, build(&project).cooked], [1, 0]);
+    assert_eq!(build(project.write("head.inc", "2")).cooked, 1);
+    assert_eq!(build(project.write("script", "cat head.inc $1 > $2")).cooked, 1);
+    tool("#!/bin/sh\nexec sh $@");
+    assert_eq!((build(&project).cooked, load(&project, "a.txt").0), (1, b"2a".to_vec()));
+}
+
+#[test]
+fn further_outputs_load_with_the_first_and_outputs_are_scanned() {
+    let project = Project::new();
+    let scanner = "[[scanners]]\ninclude = '**/*.{src,list}'\npattern = '> (.+)'\n";
+    let keys = "format = 'list'\noutputs = ['{stem}.page']";
+    project.settings(&(script("*.src", "echo '> new.bin' > $2; echo page > $3/font.page", keys) + scanner));
+    let manifest = build(project.write("font.src", "> old.bin").write("old.bin", "").write("new.bin", "")).manifest;
+    assert!(manifest.asset("font.src").unwrap().dependencies().map(|it| it.path()).eq(["font.page", "new.bin"]));
+    assert_eq!(load(&project, "font.page"), (b"page\n".to_vec(), "page".into()));
+    let message = crate::builder(project.write("font.page", "")).build(project.out()).unwrap_err().to_string();
+    assert!(message.contains("would both be loaded as `font.page`"), "{message}");
+}
+
+#[test]
+fn a_model_cannot_show_a_format_that_gltf_lacks() {
+    let project = Project::new();
+    ["flag.gltf", "wood.png", "bumps.png"].iter().for_each(|name| _ = project.write(name, crate::sample(name)));
+    let faults = faults(project.settings(&script("*.png", "cp $1 $2", "format = 'dds'")));
+    assert!(
+        faults.len() == 1 && faults[0].starts_with("flag.gltf: it shows an image that is cooked to `dds`"),
+        "{faults:?}"
+    );
+}
