@@ -50,44 +50,66 @@ impl Cooker for Vorbis {
     }
 
     fn cook(&self, job: &Job<'_>) -> Result<Vec<Output>, CookError> {
-        let chunks = chunks(job.bytes)?;
-        let find = |id: &[u8; 4]| chunks.iter().find(|chunk| chunk.0 == id).map(|chunk| chunk.1);
-        let (Some(format), Some(data)) = (find(b"fmt "), find(b"data")) else { refuse!("the WAV holds no sound") };
-        let head = plain_header(format, data.len())?;
-        let mut wav = WavReader::new(std::io::Read::chain(&head[..], data)).map_err(unreadable)?;
-        let spec = wav.spec();
-        let order = usize::from(spec.channels).checked_sub(1).and_then(|place| CHANNEL_ORDERS.get(place));
-        let (Some(order), Some(rate), Some(channels)) =
-            (order, NonZeroU32::new(spec.sample_rate), NonZeroU8::new(spec.channels as u8))
-        else {
-            refuse!("it has {} channels at {} Hz; up to 8 can be encoded", spec.channels, spec.sample_rate)
-        };
-
-        // A random serial number, which is the custom, would make each build differ.
-        let mut builder = VorbisEncoderBuilder::new_with_serial(rate, channels, Vec::new(), 1);
-        let target_quality = quality(job.recipe)? / 10.0;
-        builder.bitrate_management_strategy(VorbisBitrateManagementStrategy::QualityVbr { target_quality });
-        builder.comment_tags(find(b"smpl").and_then(loop_tags).into_iter().flatten()).map_err(CookError::new)?;
-        let mut encoder = builder.build().map_err(|error| CookError::new(format_args!("at {rate} Hz: {error}")))?;
-
-        let scale = 2f32.powi(1 - i32::from(spec.bits_per_sample));
-        let mut samples: Box<dyn Iterator<Item = hound::Result<f32>>> = match spec.sample_format {
-            SampleFormat::Float => Box::new(wav.samples::<f32>()),
-            SampleFormat::Int => Box::new(wav.samples::<i32>().map(|sample| Ok(sample? as f32 * scale))),
-        };
-        loop {
-            let block =
-                samples.by_ref().take(BLOCK * order.len()).collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
-            if block.is_empty() {
-                return Ok(vec![Output::new(encoder.finish().map_err(CookError::new)?).format("ogg")]);
-            }
-            if !block.iter().all(|sample| sample.abs() < 1e6) {
-                refuse!("a sample is no number, or far out of range");
-            }
-            let plane = |&channel: &usize| block[channel..].iter().copied().step_by(order.len()).collect();
-            encoder.encode_audio_block(order.iter().map(plane).collect::<Vec<Vec<f32>>>()).map_err(CookError::new)?;
+        let mut ogg = encode(job, None)?;
+        // Chromium drops the end of a sound that fits in one page, which would make a short loop click.
+        if let [size] = audio_pages(&ogg)[..] {
+            ogg = encode(job, Some(size / 3))?;
         }
+        Ok(vec![Output::new(ogg).format("ogg")])
     }
+}
+
+fn encode(job: &Job<'_>, page_size: Option<u16>) -> Result<Vec<u8>, CookError> {
+    let chunks = chunks(job.bytes)?;
+    let find = |id: &[u8; 4]| chunks.iter().find(|chunk| chunk.0 == id).map(|chunk| chunk.1);
+    let (Some(format), Some(data)) = (find(b"fmt "), find(b"data")) else { refuse!("the WAV holds no sound") };
+    let head = plain_header(format, data.len())?;
+    let mut wav = WavReader::new(std::io::Read::chain(&head[..], data)).map_err(unreadable)?;
+    let spec = wav.spec();
+    let order = usize::from(spec.channels).checked_sub(1).and_then(|place| CHANNEL_ORDERS.get(place));
+    let (Some(order), Some(rate), Some(channels)) =
+        (order, NonZeroU32::new(spec.sample_rate), NonZeroU8::new(spec.channels as u8))
+    else {
+        refuse!("it has {} channels at {} Hz; up to 8 can be encoded", spec.channels, spec.sample_rate)
+    };
+
+    // A random serial number, which is the custom, would make each build differ.
+    let mut builder = VorbisEncoderBuilder::new_with_serial(rate, channels, Vec::new(), 1);
+    let target_quality = quality(job.recipe)? / 10.0;
+    builder.bitrate_management_strategy(VorbisBitrateManagementStrategy::QualityVbr { target_quality });
+    builder.minimum_page_data_size(page_size);
+    builder.comment_tags(find(b"smpl").and_then(loop_tags).into_iter().flatten()).map_err(CookError::new)?;
+    let mut encoder = builder.build().map_err(|error| CookError::new(format_args!("at {rate} Hz: {error}")))?;
+
+    let scale = 2f32.powi(1 - i32::from(spec.bits_per_sample));
+    let mut samples: Box<dyn Iterator<Item = hound::Result<f32>>> = match spec.sample_format {
+        SampleFormat::Float => Box::new(wav.samples::<f32>()),
+        SampleFormat::Int => Box::new(wav.samples::<i32>().map(|sample| Ok(sample? as f32 * scale))),
+    };
+    loop {
+        let block = samples.by_ref().take(BLOCK * order.len()).collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+        if block.is_empty() {
+            return encoder.finish().map_err(CookError::new);
+        }
+        if !block.iter().all(|sample| sample.abs() < 1e6) {
+            refuse!("a sample is no number, or far out of range");
+        }
+        let plane = |&channel: &usize| block[channel..].iter().copied().step_by(order.len()).collect();
+        encoder.encode_audio_block(order.iter().map(plane).collect::<Vec<Vec<f32>>>()).map_err(CookError::new)?;
+    }
+}
+
+/// The size of the body of each page that ends a packet of sound.
+fn audio_pages(mut ogg: &[u8]) -> Vec<u16> {
+    let mut sizes = Vec::new();
+    while let Some((head, rest)) = ogg.split_first_chunk::<27>() {
+        let (lengths, body) = rest.split_at(head[26].into());
+        let size: u16 = lengths.iter().map(|&length| u16::from(length)).sum();
+        let has_samples = head[6..].first_chunk().is_some_and(|position| i64::from_le_bytes(*position) > 0);
+        sizes.extend(has_samples.then_some(size));
+        ogg = &body[size.into()..];
+    }
+    sizes
 }
 
 fn unreadable(error: hound::Error) -> CookError {

@@ -4,9 +4,10 @@ use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
 
-const PAGES: [(&str, &str); 4] = [
+const PAGES: [(&str, &str); 5] = [
     ("readme", "../../README.md"),
     ("tutorial", "../tutorial.md"),
+    ("cooking", "../cooking.md"),
     ("loading", "../loading.md"),
     ("updates", "../updates.md"),
 ];

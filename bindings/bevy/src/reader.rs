@@ -61,14 +61,14 @@ impl BuildReader {
 impl AssetReader for BuildReader {
     async fn read<'a>(&'a self, path: &'a Path) -> Result<Box<dyn Reader>, AssetReaderError> {
         let name = self.name_asset(path);
-        let lies_elsewhere = |name: &str| file_of(&self.loader, name).filter(|file| folder(file) != folder(name));
-        let Some(file) = name.as_deref().and_then(lies_elsewhere).filter(|file| gltf::is_model(file)) else {
+        let Some(file) = name.as_deref().and_then(|name| file_of(&self.loader, name)).filter(|it| gltf::is_model(it))
+        else {
             return Ok(Box::new(self.open(path, name).await?));
         };
+        let lies_elsewhere = name.as_deref().is_some_and(|name| folder(name) != folder(&file));
         let model = self.read_whole(path, name).await?;
-        Ok(Box::new(VecReader::new(
-            blocking::unblock(move || gltf::rebased(&model, folder(&file)).unwrap_or(model)).await,
-        )))
+        let rewrite = move || gltf::rewritten(&model, lies_elsewhere.then(|| folder(&file))).unwrap_or(model);
+        Ok(Box::new(VecReader::new(blocking::unblock(rewrite).await)))
     }
 
     /// `NotFound` makes Bevy use the default settings.

@@ -15,11 +15,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// A flag for an updater: its options have `authorize` and `authorize_data`.
+#define BALER_AUTHORIZE 64
+
 // A flag: start no threads. baler_work and baler_request_wait then do the background work.
 #define BALER_NO_THREADS 1
 
 // A flag: do not check content against its hash as it is read.
 #define BALER_NO_VERIFY 2
+
+// A flag for a loader or an updater: its options have `content_keys`.
+#define BALER_CONTENT_KEYS 32
 
 // A flag for an updater: download a bundle that was not selected when it is first loaded.
 #define BALER_FETCH_ON_DEMAND 4
@@ -70,6 +76,8 @@ enum BalerStatus
   BALER_DISK_FULL = 15,
   // There is no release that this game can run, and no build shipped with it.
   BALER_NOT_INSTALLED = 16,
+  // The build or release is encrypted, and its key was not among those given.
+  BALER_NEEDS_KEY = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -134,7 +142,7 @@ typedef struct BalerNames {
 
 // A loader's settings. Zero is each one's default, so start from `{0}`.
 typedef struct BalerOptions {
-  // BALER_NO_THREADS and BALER_NO_VERIFY, or zero. A later release's new fields will each have a flag.
+  // BALER_NO_THREADS, BALER_NO_VERIFY and BALER_CONTENT_KEYS, or zero. A later release's new fields will each have a flag.
   uint32_t flags;
   // How many workers serve background requests. The default is 2 to 4.
   uint32_t threads;
@@ -142,6 +150,8 @@ typedef struct BalerOptions {
   uint64_t memory_budget;
   // The largest asset to load whole. The default is 2 GiB; streams have no limit.
   uint64_t max_asset_size;
+  // With BALER_CONTENT_KEYS: the texts of the keys of all builds that it will open or mount, parted by spaces.
+  const char *content_keys;
 } BalerOptions;
 
 // What a loader holds.
@@ -182,9 +192,14 @@ typedef struct BalerStream {
   uint64_t id;
 } BalerStream;
 
+// Gives the credentials for a request, as lines: `Name: value` adds a header, and a URL replaces the request's. Null
+// fails the request. `was_refused` says that the host has answered 401 or 403, so a token should be renewed.
+// It is called on several threads at once. The text is copied before that thread calls it again.
+typedef const char *(*BalerAuthorize)(void *data, const char *url, bool was_refused);
+
 // An updater's settings. Zero or null is each one's default, so start from `{0}`.
 typedef struct BalerUpdaterOptions {
-  // BALER_FETCH_ON_DEMAND, or zero. A later release's new fields will each have a flag.
+  // BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS and BALER_AUTHORIZE, or zero. A later release's new fields will each have a flag.
   uint32_t flags;
   // How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
   uint32_t timeout_ms;
@@ -202,6 +217,12 @@ typedef struct BalerUpdaterOptions {
   uint64_t game_version;
   // The most bytes to keep of bundles that no selection needs. The default is no limit.
   uint64_t cache_quota;
+  // With BALER_CONTENT_KEYS: the texts of the keys that releases may be encrypted with, parted by spaces.
+  const char *content_keys;
+  // With BALER_AUTHORIZE: it is asked before each request to the first site.
+  BalerAuthorize authorize;
+  // What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
+  void *authorize_data;
 } BalerUpdaterOptions;
 
 // Keeps one folder up to date from one channel of a site. Release it with baler_updater_release.
@@ -269,6 +290,9 @@ BalerStatus baler_asset_bytes(struct BalerAsset asset, struct BalerBytes *out);
 
 // Its path, whichever name it was loaded by. The string lasts until the asset is released.
 BalerStatus baler_asset_path(struct BalerAsset asset, const char **out);
+
+// The usual extension of its content's format: a cooked "wood.png" gives "ktx2". It lasts until the asset is released.
+BalerStatus baler_asset_format(struct BalerAsset asset, const char **out);
 
 // The paths of the assets that it refers to directly.
 BalerStatus baler_asset_dependencies(struct BalerAsset asset, struct BalerNames *out);

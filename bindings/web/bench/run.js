@@ -1,5 +1,5 @@
 // Times a level's first load beside loose files, and reading from storage: BALER=COMMAND node bench/run.js PROJECT...
-// Each project's level is its root of 100 files or more that has the fewest bytes.
+// Each project's level is its roots with the most files, as many as make 100.
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -55,22 +55,22 @@ async function time(url, work, value) {
   return Math.round(times.sort((a, b) => a - b)[1]);
 }
 
-async function withBaler({ key, root }) {
+async function withBaler({ key, names }) {
   const start = performance.now();
   const game = await (await import("/dist/baler.js")).open("site/", { publicKey: key });
   await game.update();
-  await game.load(root);
+  await game.loadAll(names);
   return performance.now() - start;
 }
 
-async function loose({ root, needs }) {
+async function loose({ names, needs }) {
   const [start, asked] = [performance.now(), new Set()];
   const load = async (name) => {
     if (asked.size === asked.add(name).size) return;
     await (await fetch(`loose/${name.split("/").map(encodeURIComponent).join("/")}`)).arrayBuffer();
     await Promise.all(needs[name].map(load));
   };
-  await load(root);
+  await Promise.all(names.map(load));
   return performance.now() - start;
 }
 
@@ -85,17 +85,18 @@ for (const project of process.argv.slice(2)) {
   studio.baler("publish out --to www/site --key key");
   studio.baler("extract out -o www/loose");
   const { assets, roots } = JSON.parse(studio.baler("inspect out --json -n 0"));
-  const level = roots.filter((root) => root.assets >= 100).sort((a, b) => a.size - b.size)[0];
-  if (!level) continue;
   const needs = Object.fromEntries(assets.map((asset) => [asset.path, asset.dependencies]));
-  const files = new Set([level.path]);
-  files.forEach((file) => needs[file].forEach((need) => files.add(need)));
+  const [names, files] = [[], new Set()];
+  for (const root of roots.sort((a, b) => b.assets - a.assets)) {
+    if (files.size < 100) names.push(root.path);
+    files.add(names.at(-1)).forEach((file) => needs[file].forEach((need) => files.add(need)));
+  }
   const bytes = [...files].reduce((sum, file) => sum + zip(`loose/${file}`), 0);
   const limit = Math.round(bytes / BYTES_PER_MS + 5 * DELAY);
-  console.log(`${path.basename(project)}: ${level.path}, ${files.size} files, ${bytes} bytes gzipped, limit ${limit} ms`);
+  console.log(`${path.basename(project)}: ${names.length} roots, ${files.size} files, ${bytes} bytes gzipped, limit ${limit} ms`);
   for (const [protocol, url] of Object.entries(hosts)) {
-    const peer = await time(url, loose, { root: level.path, needs });
-    const own = await time(url, withBaler, { key: studio.key, root: level.path });
+    const peer = await time(url, loose, { names, needs });
+    const own = await time(url, withBaler, { key: studio.key, names });
     const bundles = sent.filter((reply) => reply.file.includes("bundles/"));
     const share = bundles.reduce((sum, reply) => sum + reply.bytes, 0) / bytes;
     console.log(`  ${protocol}: ${own} ms, ${(own / limit).toFixed(2)} of the limit, ${(own / peer).toFixed(2)} of loose files' ${peer} ms; ${bundles.length} bundles, ${share.toFixed(2)} of the bytes`);

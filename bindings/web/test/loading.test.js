@@ -1,8 +1,6 @@
 // The package as a plain module.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import test from "node:test";
@@ -224,13 +222,69 @@ test("failures have kinds, and CORS is named", async (t) => {
 
 test("a page on another port loads from `baler serve`, and learns what changed", async (t) => {
   const [studio, browser] = await published(t);
-  const server = spawn(process.env.BALER, ["serve", "www/out", "--port", "0"], { cwd: studio.root });
-  t.after(() => server.kill());
-  let said = "";
-  while (!said.includes("press")) said += await once(server.stderr, "data");
   const page = await studio.tab(browser);
-  assert.equal((await play(page, said.match(/http:\S+\//)[0]))[1], studio.expected());
+  assert.equal((await play(page, await studio.serve("www/out")))[1], studio.expected());
   const changes = page.evaluate(() => new Promise((resolve) => game.watch(resolve)));
   studio.edit();
   assert.deepEqual((await changes).changed, ["one.bin"]);
+});
+
+test("an encrypted site, folder and single file need their key, are patched, and leave nothing readable in storage", async (t) => {
+  const studio = await Studio.start(t);
+  const [right, wrong] = ["content.key", "other.key"].map((name) => (studio.baler(`keygen --content -o ${name}`), fs.readFileSync(studio.path(name), "utf8")));
+  const publish = (ending) => {
+    studio.write("project/planted-name.bin", Buffer.concat([Buffer.from("planted words"), noise(1, 300_000), Buffer.from(ending)]));
+    studio.baler("build project -o www/out --single-file --content-key content.key");
+    studio.baler("publish www/out --to www/site --key key --content-key content.key");
+  };
+  const browser = await studio.browser();
+  const read = async (url, contentKey) => (await studio.tab(browser)).evaluate(async ([url, contentKey]) => {
+    try {
+      const game = await open(url, { contentKey, publicKey: url === "site/" ? key : undefined });
+      await game.update();
+      return (await game.load("planted-name.bin")).text().slice(-3);
+    } catch (error) {
+      return error.kind;
+    }
+  }, [url, contentKey]);
+  publish("one");
+  for (const url of ["site/", "out/", "out/assets.baler"]) {
+    const outcomes = [await read(url), await read(url, wrong), await read(url, "no key"), await read(url, [wrong, right]), await read(url, wrong)];
+    assert.deepEqual(outcomes, ["ContentKey", "ContentKey", "Settings", "one", "ContentKey"], url);
+  }
+  publish("two");
+  studio.taken();
+  assert.equal(await read("site/", right), "two");
+  assert.ok(studio.taken().reduce((sum, reply) => sum + reply.bytes, 0) < 2000);
+
+  await browser.close();
+  const kept = fs.readdirSync(studio.path("profile"), { recursive: true, withFileTypes: true }).filter((it) => it.isFile() && it.parentPath.includes("File System"));
+  const contents = kept.map((it) => fs.readFileSync(`${it.parentPath}/${it.name}`));
+  assert.ok(contents.some((bytes) => bytes.length > 300_000) && !contents.some((bytes) => bytes.includes("planted")));
+});
+
+test("a trace shapes a build, and `baler serve` shows it while the game runs", async (t) => {
+  const [studio, browser] = await published(t);
+  studio.write("www/game.js", "export const enter = (name) => (game.mark(name), game.load(name));\n");
+  const url = await studio.serve("www/out --trace live.trace");
+  const [view, page] = [await browser.newPage(), await studio.tab(browser)];
+  await view.goto(`${url}.baler/live`);
+  await view.getByText("Following the game").waitFor();
+  await page.evaluate(async (url) => {
+    Object.assign(globalThis, await import("/game.js"), { game: await open("out/") });
+    globalThis.trace = game.trace(`${url}.baler/trace`);
+    await game.setVariants(["en"]);
+    globalThis.one = await enter("one");
+  }, url);
+  const resident = view.locator('[aria-label="Resident"]');
+  await resident.getByText(/needed by one.level, held at game.js:1:\d+, since “one”/).first().waitFor();
+  const text = await page.evaluate(async () => (await enter("two"), one.release(), trace.text()));
+  await resident.getByText("one.bin").waitFor({ state: "detached" });
+  await resident.getByText("two.bin").waitFor();
+  await view.locator('[aria-label="Marks"] a').last().click();
+  await resident.getByText("one.bin").waitFor();
+
+  assert.equal(fs.readFileSync(studio.path("live.trace"), "utf8"), text);
+  studio.baler("build project -o www/out --trace live.trace");
+  assert.deepEqual(await page.evaluate(async () => (await open("out/")).labelled("two")), ["two.level"]);
 });

@@ -1,7 +1,8 @@
 // A studio with a project and a site, a server that can misbehave, and a browser with a profile of its own.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
@@ -54,6 +55,15 @@ export class Studio {
   publish(flags = "") {
     this.baler("build project -o www/out");
     this.baler(`publish www/out --to www/site --key key ${flags}`.trim());
+  }
+
+  /** Starts `baler serve`, and gives its URL. */
+  async serve(line) {
+    const server = spawn(process.env.BALER, ["serve", "--port", "0", ...line.split(" ")], { cwd: this.root });
+    this.#cleanups.push(() => server.kill());
+    let said = "";
+    while (!said.includes("press")) said += await once(server.stderr, "data");
+    return said.match(/http:\S+\//)[0];
   }
 
   async listen(server, scheme = "http") {

@@ -8,13 +8,14 @@ use std::task::{Context, Poll, Waker};
 use crate::commands;
 use crate::failure::Failure;
 
+type Answer = Result<Vec<u8>, String>;
 type Task = Pin<Box<dyn Future<Output = Result<Vec<u8>, Failure>>>>;
 
 thread_local! {
     static TASKS: RefCell<foldhash::HashMap<u32, Task>> = RefCell::default();
     static RUNNING: Cell<u32> = Cell::default();
     /// The operation that has just ended, with its answer.
-    static ANSWER: RefCell<Option<(u32, Result<Vec<u8>, String>)>> = RefCell::default();
+    static ANSWER: RefCell<Option<(u32, Answer)>> = RefCell::default();
     /// What the worker is writing into the module's memory.
     static INBOX: RefCell<Vec<u8>> = RefCell::default();
 }
@@ -30,12 +31,12 @@ mod worker {
     }
 }
 
-pub(crate) fn call(words: &[&str], data: &[u8]) -> Result<Vec<u8>, String> {
+pub(crate) fn call(words: &[&str], data: &[u8]) -> Answer {
     let words = words.join("\0");
     answer(worker::call(words.as_ptr(), words.len(), data.as_ptr(), data.len()))
 }
 
-pub(crate) async fn later(words: &[&str]) -> Result<Vec<u8>, String> {
+pub(crate) async fn later(words: &[&str]) -> Answer {
     let words = words.join("\0");
     let operation = worker::begin(RUNNING.get(), words.as_ptr(), words.len());
     std::future::poll_fn(|_| {
@@ -49,7 +50,7 @@ pub(crate) fn running_task() -> u32 {
     RUNNING.get()
 }
 
-fn answer(is_ok: bool) -> Result<Vec<u8>, String> {
+fn answer(is_ok: bool) -> Answer {
     let bytes = INBOX.take();
     if is_ok { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into_owned()) }
 }

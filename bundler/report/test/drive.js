@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { checkDetails } from "./details.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -134,6 +135,7 @@ async function drive(browser, file) {
     await visitViews(page, data, snap);
     await keepPlace(page, url);
     if (data.traces.length > 0) await findLeak(page, snap);
+    if (data.title === "every-kind") await checkDetails(page, url, snap);
     assert.equal(await page.locator("img, script").count(), 3, "a name became markup");
   } finally {
     assert.deepEqual(faults, [], file);

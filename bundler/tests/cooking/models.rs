@@ -78,8 +78,8 @@ fn images_get_the_roles_of_their_slots_and_one_in_two_roles_is_cooked_twice() {
     let cooked: Value = serde_json::from_slice(&load(&project, "flag.gltf").0).unwrap();
     let image = |slot: &Value| {
         let texture = &cooked["textures"][slot["index"].as_u64().unwrap() as usize];
-        assert_eq!(texture["source"], texture["extensions"]["KHR_texture_basisu"]["source"]);
-        &cooked["images"][texture["source"].as_u64().unwrap() as usize]
+        assert!(texture["source"].is_null() && cooked["extensionsRequired"][0] == "KHR_texture_basisu");
+        &cooked["images"][texture["extensions"]["KHR_texture_basisu"]["source"].as_u64().unwrap() as usize]
     };
     let material = &cooked["materials"][0];
     assert_eq!(

@@ -51,8 +51,8 @@ impl<'a> Document<'a> {
     }
 
     /// Lists an extension as used, and perhaps as required.
-    pub fn declare(&mut self, extension: &str, is_required: bool) {
-        for list in ["extensionsUsed"].into_iter().chain(is_required.then_some("extensionsRequired")) {
+    pub fn declare(&mut self, extension: &str) {
+        for list in ["extensionsUsed", "extensionsRequired"] {
             let mut names = items(&self.json, list).to_vec();
             names.retain(|name| name != extension);
             names.push(extension.into());

@@ -91,14 +91,15 @@ pub(crate) fn convert_images(
         let users: Vec<usize> =
             (0..textures.len()).filter(|&it| index(&textures[it]["source"]) == Some(image)).collect();
         for user in users {
-            // `source` stays, for loaders such as Bevy's that go by the image's type and know no extension for it.
             let mut texture = textures[user].clone();
             texture["source"] = place.into();
             if let Some(extension) = extension {
                 let mut extensions = texture["extensions"].as_object().cloned().unwrap_or_default();
                 extensions.insert(extension.into(), json!({"source": place}));
                 texture["extensions"] = extensions.into();
-                document.declare(extension, false);
+                // `source` may name only a PNG or a JPEG.
+                texture.as_object_mut().and_then(|texture| texture.remove("source"));
+                document.declare(extension);
             }
             if is_copy {
                 linear_copies.insert(user, textures.len());

@@ -131,10 +131,10 @@ impl Writer {
         let mut buffers = Vec::from_iter((!binary.is_empty()).then(|| json!({"byteLength": binary.len()})));
         if decoded_len > 0 {
             buffers.push(json!({"byteLength": decoded_len, "extensions": {COMPRESSION: {"fallback": true}}}));
-            document.declare(COMPRESSION, true);
+            document.declare(COMPRESSION);
         }
         if self.has_quantized_directions {
-            document.declare("KHR_mesh_quantization", true);
+            document.declare("KHR_mesh_quantization");
         }
         for (name, list) in [("accessors", self.accessors), ("bufferViews", views), ("buffers", buffers)] {
             if !list.is_empty() {

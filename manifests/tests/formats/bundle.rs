@@ -18,7 +18,7 @@ fn noise(seed: u8, len: usize) -> Vec<u8> {
 fn write(contents: &[Vec<u8>]) -> (Vec<u8>, Hash) {
     let mut bytes = Vec::new();
     let mut writer = BundleWriter::new(&Codec::default(), &mut bytes).unwrap();
-    contents.iter().for_each(|content| writer.add(CODEC, content, Hash::of(content)).unwrap());
+    contents.iter().for_each(|content| writer.add(content, Hash::of(content)).unwrap());
     let (hash, len) = writer.finish().unwrap();
     assert_eq!(len, bytes.len() as u64);
     (bytes, hash)
@@ -79,7 +79,7 @@ fn a_checked_copy_refuses_every_truncation_addition_and_changed_byte() {
 fn only_decoding_finds_a_bundle_that_was_written_with_the_wrong_content() {
     let mut bytes = Vec::new();
     let mut writer = BundleWriter::new(&Codec::default(), &mut bytes).unwrap();
-    writer.add(CODEC, b"wrong", Hash::of(b"right")).unwrap();
+    writer.add(b"wrong", Hash::of(b"right")).unwrap();
     writer.finish().unwrap();
     let check = check_of(BundleKind::Root, &[b"right".to_vec()]);
     assert!(copy(&check, &bytes).is_err());
