@@ -15,12 +15,14 @@
 
 mod bundle;
 mod checksum;
+mod codec;
+mod content_key;
 mod error;
 mod folder;
 pub mod godot;
 mod hash;
 mod header;
-mod key;
+mod key_text;
 pub mod limits;
 mod manifest;
 mod name;
@@ -28,9 +30,10 @@ mod single_file;
 #[cfg(feature = "site")]
 pub mod site;
 
+pub use content_key::{ContentKey, KeyId};
 pub use error::{Cause, Error};
 pub use hash::Hash;
-pub use key::{ContentKey, KeyError, KeyId};
+pub use key_text::KeyError;
 pub use manifest::{Asset, Bundle, BundleKind, Manifest};
 pub use name::{fold_case, nfc};
 
@@ -38,10 +41,8 @@ pub use name::{fold_case, nfc};
 ///
 /// **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
 pub mod format {
-    pub use crate::bundle::{
-        BundleCheck, BundleIndex, BundleWriter, Codec, Compression, CopyError, Decoded, Encoded, Entry, Frame,
-        MAX_FRAME, chunks, each_chunk, file_name, read_range,
-    };
+    pub use crate::bundle::{BundleCheck, BundleIndex, BundleWriter, CopyError, file_name, read_range};
+    pub use crate::codec::{Codec, Compression, Decoded, Encoded, Entry, Frame, MAX_FRAME, chunks, each_chunk};
     pub use crate::folder::{
         Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
     };

@@ -48,7 +48,7 @@ export function showFindings(main) {
     return bundle && !assetAt.has(name) ? bundleLink(bundle) : named(name);
   };
   const verdictCells = (/** @type {Data["budgets"][0]} */ { passed, sentence, contributors }) => [
-    el("div", {}, sentence, ...contributors.map(([amount, name]) => el("div", {}, `↳ ${amount} `, contributor(name)))),
+    el("div", {}, prose(sentence), ...contributors.map(([amount, name]) => el("div", {}, `↳ ${amount} `, contributor(name)))),
     el("b", { class: passed ? "passed" : "failed" }, passed ? "ok" : "over"),
   ];
   main.append(table("Budgets", data.budgets, verdictCells));

@@ -50,7 +50,7 @@ impl<'a> Document<'a> {
         Ok(glb)
     }
 
-    /// Lists an extension as used, and perhaps as required.
+    /// Lists an extension as used and required.
     pub fn declare(&mut self, extension: &str) {
         for list in ["extensionsUsed", "extensionsRequired"] {
             let mut names = items(&self.json, list).to_vec();

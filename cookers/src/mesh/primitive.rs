@@ -1,6 +1,7 @@
 //! Gives each primitive its own vertices: each distinct one once, in the order that the GPU will ask for them.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -56,8 +57,8 @@ pub(super) fn rewrite_all(
             };
             for (name, slot) in sets.iter_mut().filter_map(Value::as_object_mut).flatten() {
                 let key = (index(slot), name.as_str(), is_target || has_more_weights && name.starts_with("WEIGHTS"));
-                if !prepared.contains_key(&key) {
-                    prepared.insert(key, Rc::new(prepare(source.stream(slot)?, name, key.2, grid, options).aligned()));
+                if let Entry::Vacant(place) = prepared.entry(key) {
+                    place.insert(Rc::new(prepare(source.stream(slot)?, name, key.2, grid, options).aligned()));
                 }
                 attributes.push(Attribute { name, slot, stream: prepared[&key].clone() });
             }

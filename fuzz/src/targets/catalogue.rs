@@ -27,7 +27,8 @@ fn seeds() -> Vec<Vec<u8>> {
     let packed = BUILD.manifest().bundles().filter(|bundle| bundle.kind() != BundleKind::Raw);
     let seeds = packed.map(|bundle| {
         let file = BUILD.open_stored(bundle).unwrap();
-        let stored = StoredBundle::of(&Codec::default(), file.size(), |range| file.read(range)).unwrap();
+        let stored =
+            StoredBundle::of(&baler_manifest::format::Codec::default(), file.size(), |range| file.read(range)).unwrap();
         let catalogue = Catalogue { manifest, manifest_size: manifest.size, bundles: vec![stored; bundle.index() + 1] };
         [&catalogue.to_bytes()[..], &file.read(stored.index_range()).unwrap()].concat()
     });

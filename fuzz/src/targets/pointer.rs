@@ -61,6 +61,7 @@ fn seeds() -> Vec<Vec<u8>> {
         is_partial: true,
     };
     let release = Release {
+        content_key: None,
         channel: "live".into(),
         sequence: 12,
         published: 1_800_000_000,

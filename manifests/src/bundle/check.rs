@@ -5,11 +5,9 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::chunk::MAX_FRAME;
-use super::codec::Codec;
-use super::frame::Frame;
 use super::index::BundleIndex;
 use super::layout::header;
+use crate::codec::{Codec, Frame, MAX_FRAME};
 use crate::error::{Cause, Error};
 use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};

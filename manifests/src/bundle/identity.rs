@@ -1,6 +1,6 @@
 //! A bundle's content hash and its file name.
 
-use super::codec::Codec;
+use crate::codec::Codec;
 use crate::hash::{Hash, Hasher};
 use crate::manifest::BundleKind;
 

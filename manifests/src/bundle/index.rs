@@ -5,13 +5,11 @@ use std::ops::Range;
 
 use zerocopy::FromBytes;
 
-use super::chunk::MAX_FRAME;
-use super::codec::Codec;
-use super::frame::Frame;
 use super::layout::{Footer, FrameRecord, header};
 use crate::checksum::crc32;
+use crate::codec::{Codec, Entry, Frame, MAX_FRAME};
+use crate::content_key::Purpose;
 use crate::header::Header;
-use crate::key::Purpose;
 use crate::{Cause, Hash};
 
 const BROKEN: &str = "it is truncated, or its index is altered";
@@ -26,10 +24,6 @@ pub struct BundleIndex {
     /// Each entry's first frame, and then the number of frames.
     starts: Vec<u32>,
 }
-
-/// One content in a bundle: one frame or more, which follow each other in the file.
-#[derive(Debug, Clone, Copy)]
-pub struct Entry<'a>(&'a [Frame]);
 
 impl BundleIndex {
     /// Reads and checks the header, footer and index of a bundle of `len` bytes. `read` gives a range of it.
@@ -127,25 +121,4 @@ fn broken() -> Cause {
 fn checksum(tail: &[u8]) -> u32 {
     let (body, end) = tail.split_last_chunk().unwrap_or((tail, &[0; 4]));
     crc32(body).rotate_left(1) ^ u32::from_le_bytes(*end)
-}
-
-impl<'a> Entry<'a> {
-    /// Its frames, in order. There is at least one.
-    pub fn frames(self) -> &'a [Frame] {
-        self.0
-    }
-
-    /// Its length when decoded.
-    pub fn size(self) -> u64 {
-        self.last().plain_offset + u64::from(self.last().plain_len)
-    }
-
-    /// Its bytes in the bundle.
-    pub fn range(self) -> Range<u64> {
-        self.0[0].offset..self.last().range().end
-    }
-
-    fn last(self) -> &'a Frame {
-        &self.0[self.0.len() - 1]
-    }
 }

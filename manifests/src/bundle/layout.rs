@@ -3,7 +3,7 @@
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::codec::Codec;
+use crate::codec::Codec;
 use crate::header::Header;
 
 /// A bundle without a key keeps version 1, which every release reads.

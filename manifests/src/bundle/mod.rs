@@ -4,22 +4,14 @@
 //! the manifest gives each asset's entry.
 
 mod check;
-mod chunk;
-mod codec;
-mod compression;
-mod frame;
 mod identity;
 mod index;
 mod layout;
 mod writer;
 
 pub use check::{BundleCheck, CopyError, read_range};
-pub use chunk::{MAX_FRAME, chunks, each_chunk};
-pub use codec::{Codec, Decoded};
-pub use compression::Compression;
-pub use frame::{Encoded, Frame};
 pub use identity::file_name;
-pub use index::{BundleIndex, Entry};
+pub use index::BundleIndex;
 #[cfg(feature = "site")]
 pub(crate) use layout::header;
 pub use writer::BundleWriter;

@@ -4,15 +4,13 @@ use std::io::{self, Write};
 
 use zerocopy::IntoBytes;
 
-use super::chunk::{MAX_FRAME, chunks, each_chunk};
-use super::codec::Codec;
-use super::frame::Encoded;
 use super::layout::{Footer, FrameRecord, header};
 use crate::checksum::crc32;
+use crate::codec::{Codec, Encoded, MAX_FRAME, chunks, each_chunk};
+use crate::content_key::Purpose;
 use crate::hash::content_hash;
 use crate::hash::{Hash, Hasher};
 use crate::header::Header;
-use crate::key::Purpose;
 
 /// Takes each distinct content of a bundle once, in the order of its assets' paths.
 pub struct BundleWriter<W: Write> {

@@ -6,7 +6,7 @@ use super::lists::{Lists, encode_strings};
 use super::relation::NameTable;
 use super::sections::{self, AssetRecord, BundleRecord, Check, Sections};
 use super::{BundleKind, Manifest};
-use crate::bundle::Codec;
+use crate::codec::Codec;
 use crate::hash::content_hash;
 use crate::{Cause, Hash, limits};
 

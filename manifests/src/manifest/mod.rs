@@ -21,8 +21,8 @@ pub(crate) use sections::Check;
 use sections::{AssetRecord, BundleRecord, Sections};
 use zerocopy::FromBytes;
 
-use crate::bundle::Codec;
-use crate::key::{ContentKey, Purpose};
+use crate::codec::Codec;
+use crate::content_key::{ContentKey, Purpose};
 use crate::name::{clean_name, fold_case};
 use crate::{Cause, Hash, limits};
 

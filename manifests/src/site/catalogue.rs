@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::numbers::{Reader, Writer, repeat};
 use super::{Blob, Kind, Release};
-use crate::bundle::{BundleIndex, Codec};
+use crate::bundle::BundleIndex;
+use crate::codec::Codec;
 use crate::header::Header;
 use crate::manifest::Check;
 use crate::{Bundle, Cause, ContentKey, Manifest, limits};

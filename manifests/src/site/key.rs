@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 
-use crate::key::{KeyError, PUBLIC, SECRET, read, spell, to_hex};
+use crate::key_text::{KeyError, PUBLIC, SECRET, read, spell, to_hex};
 
 /// Checks releases. It prints as, and parses from, the text of a `.pub` file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

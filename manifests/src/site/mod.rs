@@ -24,4 +24,4 @@ pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Ste
 pub use release::{Release, SignedRelease, channel_file, check_channel};
 pub use release_info::ReleaseInfo;
 
-pub use crate::key::KeyError;
+pub use crate::key_text::KeyError;

@@ -2,8 +2,8 @@
 
 use super::lines::{lines, values};
 use super::{Blob, Catalogue, Patch, PublicKey, SecretKey};
-use crate::bundle::Codec;
-use crate::key::from_hex;
+use crate::codec::Codec;
+use crate::key_text::from_hex;
 use crate::{Cause, ContentKey, Hash, KeyId};
 
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::{Span, Step, Target, Window};
 use crate::Cause;
-use crate::bundle::{Codec, MAX_FRAME};
+use crate::codec::{Codec, MAX_FRAME};
 
 /// What a patch is applied to.
 pub trait Materials {

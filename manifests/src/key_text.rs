@@ -1,7 +1,8 @@
 //! A key as one line of text: a prefix that says its kind, its bytes in hex, and a checksum.
 
-use crate::checksum::crc32;
 use std::fmt::Write;
+
+use crate::checksum::crc32;
 
 pub(crate) const PUBLIC: &str = "baler-public-";
 pub(crate) const SECRET: &str = "baler-secret-";

@@ -1,17 +1,22 @@
 //! Turns plain bytes into frames and back.
 
+mod chunk;
+mod compression;
+mod frame;
+
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
 
-use super::compression::{self, Compression};
-use super::frame::{Encoded, Frame};
-use super::index::Entry;
+pub use chunk::{MAX_FRAME, chunks, each_chunk};
+pub use compression::Compression;
+pub use frame::{Encoded, Entry, Frame};
+
+use crate::content_key::{ContentKey, Purpose, TAG_LEN};
 use crate::error::Cause;
 use crate::hash::{Hash, Hasher};
 use crate::header::Header;
-use crate::key::{ContentKey, Purpose, TAG_LEN};
 
 /// Starts an encrypted file that is neither a manifest nor a bundle.
 const RECORD_HEADER: Header = Header { magic: *b"BALERENC", version: 1, kind: "encrypted record" };

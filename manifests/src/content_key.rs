@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use aes_gcm_siv::{AeadInOut, Aes256GcmSiv, KeyInit};
 
-use super::text::{CONTENT, KeyError, from_hex, read, spell, to_hex};
 use crate::header::Header;
+use crate::key_text::{CONTENT, KeyError, from_hex, read, spell, to_hex};
 use crate::{Cause, Hash};
 
 /// Encrypting adds this many bytes.

@@ -9,9 +9,9 @@ use crate::hash::Hash;
 
 /// A frame that is ready to be written.
 pub struct Encoded<'a> {
-    pub(super) stored: Cow<'a, [u8]>,
-    pub(super) plain_len: u32,
-    pub(super) crc: u32,
+    pub(crate) stored: Cow<'a, [u8]>,
+    pub(crate) plain_len: u32,
+    pub(crate) crc: u32,
 }
 
 impl<'a> Encoded<'a> {
@@ -34,7 +34,7 @@ pub struct Frame {
     pub plain_len: u32,
     /// The hash of its plain bytes, if it is one of several. An only frame has its asset's hash.
     pub chunk_hash: Option<Hash>,
-    pub(super) crc: u32,
+    pub(crate) crc: u32,
 }
 
 impl Frame {
@@ -54,5 +54,30 @@ impl Frame {
         let whole = stored.len() == self.stored_len as usize && frame.crc == self.crc;
         Cause::unless(whole, "a frame does not match its checksum")?;
         Ok(frame)
+    }
+}
+
+/// One content in a bundle: one frame or more, which follow each other in the file.
+#[derive(Debug, Clone, Copy)]
+pub struct Entry<'a>(pub(crate) &'a [Frame]);
+
+impl<'a> Entry<'a> {
+    /// Its frames, in order. There is at least one.
+    pub fn frames(self) -> &'a [Frame] {
+        self.0
+    }
+
+    /// Its length when decoded.
+    pub fn size(self) -> u64 {
+        self.last().plain_offset + u64::from(self.last().plain_len)
+    }
+
+    /// Its bytes in the bundle.
+    pub fn range(self) -> Range<u64> {
+        self.0[0].offset..self.last().range().end
+    }
+
+    fn last(self) -> &'a Frame {
+        &self.0[self.0.len() - 1]
     }
 }
