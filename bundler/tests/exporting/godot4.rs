@@ -178,7 +178,9 @@ fn a_trace_has_the_paths_that_a_script_puts_together() {
     studio.release("game");
     let output = studio.game("look").env("BALER_TRACE", studio.0.beside("run.trace")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout) + &*stderr(&output), FIRST);
-    assert!(fs::read_to_string(studio.0.beside("run.trace")).unwrap().contains(r#"{"free":"cave.tscn"}"#));
+    let trace = fs::read_to_string(studio.0.beside("run.trace")).unwrap();
+    assert!(trace.contains(r#"{"free":"cave.tscn"}"#));
+    assert!(trace.contains(r#"{"load":["main.gd","#), "what the first scene needs is missing: {trace}");
 
     studio.baler("build project -o out --trace run.trace");
     let manifest = baler::Manifest::open(studio.0.out()).unwrap();

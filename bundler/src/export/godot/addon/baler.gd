@@ -34,19 +34,21 @@ var _trace: ResourceFormatLoader
 
 func _init() -> void:
 	process_mode = Node.PROCESS_MODE_ALWAYS
+	_mount_shipped()
+	# The first scene loads before any autoload enters the tree.
+	var path: String = OS.get_environment("BALER_TRACE")
+	var error: Error = OK if path == "" else trace(path)
+	if error != OK:
+		push_error("BALER_TRACE: `%s`: %s" % [path, error_string(error)])
+
+
+func _mount_shipped() -> void:
 	var folder: String = OS.get_executable_path().get_base_dir().path_join("baler_packs")
 	if _native.is_valid() or OS.has_feature("editor") or not DirAccess.dir_exists_absolute(folder):
 		return
 	for file: String in FileAccess.get_file_as_string(folder + "/packs.txt").split("\n", false):
 		if not ProjectSettings.load_resource_pack(folder.path_join(file)):
 			push_error("Baler: `%s` is absent or damaged" % folder.path_join(file))
-
-
-func _enter_tree() -> void:
-	var path: String = OS.get_environment("BALER_TRACE")
-	var error: Error = OK if path == "" else trace(path)
-	if error != OK:
-		push_error("BALER_TRACE: `%s`: %s" % [path, error_string(error)])
 
 
 func _exit_tree() -> void:
@@ -93,7 +95,7 @@ func trace(path: String) -> Error:
 	var error: Error = recorder.start(path)
 	if error == OK:
 		_trace = recorder
-		get_tree().process_frame.connect(_trace.note_freed)
+		(Engine.get_main_loop() as SceneTree).process_frame.connect(_trace.note_freed)
 	return error
 
 

@@ -67,11 +67,16 @@ func _recognize_path(asked: String, _type: StringName) -> bool:
 	return false
 
 
+## It also records what is in memory already, such as what earlier autoloads have loaded.
 func _find_sources(folder: String) -> void:
 	for name: String in DirAccess.get_files_at(folder):
-		if name.get_extension() == "remap":
-			var source: String = folder.path_join(name.get_basename())
-			_sources[_target(source + ".remap", source)] = source
+		var is_sidecar: bool = name.get_extension() in ["remap", "import"]
+		var source: String = folder.path_join(name.get_basename() if is_sidecar else name)
+		var asked: String = _target(source + ".remap", source)
+		if asked != source:
+			_sources[asked] = source
+		if ResourceLoader.has_cached(source):
+			_recognize_path(asked, &"")
 	for name: String in DirAccess.get_directories_at(folder):
 		_find_sources(folder.path_join(name))
 
