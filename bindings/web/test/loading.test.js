@@ -288,3 +288,37 @@ test("a trace shapes a build, and `baler serve` shows it while the game runs", a
   studio.baler("build project -o www/out --trace live.trace");
   assert.deepEqual(await page.evaluate(async () => (await open("out/")).labelled("two")), ["two.level"]);
 });
+
+test("one asset of a large bundle costs its range, is kept, and a need for more fetches the bundle", async (t) => {
+  const studio = await Studio.start(t);
+  const names = Array.from({ length: 20 }, (_, number) => `${number + 10}.bin`);
+  for (const name of names) studio.write(`project/${name}`, noise(name, 40_000));
+  studio.publish();
+  /** Gives the bytes of bundles that it took. */
+  const load = async (browser, some) => {
+    const page = await studio.tab(browser);
+    const hashes = await page.evaluate(async (some) => {
+      const game = await open("site/", { publicKey: key });
+      await game.update();
+      return Promise.all(some.map(async (name) => sha((await game.load(name)).bytes)));
+    }, some);
+    assert.deepEqual(hashes, some.map((name) => sha(noise(name, 40_000))));
+    await stored(page, (files) => files.some((file) => file.startsWith("bundles/")));
+    return studio.taken().filter((reply) => reply.file.includes("bundles/")).reduce((sum, reply) => sum + reply.bytes, 0);
+  };
+  const browser = await studio.browser();
+  assert.ok((await load(browser, ["15.bin"])) < 41_000);
+  assert.equal(await load(browser, ["15.bin"]), 0);
+  const whole = await load(browser, ["16.bin"]);
+  assert.ok(whole > 800_000 && whole < 801_000);
+  assert.ok((await load(await studio.browser("together"), names)) < whole + 41_000);
+
+  const plain = await studio.browser("plain");
+  studio.manner = () => "no-range";
+  await load(plain, ["15.bin"]);
+  assert.equal(await load(plain, ["29.bin"]), 0);
+
+  const page = await studio.tab(await studio.browser("damaged"));
+  studio.manner = (file) => file.includes("bundles/") && "flip";
+  assert.equal(await page.evaluate(async () => (await open("site/", { publicKey: key })).load("20.bin").catch((error) => error.kind)), "Damaged");
+});

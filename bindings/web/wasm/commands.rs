@@ -42,10 +42,15 @@ pub(crate) async fn run(words: &[&str]) -> Result<Vec<u8>, Failure> {
             Outcome::Current => vec![],
             Outcome::NeedsNewerGame => vec!["needs-newer-game".to_owned()],
         },
-        [command @ ("prepare" | "fetch"), plan, place] => {
+        [command @ ("prepare" | "fetch"), plan, place, ref only @ ..] => {
             let ((origin, version), info) = STATE.with_borrow(|state| state.find(plan, place))?;
             match (command, &version.release) {
-                ("fetch", _) => origin.fetch(&version, info.asset().bundle()).await?,
+                ("fetch", _) => {
+                    let find = |place: &&str| STATE.with_borrow(|state| Ok(state.find(plan, place)?.1));
+                    let only = only.iter().map(find).collect::<Result<Vec<_>, Failure>>()?;
+                    let only: Vec<_> = only.iter().map(AssetInfo::asset).collect();
+                    origin.fetch(&version, info.asset().bundle(), &only).await?;
+                }
                 (_, Some(release)) => release.prepare().await?,
                 (_, None) => {}
             }

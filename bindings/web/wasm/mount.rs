@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baler_loader::manifest::format::{POINTER_FILE, Pointer};
-use baler_loader::manifest::{Bundle, ContentKey, limits};
+use baler_loader::manifest::{Asset, Bundle, ContentKey, limits};
 use baler_loader::update::hosted::{Host, HostSource, HostedRelease, HostedUpdater, Outcome, Reply};
 use baler_loader::{Build, SingleFileSource, Source};
 
@@ -82,9 +82,9 @@ impl Origin {
         Ok(Outcome::Current)
     }
 
-    pub async fn fetch(&self, version: &Version, bundle: Bundle<'_>) -> Result<(), Failure> {
+    pub async fn fetch(&self, version: &Version, bundle: Bundle<'_>, only: &[Asset<'_>]) -> Result<(), Failure> {
         match &version.release {
-            Some(release) => Ok(release.fetch(bundle, &monitor()).await?),
+            Some(release) => Ok(release.fetch(bundle, only, &monitor()).await?),
             None => self.copy(&version.build.bundle_file(bundle)).await,
         }
     }

@@ -160,6 +160,10 @@ impl Build {
         self.0.single_file.as_deref().or(self.0.source.folder())
     }
 
+    pub(crate) fn opens_at_once(&self) -> usize {
+        self.0.source.opens_at_once()
+    }
+
     /// Differs between any two builds that are open at once.
     pub(crate) fn id(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

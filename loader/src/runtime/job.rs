@@ -9,7 +9,8 @@ use super::content::Content;
 use super::garbage::Batch;
 use super::graph::{BundleId, NodeId};
 use crate::build::{ReadMode, Reading};
-use crate::{BundleReader, Error, ErrorKind};
+use crate::internal::in_parallel;
+use crate::{AssetInfo, BundleReader, Error, ErrorKind};
 
 #[allow(clippy::large_enum_variant, reason = "a job lives on the stack, and freeing must not allocate")]
 pub(super) enum Job {
@@ -24,6 +25,8 @@ pub(super) struct ReadJob {
     pub content: Arc<Content>,
     /// `None` if this job is to open the bundle.
     pub reader: Option<BundleReader>,
+    /// Further bundles that it opens, beside its own.
+    pub ahead: Vec<(BundleId, AssetInfo)>,
     pub reading: Option<Box<Reading>>,
     pub mode: ReadMode,
     /// How often parked reads had been resumed when it began.
@@ -42,6 +45,7 @@ pub(super) enum Outcome {
         node: NodeId,
         /// If the job was to open the bundle, what came of that.
         opened: Option<(BundleId, Option<BundleReader>)>,
+        ahead: Vec<(BundleId, Option<BundleReader>)>,
         result: ReadResult,
     },
     /// With the size of the value.
@@ -67,9 +71,11 @@ impl Job {
 impl ReadJob {
     fn run(mut self) -> Outcome {
         let opens = self.reader.is_none();
-        let result = catch_unwind(AssertUnwindSafe(|| self.step())).unwrap_or_else(|panic| {
-            Err(Error::panicked(ErrorKind::Io, "the source", &*panic).in_asset(self.content.asset()))
-        });
+        let mut ahead: Vec<_> = self.ahead.iter().map(|&(bundle, _)| (bundle, None)).collect();
+        let result = catch_unwind(AssertUnwindSafe(|| self.open_all(&mut ahead).and_then(|()| self.step())))
+            .unwrap_or_else(|panic| {
+                Err(Error::panicked(ErrorKind::Io, "the source", &*panic).in_asset(self.content.asset()))
+            });
         let result = match result {
             Ok(()) => self.reading.map_or(ReadResult::Done, ReadResult::Unfinished),
             Err(error) if error.kind() == ErrorKind::NotReady => {
@@ -77,7 +83,23 @@ impl ReadJob {
             }
             Err(error) => ReadResult::Failed(error),
         };
-        Outcome::Read { node: self.node, opened: opens.then_some((self.bundle, self.reader)), result }
+        Outcome::Read { node: self.node, opened: opens.then_some((self.bundle, self.reader)), ahead, result }
+    }
+
+    /// One of the others that fails stays closed, and fails again when its turn comes.
+    fn open_all(&mut self, ahead: &mut [(BundleId, Option<BundleReader>)]) -> Result<(), Error> {
+        if ahead.is_empty() {
+            return Ok(());
+        }
+        let own = &self.content.info;
+        let all: Vec<_> = [own].into_iter().chain(self.ahead.iter().map(|(_, info)| info)).collect();
+        let mut opened = in_parallel(&all, own.build().opens_at_once(), |info| match info.open_bundle() {
+            Err(error) if std::ptr::eq(*info, own) => Err(error),
+            result => Ok(result.ok()),
+        })?;
+        ahead.iter_mut().zip(opened.drain(1..)).for_each(|(slot, reader)| slot.1 = reader);
+        self.reader = opened.pop().flatten();
+        Ok(())
     }
 
     /// Leaves what is still to do in `self.reading`.

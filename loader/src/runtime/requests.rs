@@ -12,13 +12,13 @@ use baler_common::internal::Arena;
 
 use super::events::Event;
 use super::garbage::Item;
-use super::graph::{BundleFile, Graph, Node, NodeId, Read, Site, Target};
+use super::graph::{BundleFile, BundleId, Graph, Node, NodeId, Read, Site, Target};
 use super::graph::{TicketId, TicketKey};
 use super::job::{Job, Outcome, ReadJob, ReadResult};
 use super::{Decoder, Decoders};
 use crate::build::ReadMode;
 use crate::trace::Record;
-use crate::{Error, Progress, Status};
+use crate::{AssetInfo, Error, Progress, Status};
 
 /// The most urgent sorts first: by priority, then by age.
 type Rank = (Reverse<i32>, u64);
@@ -42,6 +42,11 @@ pub(crate) struct Ticket {
     /// The size of the asset that a decoder is at work on.
     decoding: Option<u64>,
 }
+
+/// One step opens no more bundles than this beside its own, so that a request that is cancelled soon stops downloading.
+const BUNDLES_AHEAD: usize = 31;
+/// It looks for them among so many assets, since it holds the lock meanwhile.
+const ASSETS_AHEAD: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Requests {
@@ -256,8 +261,8 @@ impl Requests {
                     }
                 }
             }
-            Outcome::Read { node, opened, result } => {
-                if let Some((bundle, reader)) = opened {
+            Outcome::Read { node, opened, ahead, result } => {
+                for (bundle, reader) in opened.into_iter().chain(ahead) {
                     match (graph.bundles.resident.get_mut(bundle), reader) {
                         (Some(bundle), reader) => bundle.file = reader.map_or(BundleFile::Closed, BundleFile::Open),
                         (None, Some(reader)) => graph.garbage.push_bundle(reader),
@@ -404,9 +409,24 @@ impl Ticket {
                         *file = BundleFile::Opening;
                     }
                     let (bundle, content) = (node.bundle, node.content.clone());
-                    return Some(ReadJob { node: id, bundle, content, reader, reading, mode, resumes });
+                    let looks_ahead = reader.is_none() && content.info.build().opens_at_once() > 1;
+                    let ahead = if looks_ahead { self.claim_next_bundles(graph) } else { Vec::new() };
+                    return Some(ReadJob { node: id, bundle, content, reader, ahead, reading, mode, resumes });
                 }
             }
         }
+    }
+
+    /// The closed bundles that come next, each with one of its assets. They are marked as opening.
+    fn claim_next_bundles(&self, graph: &mut Graph) -> Vec<(BundleId, AssetInfo)> {
+        let claim = |&id: &NodeId| {
+            let node = &graph.nodes[id];
+            let file = &mut graph.bundles.resident[node.bundle].file;
+            matches!(file, BundleFile::Closed).then(|| {
+                *file = BundleFile::Opening;
+                (node.bundle, node.content.info.clone())
+            })
+        };
+        self.to_read.iter().take(ASSETS_AHEAD).filter_map(claim).take(BUNDLES_AHEAD).collect()
     }
 }

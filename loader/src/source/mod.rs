@@ -31,6 +31,12 @@ pub trait Source: Send + Sync + 'static {
         self.open(file)
     }
 
+    /// How many bundles one load may open side by side. A source that downloads them gives more than 1, so that a
+    /// level does not wait a round trip for each.
+    fn opens_at_once(&self) -> usize {
+        1
+    }
+
     /// The output folder on disk, if there is one. The pointer and manifest are then read from there, and the build
     /// is marked as in use, so that no rebuild or update deletes its files.
     fn folder(&self) -> Option<&Path> {

@@ -1,5 +1,6 @@
 //! The loader, through its public interface.
 
+mod ahead;
 mod allocation;
 mod counts;
 mod damage;

@@ -36,6 +36,8 @@ export class Loading {
   readonly #fetches = new Fetches(() => this.wasm.stores.forEach((store) => store.clearScratch()));
   /** For each mount, the fetch of its catalogue that is under way. */
   readonly #preparing = new Map<string, Promise<unknown>>();
+  /** The mounts whose hosts answer a request for a range with the whole file. */
+  readonly #ignoreRanges = new Set<string>();
   #count = 0;
 
   constructor(readonly wasm: Wasm) {}
@@ -76,7 +78,7 @@ export class Loading {
         tell({ progress: { done, total } });
       };
       const readAll = (): News["assets"] => own.map((place) => [place, this.#readAsset(number, place)]);
-      tell({ assets: await this.#withBundle(number, own[0], { priority, signal, count, size }, readAll) });
+      tell({ assets: await this.#withBundle(number, own, { priority, signal, count, size }, readAll) });
       count(1);
     };
     try {
@@ -93,7 +95,7 @@ export class Loading {
     const plan = this.#plan(number);
     let piece = new Uint8Array();
     try {
-      if (!plan.isStreaming) await this.#withBundle(number, 0, { priority: 0, signal, count: () => undefined, size: 0 }, () => this.wasm.now(["start", number, 0]));
+      if (!plan.isStreaming) await this.#withBundle(number, [0], { priority: 0, signal, count: () => undefined, size: 0 }, () => this.wasm.now(["start", number, 0]));
       plan.isStreaming = true;
       this.wasm.now(["piece", number], (bytes) => (piece = bytes.slice()));
       return piece;
@@ -112,31 +114,51 @@ export class Loading {
     if (--plan.users === 0) this.wasm.now(["forget", number]);
   }
 
-  /** Calls `use` once the bundle is here. A stored one that fails is damaged, evicted or swept, and is fetched again. */
-  async #withBundle<T>(number: number, place: number, watch: Need, use: () => T): Promise<T> {
-    const plan = this.#plan(number);
-    const { mount, file, bundleSize } = plan.assets[place];
+  /** Calls `use` once its assets are here. A stored file that fails is damaged, evicted or swept, and is fetched again. */
+  async #withBundle<T>(number: number, places: number[], need: Need, use: () => T): Promise<T> {
+    const { mount, file, bundleSize } = this.#plan(number).assets[places[0]];
     const store = this.wasm.stores.get(mount);
     if (file === "" || !store) return use();
-    if (await store.ready(file)) {
-      watch.signal.throwIfAborted();
+    const useStored = async (path: string): Promise<[T] | undefined> => {
+      if (!(await store.ready(path))) return undefined;
+      need.signal.throwIfAborted();
       try {
-        return watch.size * 4 >= bundleSize ? await store.withWhole(file, use) : use();
+        return [need.size * 4 >= bundleSize ? await store.withWhole(path, use) : use()];
       } catch (error) {
         if (!(error instanceof BalerError && ["Io", "Damaged"].includes(error.kind))) throw error;
         this.wasm.now(["close", number]);
         store.remove(file);
       }
+    };
+    const excerpt = `${file}.excerpt`;
+    let used = (await useStored(file)) ?? (await useStored(excerpt));
+    // Only the first load of a bundle may take an excerpt. A second that needs more of it shows that the rest will follow.
+    if (!used && !this.#ignoreRanges.has(mount) && !(await store.ready(excerpt))) {
+      await this.#fetch(number, places[0], places, need);
+      used = (await useStored(file)) ?? (await useStored(excerpt));
     }
-    const fetch = async (signal: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
+    if (used) return used[0];
+    await this.#fetch(number, places[0], [], need);
+    return use();
+  }
+
+  /** Fetches the bundle of the asset at `place`, or perhaps `only` some of it. */
+  async #fetch(number: number, place: number, only: number[], need: Need): Promise<void> {
+    const plan = this.#plan(number);
+    const { mount, file, bundleSize } = plan.assets[place];
+    const work = async (outer: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
       const preparing = this.#preparing.get(mount) ?? this.wasm.run(["prepare", number, place]).finally(() => this.#preparing.delete(mount));
       this.#preparing.set(mount, preparing);
       await preparing;
-      await this.wasm.run(["fetch", number, place], { signal, priority, onProgress: ({ done }) => report(done / (bundleSize + 1)) });
+      const useless = new AbortController();
+      const onRangeIgnored = only.length > 0 ? (): void => (this.#ignoreRanges.add(mount), useless.abort()) : undefined;
+      const options = { signal: AbortSignal.any([outer, useless.signal]), priority, onRangeIgnored };
+      await this.wasm.run(["fetch", number, place, ...only], { ...options, onProgress: ({ done }) => report(done / (bundleSize + 1)) }).catch((error) => {
+        if (!useless.signal.aborted) throw error;
+      });
     };
     plan.users += 1;
-    await this.#fetches.join(mount + file, fetch, watch.priority, watch.signal, watch.count).finally(() => this.#leave(number, plan));
-    return use();
+    await this.#fetches.join(`${mount} ${file} ${only.length > 0}`, work, need.priority, need.signal, need.count).finally(() => this.#leave(number, plan));
   }
 
   #readAsset(number: number, place: number): Uint8Array<ArrayBuffer> {

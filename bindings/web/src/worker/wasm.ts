@@ -17,6 +17,8 @@ export interface TaskOptions {
   signal?: AbortSignal;
   priority?: number;
   onProgress?: (progress: Progress) => void;
+  /** Called when a server answers a request for a range with the whole file. */
+  onRangeIgnored?: () => void;
 }
 
 interface Task extends TaskOptions {
@@ -130,6 +132,8 @@ export class Wasm {
         const [number, download] = [String(++this.#count), new Download()];
         task.downloads.add(download);
         const response = await download.start(url, range, task.priority ?? 0, store.isStored);
+        if (range && response.status === 200) task.onRangeIgnored?.();
+        if (task.signal?.aborted) return;
         this.#downloads.set(number, download);
         return [number, response.status, response.headers.get("retry-after") ?? ""].join("\0");
       }

@@ -62,6 +62,10 @@ impl Source for InstallSource {
         Err(io::Error::other("it is deleted as soon as it is downloaded"))
     }
 
+    fn opens_at_once(&self) -> usize {
+        self.on_demand.as_ref().map_or(1, |_| self.context.platform.connections)
+    }
+
     fn folder(&self) -> Option<&Path> {
         Some(self.context.platform.folder.path())
     }

@@ -8,6 +8,8 @@ mod check;
 mod context;
 mod demand;
 mod download;
+#[cfg(feature = "update-hosted")]
+mod excerpt;
 mod hosts;
 mod inventory;
 pub(super) mod layout;
@@ -22,6 +24,8 @@ pub(super) use check::{Verdict, check_release, fetch_release};
 pub(super) use context::Context;
 pub(super) use demand::{fetch_bundle, route_on_demand};
 pub(super) use download::download;
+#[cfg(feature = "update-hosted")]
+pub(super) use excerpt::{fetch_excerpt, open_excerpt};
 pub(super) use hosts::Hosts;
 pub(super) use inventory::Scrutiny;
 #[cfg(feature = "update")]

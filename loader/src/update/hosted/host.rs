@@ -5,11 +5,17 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use baler_manifest::Bundle;
+
 use crate::update::Request;
+use crate::update::core::open_excerpt;
 use crate::{Bytes, Source, SourceFile};
 
 /// A file up to this size is read in one call, since each call to the host is slow.
 const WHOLE_SIZE: u64 = 4 << 20;
+
+/// Follows a bundle's file in the name of its excerpt.
+pub(super) const EXCERPT: &str = ".excerpt";
 
 /// One folder of files, which answers at once, and a network and a clock, which answer later.
 pub trait Host: Send + Sync + 'static {
@@ -60,5 +66,18 @@ impl<H: Host> Source for HostSource<H> {
         }
         let (host, file) = (self.0.clone(), file.to_owned());
         Ok(SourceFile::from_reader(size, move |range| host.read(&file, range)))
+    }
+}
+
+/// The same, where an excerpt stands in for a bundle that is not here. Updates must not take one for the bundle.
+pub(super) struct WithExcerpts<H>(pub HostSource<H>);
+
+impl<H: Host> Source for WithExcerpts<H> {
+    fn open(&self, file: &str) -> io::Result<SourceFile> {
+        self.0.open(file)
+    }
+
+    fn open_bundle(&self, bundle: Bundle<'_>, file: &str) -> io::Result<SourceFile> {
+        self.open(file).or_else(|_| open_excerpt(bundle, self.open(&[file, EXCERPT].concat())?))
     }
 }

@@ -11,7 +11,7 @@ use baler_manifest::{ContentKey, Manifest};
 use bytes::Buf;
 use foldhash::HashSet;
 
-use super::host::{Host, HostSource, Reply};
+use super::host::{EXCERPT, Host, HostSource, Reply};
 use crate::update::core::{Body, Network, Scheduler, Storage, Transaction, layout};
 use crate::update::{Error, Monitor, Reason, Request, Response, Result};
 use crate::{Build, Bytes, Source, SourceFile};
@@ -171,7 +171,7 @@ impl<H: Host> Transaction for &Hosted<H> {
         let hash = build.manifest().hash().to_string();
         let bundles: HashSet<String> = build.manifest().bundles().map(|bundle| build.bundle_file(bundle)).collect();
         let files = ["bundles", "manifests", layout::RELEASES].into_iter().flat_map(|folder| self.list(folder));
-        let old = files.filter(|file| !bundles.contains(file) && !file.contains(&hash));
+        let old = files.filter(|file| !bundles.contains(file.trim_end_matches(EXCERPT)) && !file.contains(&hash));
         old.chain([layout::PATCHED.to_owned()]).for_each(|file| self.remove(&file));
     }
 }

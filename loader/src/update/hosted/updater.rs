@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use baler_manifest::site::{PublicKey, check_channel};
-use baler_manifest::{Bundle, ContentKey};
+use baler_manifest::{Asset, Bundle, ContentKey};
 
-use super::host::Host;
+use super::host::{EXCERPT, Host, HostSource, WithExcerpts};
 use super::platform::Hosted;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::core::{
     Context, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release, download, fetch_bundle,
-    fetch_release, layout, route_on_demand,
+    fetch_excerpt, fetch_release, layout, route_on_demand,
 };
 use crate::update::{Error, Monitor, Reason, Result, Selection};
 
@@ -65,7 +65,8 @@ impl<H: Host> HostedUpdater<H> {
     /// The installed release, without the network.
     pub fn open(&self) -> Result<HostedRelease<H>> {
         let is_usable = self.0.installed().is_some_and(|installed| installed.requires <= self.0.game_version);
-        let build = self.0.open_build().filter(|_| is_usable);
+        let source = WithExcerpts(HostSource(self.0.platform.0.clone()));
+        let build = Build::from_source_with_keys(source, &self.0.content_keys).ok().filter(|_| is_usable);
         let build = build.ok_or_else(|| Error::new("storage", Reason::NothingInstalled))?;
         Ok(HostedRelease { release: VerifiedRelease::recorded(&self.0, build.manifest().hash())?, build })
     }
@@ -100,10 +101,15 @@ impl<H: Host> HostedRelease<H> {
         self.release.catalogue(&Monitor::new()).await.map(drop)
     }
 
-    /// Downloads and checks one of its bundles.
-    pub async fn fetch(&self, bundle: Bundle<'_>, monitor: &Monitor) -> Result<()> {
+    /// Downloads and checks one of its bundles. Given `only` some of its assets, it may store just the run of frames that
+    /// has those, as `FILE.excerpt`.
+    pub async fn fetch(&self, bundle: Bundle<'_>, only: &[Asset<'_>], monitor: &Monitor) -> Result<()> {
         static FETCHES: AtomicU32 = AtomicU32::new(0);
         let (tag, nothing) = (FETCHES.fetch_add(1, Ordering::Relaxed).to_string(), LocalContent::default());
+        let excerpt = self.build.bundle_file(bundle) + EXCERPT;
+        if fetch_excerpt(&self.release, (bundle, only), (&excerpt, &tag), monitor).await? {
+            return Ok(());
+        }
         let route = route_on_demand(&self.release, (bundle, &nothing), &tag, monitor).await?;
         fetch_bundle(&self.release, (bundle, &nothing), (&route, &tag), monitor).await
     }
