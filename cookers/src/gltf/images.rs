@@ -72,8 +72,12 @@ pub(crate) fn convert_images(
     for (image, role) in roles(&mut document.json) {
         spaces.entry((image, !role.is_srgb())).or_insert(role);
     }
-    let [sources, mut textures] = ["images", "textures"].map(|list| items(&document.json, list).to_vec());
-    let (mut images, mut linear_copies) = (sources.clone(), BTreeMap::new());
+    let [sources, originals] = ["images", "textures"].map(|list| items(&document.json, list).to_vec());
+    let (mut images, mut textures, mut linear_copies) = (sources.clone(), originals.clone(), BTreeMap::new());
+    let mut users = BTreeMap::<usize, Vec<usize>>::new();
+    for (user, texture) in originals.iter().enumerate() {
+        index(&texture["source"]).into_iter().for_each(|image| users.entry(image).or_default().push(user));
+    }
     for (&(image, is_linear), &role) in &spaces {
         let Some(Converted(mut entry, format)) = convert(&sources[image], role)? else { continue };
         let (mime_type, extension) = match &*format {
@@ -88,10 +92,8 @@ pub(crate) fn convert_images(
         let place = if is_copy { images.len() } else { image };
         images.resize(images.len().max(place + 1), Value::Null);
         images[place] = entry;
-        let users: Vec<usize> =
-            (0..textures.len()).filter(|&it| index(&textures[it]["source"]) == Some(image)).collect();
-        for user in users {
-            let mut texture = textures[user].clone();
+        for &user in users.get(&image).into_iter().flatten() {
+            let mut texture = originals[user].clone();
             texture["source"] = place.into();
             if let Some(extension) = extension {
                 let mut extensions = texture["extensions"].as_object().cloned().unwrap_or_default();
