@@ -20,7 +20,7 @@ jobs:
       - run: .ci/package dist
       - if: runner.os == 'Linux'
         run: |
-          cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler -p baler-kit \
+          cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler-cookers -p baler -p baler-kit \
             -p baler-bevy -p baler-c -p baler-godot
           cp target/package/*.crate dist
       - uses: actions/upload-artifact@v4
