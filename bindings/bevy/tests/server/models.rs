@@ -39,6 +39,7 @@ fn game() -> Game {
 fn game_on(loader: &Loader) -> Game {
     let mut game = Game::new(loader);
     game.0.add_plugins((ImagePlugin::default(), MeshPlugin, GltfPlugin::default()));
+    game.0.init_asset::<bevy_world_serialization::WorldAsset>();
     game.0.register_asset_loader(ImageLoader::new(CompressedImageFormats::BC)).finish();
     game
 }
