@@ -94,6 +94,10 @@ impl Update {
         };
         match check {
             Check::UpToDate(release) => {
+                if self.shipped.is_some() && !self.dry_run {
+                    // As a game's start does, this notes that another build has shipped.
+                    updater.open()?;
+                }
                 console::say(format_args!("Up to date with {}", name(&release)));
                 print_if(self.json, &describe("up-to-date", &release, 0, 0))
             }

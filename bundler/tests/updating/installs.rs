@@ -83,4 +83,10 @@ fn commands_read_an_install_that_leans_on_the_build_that_shipped() {
     fs::rename(&shipped, project.beside("moved")).unwrap();
     assert!(project.succeeds("verify install").contains("not downloaded"));
     reads_all("--shipped moved");
+
+    fs::rename(project.beside("moved"), &shipped).unwrap();
+    game.edit("y.bin", "from the store");
+    project.builder().build(project.beside("newer")).unwrap();
+    game.updater().shipped(Build::open(project.beside("newer")).unwrap()).build().unwrap().open().unwrap();
+    assert!(!project.run("cat install y.bin").status.success(), "it shows the build that the store has replaced");
 }

@@ -13,6 +13,7 @@ use super::outcome::Check;
 use super::source::InstallSource;
 use super::sweep::sweep;
 use crate::Build;
+use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
 use crate::update::core::{Context, Scrutiny, check_release, fetch_release};
 use crate::update::error::{Error, Reason};
@@ -35,24 +36,23 @@ impl Updater {
         let Context { platform: native, game_version, content_keys: keys, .. } = &*self.context;
         let reason = match self.context.installed() {
             Some(installed) if installed.requires > *game_version => Reason::InstallNeedsGame(installed.requires),
-            Some(installed) if !self.context.has_shipped_since(&installed) => {
-                match Build::from_source_with_keys(
-                    InstallSource::new(self.context.clone(), self.on_demand.clone()),
-                    keys,
-                ) {
+            Some(installed) if self.context.has_shipped_since(&installed) => {
+                // Commands that read the install must not go on showing the build that came before.
+                _ = std::fs::remove_file(native.path(SHIPPED_LOCATION));
+                Reason::NothingInstalled
+            }
+            Some(_) => {
+                let source = InstallSource::new(self.context.clone(), self.on_demand.clone());
+                match Build::from_source_with_keys(source, keys) {
                     Ok(build) => {
-                        native
-                            .folder
-                            .try_lock(&native.disk)
-                            .iter()
-                            .flatten()
-                            .for_each(|writer| sweep(native, writer, keys));
+                        let writer = native.folder.try_lock(&native.disk);
+                        writer.iter().flatten().for_each(|writer| sweep(native, writer, keys));
                         return Ok(build);
                     }
                     Err(error) => Reason::InstallDamaged(error),
                 }
             }
-            _ => Reason::NothingInstalled,
+            None => Reason::NothingInstalled,
         };
         self.context.shipped_build().cloned().ok_or_else(|| Error::new(native.folder.path().display(), reason))
     }
