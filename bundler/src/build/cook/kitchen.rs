@@ -8,7 +8,7 @@ use baler_cookers::gltf::Survey;
 use baler_cookers::{CookError, Output};
 use rayon::prelude::*;
 
-use super::products::{Outcome, Products, output_name};
+use super::products::{Outcome, Products, converted_format, output_name};
 use super::rules::Rules;
 use super::tasks::{Planner, Task, is_model};
 use crate::build::cache::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
@@ -18,7 +18,7 @@ use crate::build::read::Sources;
 use crate::build::threads::take_turns;
 use crate::error::Error;
 use crate::report::Progress;
-use crate::scan::{MAX_SCAN_SIZE, paths};
+use crate::scan::MAX_SCAN_SIZE;
 
 /// The threads share this much. A task that needs more than its share waits, and then has them all.
 const MEMORY: u64 = 768 << 20;
@@ -175,8 +175,7 @@ impl Kitchen<'_> {
     fn scan(&self, task: &Task<'_>, key: CookKey, entry: &Entry) -> Memo {
         let outputs = entry.iter().map(|(made, bytes)| {
             let name = output_name(&task.name, made);
-            let is_converted = !made.format.is_empty() && !paths::has_extension(&name, &made.format);
-            let name = if is_converted { format!("{name}.{}", made.format) } else { name };
+            let name = converted_format(&name, made).map(|format| format!("{name}.{format}")).unwrap_or(name);
             let scans = made.size <= MAX_SCAN_SIZE && !made.digest().holds_key && self.inputs.scanners.claims(&name);
             (made.clone(), scans.then(|| self.inputs.scanners.scan(&name, bytes)))
         });

@@ -57,12 +57,17 @@ pub(super) fn output_name(first: &str, made: &Made) -> String {
     if made.suffix.is_empty() { first.to_owned() } else { paths::without_extension(first).to_owned() + &made.suffix }
 }
 
+/// An output's format, if that is not the one that `name` says.
+pub(super) fn converted_format<'a>(name: &str, made: &'a Made) -> Option<&'a str> {
+    (!made.format.is_empty() && !paths::has_extension(name, &made.format)).then_some(&made.format)
+}
+
 /// The sources whose format has changed.
 pub(super) fn shipped_images(results: &[(Task<'_>, Outcome)]) -> HashMap<FileId, Shipped> {
     let mut shipped: HashMap<FileId, Shipped> = HashMap::default();
     for (task, outcome) in results {
         let Some((made, _)) = outcome.memo().and_then(|memo| memo.outputs.first()) else { continue };
-        if !made.format.is_empty() && !paths::has_extension(task.source_name(), &made.format) {
+        if converted_format(task.source_name(), made).is_some() {
             let image =
                 shipped.entry(task.file).or_insert(Shipped { format: made.format.clone(), linear_suffix: None });
             image.linear_suffix = image.linear_suffix.or((task.name != task.source_name()).then_some(LINEAR_SUFFIX));
@@ -149,8 +154,7 @@ impl Product {
 
     /// Its format, if that is not its name's.
     pub fn converted_format(&self) -> Option<&str> {
-        let format = &*self.made()?.format;
-        (!format.is_empty() && !paths::has_extension(&self.name, format)).then_some(format)
+        converted_format(&self.name, self.made()?)
     }
 
     pub fn reshape(&self) -> Option<Reshape> {
