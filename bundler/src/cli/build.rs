@@ -33,7 +33,7 @@ pub(super) struct Build {
     /// The folder to build into
     #[arg(short, long = "output", value_name = "OUT")]
     pub out: PathBuf,
-    /// How far to merge: per-asset, in-degree, shared (the default) or compact
+    /// How far to merge: per-asset, in-degree, shared (the default), compact or web
     #[arg(long)]
     strategy: Option<Strategy>,
     /// How hard to compress: fast (the default) or release

@@ -20,6 +20,8 @@ pub enum Strategy {
     Shared,
     /// Fewer bundles than `Shared`, for a bounded amount of over-fetch.
     Compact,
+    /// As `Compact`, and all that the same labels need is joined, so that a label costs few requests.
+    Web,
 }
 
 /// How much time goes into compression. The manifest is the same under both.
@@ -69,7 +71,7 @@ macro_rules! words {
     };
 }
 
-words!(Strategy { "per-asset" => PerAsset, "in-degree" => InDegree, "shared" => Shared, "compact" => Compact });
+words!(Strategy { "per-asset" => PerAsset, "in-degree" => InDegree, "shared" => Shared, "compact" => Compact, "web" => Web });
 words!(Profile { "fast" => Fast, "release" => Release });
 words!(Unreferenced { "pack" => Pack, "skip" => Skip });
 

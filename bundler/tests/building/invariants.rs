@@ -182,13 +182,15 @@ proptest! {
         let project = spec.write();
         let reports = STRATEGIES.map(|strategy| project.builder().strategy(strategy).build(project.out()).unwrap());
         reports.iter().for_each(|report| check(&spec, &report.manifest));
-        let [per_asset, in_degree, shared, compact] = &reports;
+        let [per_asset, in_degree, shared, compact, web] = &reports;
         for report in [per_asset, in_degree, shared] {
             prop_assert_eq!((over_fetch(&report.manifest), report.over_fetch), (1.0, 1.0));
         }
         prop_assert!(over_fetch(&compact.manifest) <= 1.1);
         prop_assert!((over_fetch(&compact.manifest) - compact.over_fetch).abs() < 1e-9);
         prop_assert!(compact.bundles <= shared.bundles && in_degree.bundles <= per_asset.bundles);
+        prop_assert!(web.bundles <= shared.bundles);
+        prop_assert!(!spec.labelled.is_empty() || web.manifest.hash() == compact.manifest.hash());
         prop_assert!(spec.max_size < 1 << 20 || shared.bundles <= in_degree.bundles);
     }
 

@@ -241,6 +241,16 @@ fn compact_spends_its_allowance_on_the_cheapest_merges() {
 }
 
 #[test]
+fn web_joins_what_the_same_labels_need_and_nothing_else() {
+    let project = Project::graph("a1>m1 a2>m2 a2>t both1>m3 both2>m4 b1>m5 b1>t x>m6 y>m7");
+    let labels = "[[roots]]\ninclude = ['a?.ref', 'both*']\nlabels = 'a'\n[[roots]]\ninclude = 'b*'\nlabels = 'b'";
+    project.settings(labels);
+    assert_eq!(layout(&under(&project, Strategy::Web)), "a1 a2 m1 m2 | b1 m5 | both1 both2 m3 m4 t | m6 x | m7 y");
+    project.settings(&format!("[build]\nmax_bundle_size = 20\n{labels}"));
+    assert!(under(&project, Strategy::Web).bundles().all(|it| it.assets().count() == 1 || it.source_size() <= 20));
+}
+
+#[test]
 fn a_chain_100_000_deep_builds_under_each_strategy() {
     let project = Project::graph("0");
     for i in 0..100_000 {

@@ -20,4 +20,5 @@ mod windows;
 
 use baler::Strategy;
 
-const STRATEGIES: [Strategy; 4] = [Strategy::PerAsset, Strategy::InDegree, Strategy::Shared, Strategy::Compact];
+const STRATEGIES: [Strategy; 5] =
+    [Strategy::PerAsset, Strategy::InDegree, Strategy::Shared, Strategy::Compact, Strategy::Web];

@@ -45,7 +45,10 @@ fn a_wrong_setting_names_its_file_line_and_cause() {
         ("[build]\nstratgy = 'shared'", "line 2: unknown key `stratgy`; the nearest is `strategy`, in: stratgy ="),
         ("\n\n[Build]", "line 3: unknown key `Build`; the nearest is `build`"),
         ("[[roots]]\ninclude = 'a'\nlabel = 'x'", "line 3: unknown key `label`; the nearest is `labels`"),
-        ("[build]\nstrategy = 'tight'", "line 2: `tight` is not one of `per-asset`, `in-degree`, `shared`, `compact`"),
+        (
+            "[build]\nstrategy = 'tight'",
+            "line 2: `tight` is not one of `per-asset`, `in-degree`, `shared`, `compact`, `web`",
+        ),
         ("[build]\nmax_bundle_size = '1,5 MB'", "line 2: the comma in `1,5 MB` is ambiguous"),
         ("[build]\nmax_bundle_size = '2 M'", "line 2: `m` is not a unit of size"),
         ("[build]\nmax_bundle_size = 0", "line 2: a size must be at least 1 byte"),

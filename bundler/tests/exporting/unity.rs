@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{self, Project, seeded};
 use crate::{copy_into, export, path_from_env, read_json, reason, refusal, strings};
 
-const STRATEGIES: [&str; 4] = ["per-asset", "in-degree", "shared", "compact"];
+const STRATEGIES: [&str; 5] = ["per-asset", "in-degree", "shared", "compact", "web"];
 
 fn guid(path: &str) -> String {
     blake3::hash(path.as_bytes()).to_hex()[..32].to_owned()

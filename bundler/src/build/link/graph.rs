@@ -21,7 +21,7 @@ pub(crate) struct Graph<'a> {
     pub groups: Vec<Group<'a>>,
     /// Each asset's labels and variant values, as numbers. Those of labels are below `label_count`.
     pub tags: Lists<AssetId, u32>,
-    label_count: u32,
+    pub label_count: u32,
     pub names: Names<AssetId>,
 }
 

@@ -39,11 +39,11 @@ pub(crate) fn plan(graph: &Graph<'_>, rules: Rules, previous: Option<&Manifest>)
     let classes = match rules.strategy {
         Strategy::PerAsset => fold::apart(&nodes),
         Strategy::InDegree => fold::by_in_degree(&nodes, &reach),
-        Strategy::Shared | Strategy::Compact => fold::by_roots(&nodes, &reach),
+        Strategy::Shared | Strategy::Compact | Strategy::Web => fold::by_roots(&nodes, &reach),
     };
     let parts = parts::gather(&nodes, &reach, &classes, rules.strategy);
     let mut parts = cut::cut(graph, &nodes, &previous, parts, rules.max_bundle_size);
-    if rules.strategy == Strategy::Compact {
+    if matches!(rules.strategy, Strategy::Compact | Strategy::Web) {
         parts = compact::merge(graph, &nodes, &reach, &previous, parts, rules);
     }
 

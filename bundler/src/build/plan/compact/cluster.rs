@@ -8,6 +8,8 @@ use crate::reach::RunSet;
 pub(super) struct Cluster {
     pub is_movable: bool,
     pub tags: u32,
+    /// Whether it is fetched with all else that has its tags, so that no merge of it wastes a byte.
+    pub loads_by_label: bool,
     pub roots: Rc<RunSet>,
     pub root_count: u64,
     pub size: u64,

@@ -66,6 +66,24 @@ impl Merger {
         waste.sum::<u128>() / kept.max(1) as u128
     }
 
+    /// Fills bundles with what the same labels need, dependencies first.
+    pub fn join_labelled(&mut self) {
+        let labelled =
+            self.clusters.iter().zip(0..).filter(|(cluster, _)| cluster.is_movable && cluster.loads_by_label);
+        let mut labelled: Vec<(u32, i64, u32)> =
+            labelled.map(|(cluster, part)| (cluster.tags, self.graph.level(part), part)).collect();
+        labelled.sort_unstable();
+        _ = labelled.into_iter().map(|(.., part)| part).reduce(|filling, part| {
+            let price = self.price(filling, part).filter(|_| !self.are_settled(filling, part));
+            price.and_then(|price| self.merge(filling, part, price)).unwrap_or(part)
+        });
+    }
+
+    /// Whether a merge would move assets out of their earlier bundle.
+    fn are_settled(&self, a: u32, b: u32) -> bool {
+        [a, b].iter().all(|&part| self.clusters[part as usize].earlier.is_some())
+    }
+
     /// A merged cluster inherits its members' pairs, whose prices are brought up to date when they reach the top.
     pub fn merge_cheapest(&mut self, pairs: Vec<(u32, u32)>) {
         let priced = pairs.into_iter().filter_map(|(a, b)| self.quote(a, b));
@@ -86,8 +104,7 @@ impl Merger {
     /// out of its earlier bundle.
     fn quote(&mut self, a: u32, b: u32) -> Option<(u32, u32, u32, Price)> {
         let (a, b) = (self.graph.find(a), self.graph.find(b));
-        let both_settled = self.clusters[a as usize].earlier.and(self.clusters[b as usize].earlier).is_some();
-        let price = if a == b || both_settled { None } else { self.price(a, b) }?;
+        let price = if a == b || self.are_settled(a, b) { None } else { self.price(a, b) }?;
         Some((price.per_open()?, a.min(b), a.max(b), price))
     }
 
@@ -99,7 +116,7 @@ impl Merger {
         }
         let saved_opens = a.roots.shared_with(&b.roots);
         let waste = |of: &Cluster, for_: &Cluster| u128::from(of.weight) * u128::from(for_.root_count - saved_opens);
-        let wasted_bytes = waste(a, b) + waste(b, a);
+        let wasted_bytes = if a.loads_by_label { 0 } else { waste(a, b) + waste(b, a) };
         (wasted_bytes <= self.allowance).then_some(Price { wasted_bytes, saved_opens })
     }
 

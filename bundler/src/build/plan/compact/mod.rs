@@ -1,4 +1,4 @@
-//! Step 7: merges parts, least wasted bytes per saved open first, until the allowance for over-fetch is spent.
+//! Steps 7 and 8: merges parts, least wasted bytes per saved open first, until the allowance for over-fetch is spent.
 //!
 //! It runs after the cuts and never merges past the size limit, so no allowance goes to a merge that a cut would undo.
 
@@ -20,7 +20,8 @@ use super::parts::{Part, dependencies};
 use super::previous::PreviousLayout;
 use super::reach::Reach;
 use crate::build::link::Graph;
-use crate::settings::Rules;
+use crate::reach::RunSet;
+use crate::settings::{Rules, Strategy};
 
 pub(super) fn merge(
     graph: &Graph<'_>,
@@ -33,9 +34,11 @@ pub(super) fn merge(
     let figures = Figures::measure(graph, nodes, reach, &parts);
     let allowed = figures.needed + (figures.needed as f64 * rules.max_over_fetch) as u128;
     let edges = dependencies(nodes, &parts);
+    let labels = RunSet::of(0..graph.label_count);
     let cluster = |part: &Part| Cluster {
         is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared),
         tags: reach.tags.id(part.nodes[0]),
+        loads_by_label: rules.strategy == Strategy::Web && reach.tags.set(part.nodes[0]).shared_with(&labels) > 0,
         roots: Rc::clone(reach.roots.set(part.nodes[0])),
         root_count: reach.roots.count(part.nodes[0]),
         size: part.size(nodes),
@@ -49,6 +52,7 @@ pub(super) fn merge(
         max_size: rules.max_bundle_size,
     };
     merger.reunite();
+    merger.join_labelled();
     merger.merge_cheapest(candidates::pairs(graph, nodes, &parts, &merger.clusters, &edges));
     merger.into_parts(parts)
 }
