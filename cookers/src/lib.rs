@@ -14,6 +14,8 @@ mod role;
 mod texture;
 #[cfg(feature = "encoders")]
 mod vorbis;
+#[cfg(feature = "encoders")]
+mod wav;
 
 pub use cooker::{CookError, Cooker, Job, Keys, NoProject, Project, Recipe, Shipped};
 pub use output::{Output, Reshape, VideoMemory};

@@ -92,6 +92,21 @@ impl Globs {
         self.any(path, |pattern, path| pattern.names_folders && pattern.glob.is_match(path))
     }
 
+    /// False if no file in the folder at `path` can match, going by the plain names that each pattern starts with.
+    pub fn may_enter(&self, path: &str) -> bool {
+        self.patterns.iter().any(|pattern| {
+            let (text, path) = (folded(&pattern.text), folded(path));
+            let plain = text.split('/').take_while(|part| !part.contains(['*', '?', '[', '{']));
+            plain.zip(path.split('/')).all(|(part, name)| part == name)
+        })
+    }
+
+    /// The patterns that match none of `paths`.
+    pub fn unused<'a>(&self, paths: impl Iterator<Item = &'a str> + Clone) -> impl Iterator<Item = &str> {
+        let is_unused = move |pattern: &&Pattern| !paths.clone().any(|path| pattern.matches(&folded(path)));
+        self.patterns.iter().filter(is_unused).map(|pattern| pattern.text.as_str())
+    }
+
     /// Whether some pattern spells out the name of the folder at `path`, as one of its own folders.
     pub fn names_folder(&self, path: &str) -> bool {
         self.has_part(path.trim_end_matches('/').rsplit('/').next().unwrap_or_default(), |part, name| part == name)

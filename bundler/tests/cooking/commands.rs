@@ -75,6 +75,27 @@ fn the_program_its_script_and_its_inputs_are_in_the_key() {
 }
 
 #[test]
+fn inputs_that_do_not_ship_and_files_in_options_are_in_the_key() {
+    let project = Project::new();
+    let keys = "command = ['sh', '-c', 'cat $1 ${0#*=} lib/deep/a.inc > $2', '--file=head', '{input}', '{output}']\ninputs = 'lib/**/*.inc'";
+    project.settings(&format!("[build]\nexclude = ['lib', 'head']\n{}", rule("**", "command", keys)));
+    let report = build(project.write("a.txt", "a").write("head", "1").write("lib/deep/a.inc", "2").write("lib/b", ""));
+    assert!(paths(&report) == ["a.txt"] && report.warnings.is_empty() && load(&project, "a.txt").0 == b"a12");
+    build(project.write("lib/deep/a.inc", "3"));
+    assert_eq!(load(&project, "a.txt").0, b"a13");
+    build(project.write("head", "4"));
+    assert_eq!(load(&project, "a.txt").0, b"a43");
+}
+
+#[test]
+fn a_model_that_a_program_makes_names_its_cooked_images() {
+    let project = Project::new();
+    ["flag.gltf", "wood.png", "bumps.png"].iter().for_each(|name| _ = project.write(name, crate::sample(name)));
+    build(project.settings(&(script("*.gltf", "cp $1 $2", "") + &rule("*.png", "texture", ""))));
+    assert!(String::from_utf8(load(&project, "flag.gltf").0).unwrap().contains("KHR_texture_basisu"));
+}
+
+#[test]
 fn further_outputs_load_with_the_first_and_outputs_are_scanned() {
     let project = Project::new();
     let scanner = "[[scanners]]\ninclude = '**/*.{src,list}'\npattern = '> (.+)'\n";

@@ -27,6 +27,17 @@ fn the_first_rule_for_the_file_and_the_target_wins() {
 }
 
 #[test]
+fn a_pattern_that_matches_nothing_is_a_warning() {
+    let project = Project::new();
+    project.settings(&rule("art/*.txt", "upper", "inputs = 'nope'")).write("a.txt", "a");
+    let warnings = format!("{:?}", build(&project).warnings);
+    assert!(
+        warnings.contains("`art/*.txt` in `[[cook]]`") && warnings.contains("`nope` in the `inputs`"),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn a_wrong_rule_is_refused_whatever_the_target() {
     for (cooker, keys, words) in [
         ("textur", "", "there is no cooker `textur`"),

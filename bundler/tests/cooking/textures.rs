@@ -39,6 +39,17 @@ fn each_source_and_format_gives_ktx2_with_all_its_mips() {
 }
 
 #[test]
+fn a_jpeg_may_hold_plain_rgb() {
+    // Adobe's marker, with no transform.
+    let (project, jpeg) = (Project::new(), sample("stone.jpg"));
+    let tables = jpeg.windows(2).position(|it| it == [0xff, 0xdb]).unwrap();
+    project.write("a.jpg", [b"\xff\xd8\xff\xee\0\x0eAdobe\0\x64\0\0\0\0\0", &jpeg[tables..]].concat());
+    build(project.settings(&rule("*", "texture", "")).write("b.jpg", jpeg));
+    let [rgb, usual] = ["a.jpg", "b.jpg"].map(|name| load(&project, name).0);
+    assert!(header(&rgb) == header(&usual) && rgb != usual);
+}
+
+#[test]
 fn a_size_that_the_format_cannot_hold_is_kept_resized_or_padded() {
     for (keys, size, expected) in [
         ("fit = 'resize'", (30, 21), [32, 20, 6]),
@@ -55,6 +66,8 @@ fn a_size_that_the_format_cannot_hold_is_kept_resized_or_padded() {
     project.settings(&rule("*", "texture", "")).write("a.png", png(30, 21));
     assert!(project.succeeds("build project -o out").contains("1 file left uncooked"));
     assert_eq!(load(&project, "a.png"), (png(30, 21), "png".into()));
+    build(project.settings(&rule("*", "texture", "max_size = 30")));
+    assert_eq!(load(&project, "a.png").1, "png");
 }
 
 #[test]
@@ -73,11 +86,13 @@ fn a_change_of_size_that_a_referrer_cannot_follow_is_an_error() {
 #[test]
 fn an_image_that_no_model_shows_has_the_role_of_its_rule_or_its_name() {
     let project = Project::new();
-    project.settings(&(rule("mask.png", "texture", "role = 'data'") + &rule("*", "texture", "")));
+    project.settings(&(rule("mask.png", "texture", "role = 'data'") + &rule("**", "texture", "")));
     let expected = [
         ("mask.png", "wood.png", BC7_LINEAR),
         ("wall_Roughness.png", "wood.png", BC7_LINEAR),
         ("wall_normal.png", "bumps.png", BC7_LINEAR),
+        ("brick/normal.png", "bumps.png", BC7_LINEAR),
+        ("brick/roughness.png", "wood.png", BC7_LINEAR),
         ("button_normal.png", "wood.png", BC7_SRGB),
         ("rough_metal.png", "wood.png", BC7_SRGB),
     ];

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use image::{ImageFormat, ImageReader};
 use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
@@ -20,7 +21,7 @@ const JPEG_MAGIC: &[u8] = b"\xff\xd8";
 /// The width and height, from the header alone. An image past the limit is refused.
 pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), CookError> {
     let (width, height) = if bytes.starts_with(JPEG_MAGIC) {
-        let mut decoder = jpeg(bytes);
+        let mut decoder = jpeg(bytes, ColorSpace::RGBA);
         decoder.decode_headers().map_err(damaged)?;
         decoder.dimensions().map_or((0, 0), |(width, height)| (width as u32, height as u32))
     } else {
@@ -35,7 +36,7 @@ pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), CookError> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, CookError> {
     let (width, height) = size(bytes)?;
     let rgba = match bytes.starts_with(JPEG_MAGIC) {
-        true => jpeg(bytes).decode().map_err(damaged)?,
+        true => decode_jpeg(bytes).map_err(damaged)?,
         false => reader(bytes)?.decode().map_err(damaged)?.into_rgba8().into_raw(),
     };
     if rgba.len() != 4 * width as usize * height as usize {
@@ -62,9 +63,20 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, CookError> {
     Ok(reader)
 }
 
+fn decode_jpeg(bytes: &[u8]) -> Result<Vec<u8>, DecodeErrors> {
+    let mut decoder = jpeg(bytes, ColorSpace::RGBA);
+    decoder.decode_headers()?;
+    if decoder.input_colorspace() != Some(ColorSpace::RGB) {
+        return decoder.decode();
+    }
+    // The decoder adds alpha to every colour space but this one.
+    let rgb = jpeg(bytes, ColorSpace::RGB).decode()?;
+    Ok(rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
+}
+
 /// Without strictness a truncated file would end in grey. Vector instructions would round differently on each CPU.
-fn jpeg(bytes: &[u8]) -> JpegDecoder<ZCursor<&[u8]>> {
+fn jpeg(bytes: &[u8], colors: ColorSpace) -> JpegDecoder<ZCursor<&[u8]>> {
     let options = DecoderOptions::default().set_strict_mode(true).set_use_unsafe(false);
     let options = options.set_max_width(usize::MAX).set_max_height(usize::MAX);
-    JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_out_colorspace(ColorSpace::RGBA))
+    JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_out_colorspace(colors))
 }

@@ -59,18 +59,18 @@ impl Options {
         let scaled = |side: u32| (((side * cap.min(longest) / longest + block / 2) / block).max(1) * block).min(cap);
         let resized = ((scaled(width), scaled(height)), Some(Reshape::Resized));
         match self.fit {
+            Fit::Keep if longest <= self.max_size && padded != (width, height) => None,
             _ if longest > cap => Some(resized),
             _ if padded == (width, height) => Some((padded, None)),
-            Fit::Keep => None,
-            Fit::Resize => Some(resized),
             Fit::Pad => Some((padded, Some(Reshape::Padded))),
+            Fit::Keep | Fit::Resize => Some(resized),
         }
     }
 }
 
 impl Cooker for Texture {
     fn revision(&self) -> &str {
-        "texture-1"
+        "texture-2"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {

@@ -79,7 +79,9 @@ impl Command {
         let Options { command, format, outputs, version, .. } = &self.options;
         let identity = self.identity.get_or_init(|| {
             let program = version.is_none().then(|| self.find_program()).transpose()?;
-            let scripts = command[1..].iter().map(|argument| self.root.join(argument)).filter(|path| path.is_file());
+            let values =
+                command[1..].iter().flat_map(|it| [&**it].into_iter().chain(it.split_once('=').map(|it| it.1)));
+            let scripts = values.map(|value| self.root.join(value)).filter(|path| path.is_file());
             let hash = |path: PathBuf| fs::read(&path).map(|bytes| Hash::of(&bytes)).map_err(blame(path.display()));
             Ok(format!("{:?}", program.into_iter().chain(scripts).map(hash).collect::<Result<Vec<_>, _>>()?))
         });

@@ -64,8 +64,10 @@ impl Kitchen<'_> {
 
     fn survey_models(&self) -> Result<BTreeMap<FileId, Survey>, Error> {
         let files = self.sources.files.entries();
-        let models: Vec<FileId> =
-            files.filter(|(_, it)| is_model(&it.file.name) && it.file.size() <= MAX_COOKED).map(|it| it.0).collect();
+        let models: Vec<FileId> = files
+            .filter(|(_, it)| is_model(&it.file.name) && !it.is_only_input && it.file.size() <= MAX_COOKED)
+            .map(|it| it.0)
+            .collect();
         let survey = |model: FileId| match self.before.surveys.get(&self.hash(model)) {
             Some(survey) => Ok((model, survey.clone())),
             None => Ok((model, Survey::of(&self.sources.read(model)?))),

@@ -38,16 +38,22 @@ pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, out: Option<&Folder>)
     let rules = Rules::new(inputs)?;
     let store = out.map(|out| CookStore::open(out, &inputs.codec)).filter(|_| !rules.is_empty());
     let products = store.map(|store| kitchen::cook_all(inputs, sources, &rules, store)).transpose()?;
-    Ok(Cooked { godot, products, warnings: rules.unknown_target().into_iter().collect() })
+    Ok(Cooked {
+        godot,
+        products,
+        warnings: rules.unknown_target().into_iter().chain(rules.unused_inputs(sources)).collect(),
+    })
 }
 
 impl Cooked {
     pub fn artifacts<'a>(&'a self, sources: &'a Sources) -> Result<Artifacts<'a>, Error> {
         let files = sources.files.entries().map(|(id, source)| verbatim(sources, id, source));
+        let is_asset =
+            |it: &Artifact<'_>| !matches!(it.origin, Origin::Verbatim(file) if sources.files[file].is_only_input);
         match (&self.godot, &self.products) {
-            (Some(export), _) => Ok(export.replace(files)),
-            (_, Some(products)) => products.replace(files.collect()),
-            (None, None) => Ok(files.collect()),
+            (Some(export), _) => Ok(export.replace(files.filter(is_asset))),
+            (_, Some(products)) => products.replace(files.collect(), is_asset),
+            (None, None) => Ok(files.filter(is_asset).collect()),
         }
     }
 

@@ -99,7 +99,11 @@ impl Products {
     }
 
     /// `artifacts` has each source file as it is, in their order.
-    pub fn replace<'a>(&'a self, mut artifacts: Vec<Artifact<'a>>) -> Result<Artifacts<'a>, Error> {
+    pub fn replace<'a>(
+        &'a self,
+        mut artifacts: Vec<Artifact<'a>>,
+        is_asset: impl Fn(&Artifact<'a>) -> bool,
+    ) -> Result<Artifacts<'a>, Error> {
         let (place, files) = (|file: FileId| u32::from(file) as usize, artifacts.len());
         self.cooked_in.iter().for_each(|&file| artifacts[place(file)].origin = Origin::CookedIn);
         for product in &self.all {
@@ -122,6 +126,7 @@ impl Products {
         if artifacts.len() > files {
             artifacts.sort_by_key(|artifact| artifact.name);
         }
+        artifacts.retain(is_asset);
         let source = |artifact: &Artifact<'a>| artifact.product().map_or(artifact.name, |it| &it.provenance.source);
         match artifacts.windows(2).find(|pair| pair[0].name == pair[1].name) {
             Some(pair) => Err(Error::name_clash(pair[0].name, source(&pair[0]), source(&pair[1]))),

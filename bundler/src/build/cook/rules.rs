@@ -6,6 +6,7 @@ use baler_cookers::{CookError, Cooker, Keys, Recipe, Role};
 
 use super::command::Command;
 use crate::build::inputs::Inputs;
+use crate::build::read::Sources;
 use crate::error::Error;
 use crate::settings::{self, CookRule};
 use crate::warning::{Warning, WarningKind};
@@ -62,6 +63,17 @@ impl<'a> Rules<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Results would go stale if such a pattern is mistyped.
+    pub fn unused_inputs(&self, sources: &Sources) -> Vec<Warning> {
+        let paths = sources.files.iter().map(|source| source.file.name.as_str());
+        let warn = |pattern: &str| {
+            let message = format!("`{pattern}` in the `inputs` of `[[cook]]` matches no file");
+            let hint = "patterns start at the project's folder, and hidden files need `[build] include`";
+            Warning::new(WarningKind::UnusedPattern, settings::FILE_NAME, message, hint)
+        };
+        self.active.iter().flat_map(|rule| rule.table.inputs.unused(paths.clone())).map(warn).collect()
     }
 
     /// A mistyped target would else ship sources in silence.

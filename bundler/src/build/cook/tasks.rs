@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use baler_cookers::gltf::{Relink, Survey};
-use baler_cookers::{CookError, Job, Keys, Output, Project, Recipe, Role, Shipped};
+use baler_cookers::{CookError, Cooker, Job, Keys, Output, Project, Recipe, Role, Shipped};
 use baler_manifest::format::Hasher;
 use baler_manifest::{fold_case, nfc};
 use foldhash::HashMap;
@@ -69,7 +69,10 @@ impl<'a> Planner<'a> {
             // These must not ship, and the link phase says why.
             let is_barred =
                 source.facts.kind != ContentKind::Asset || source.facts.digest().is_some_and(|it| it.holds_key);
-            let Some(rule) = rules.first_match(&source.file.name).filter(|it| !is_barred && it.tool.is_some()) else {
+            let Some(rule) = rules
+                .first_match(&source.file.name)
+                .filter(|it| !is_barred && !source.is_only_input && it.tool.is_some())
+            else {
                 continue;
             };
             rules.permit(rule)?;
@@ -93,7 +96,7 @@ impl<'a> Planner<'a> {
         for &(file, rule) in self.matches.iter().filter(|(file, _)| !self.models.contains_key(file)) {
             let task = self.task(file, Some(rule));
             let known = roles.get(&file).into_iter().flatten().copied();
-            let named = || Role::from_stem(paths::without_extension(&task.name));
+            let named = || Role::from_stem(paths::without_extension(paths::file_name(&task.name)));
             let role = known.clone().next().unwrap_or_else(named);
             let linear = known.clone().find(|other| role.is_srgb() && !other.is_srgb());
             if let Some(role) = linear.filter(|_| rule.name == "texture" && !task.keys.contains_key("role")) {
@@ -212,12 +215,24 @@ impl Task<'_> {
     pub fn cook(&self, bytes: &[u8]) -> Result<Vec<Output>, CookError> {
         let extension = self.extension();
         let job = Job::new(bytes, &extension, self.recipe(), self);
-        match self.tool() {
-            Tool::Cooker(cooker) => cooker.cook(&job),
+        let mut outputs = match self.tool() {
+            Tool::Cooker(cooker) => cooker.cook(&job)?,
             Tool::Command(command) => {
-                command.cook(&job, self.sees_name().then(|| self.sources.files[self.file].file.spelling()))
+                command.cook(&job, self.sees_name().then(|| self.sources.files[self.file].file.spelling()))?
+            }
+        };
+        // Only Baler's own cookers know what has become of a model's images.
+        if self.rule.is_some() && !self.is_mesh() && !self.images.is_empty() {
+            let relink = |model: &[u8]| Relink.cook(&Job::new(model, &extension, self.recipe(), self));
+            match outputs.first_mut() {
+                None => return relink(bytes),
+                Some(first) if first.format.is_empty() || is_model(&format!("model.{}", first.format)) => {
+                    first.bytes = relink(&first.bytes)?.swap_remove(0).bytes;
+                }
+                Some(_) => {}
             }
         }
+        Ok(outputs)
     }
 
     /// Fails if a file that was read is no longer the one that went into the key.

@@ -59,6 +59,7 @@ impl Declared {
         declaring.references()?;
         declaring.includes();
         declaring.scanners();
+        settings.cook.iter().for_each(|rule| drop(declaring.select(&rule.include, "[[cook]]")));
         Ok(declaring.declared)
     }
 }

@@ -56,12 +56,16 @@ impl Sources {
 /// `out` is the build's output, which holds no assets even if it lies in the project.
 pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records<'_>) -> Result<Sources, Error> {
     let started = SystemTime::now();
-    let walk = Walk { root: &inputs.root, settings: &inputs.settings.build, own: own_files(inputs, out) };
+    let (settings, rules) = (&inputs.settings.build, &inputs.settings.cook);
+    let walk = Walk { root: &inputs.root, settings, rules, own: own_files(inputs, out) };
     let (listed, diagnostics) = walk.run()?;
 
     let examiner = Examiner::new(inputs, !records.is_empty());
     let mut recall = |file: StampedFile| SourceFile::recall(file, &mut records);
     let mut files: Vec<SourceFile> = listed.into_iter().map(&mut recall).collect();
+    if rules.iter().any(|rule| rule.inputs.patterns().len() > 0) {
+        files.iter_mut().for_each(|source| source.is_only_input = settings.exclude.matches(&source.file.name));
+    }
     match &inputs.shared {
         Some(shared) => shared_scans::examine(&mut files, &examiner, &inputs.scanners, shared)?,
         None => examiner.hash_and_scan(&mut files)?,

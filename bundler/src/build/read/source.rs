@@ -12,6 +12,8 @@ pub(crate) struct SourceFile {
     pub facts: FileFacts,
     /// False while `facts` are about an earlier state of the file. They hold again if the hash turns out the same.
     pub(super) is_examined: bool,
+    /// It is excluded, and listed only because a cooker reads it.
+    pub is_only_input: bool,
     /// Whether this phase has read all of it.
     pub was_read: bool,
     /// Its content, if that was kept for packing.
@@ -22,7 +24,7 @@ impl SourceFile {
     pub(super) fn recall(file: StampedFile, records: &mut Records<'_>) -> Self {
         let unknown = || (FileFacts::new(ContentKind::default(), None), false);
         let (facts, is_examined) = records.take(&file.name, file.stamp).unwrap_or_else(unknown);
-        Self { file, facts, is_examined, was_read: false, bytes: None }
+        Self { file, facts, is_examined, is_only_input: false, was_read: false, bytes: None }
     }
 
     pub fn hash(&self) -> Option<Hash> {

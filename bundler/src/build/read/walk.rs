@@ -24,6 +24,8 @@ pub(super) struct Walk<'a> {
     /// With no links in it.
     pub root: &'a Path,
     pub settings: &'a settings::Build,
+    /// Their `inputs` are listed even if they are excluded.
+    pub rules: &'a [settings::CookRule],
     /// The build's own files and folders, from the root.
     pub own: Vec<String>,
 }
@@ -135,7 +137,11 @@ impl Walk<'_> {
         let is_link = entry.path_is_symlink();
         let is_folder = entry.file_type().is_dir() || is_link && entry.path().is_dir();
         let is_excluded = if is_folder { exclude.covers_folder(&nfc(&path)) } else { exclude.matches(&nfc(&path)) };
-        if is_excluded || self.own.contains(&path) {
+        let is_input = |rule: &settings::CookRule| match is_folder {
+            true => rule.inputs.may_enter(&nfc(&path)),
+            false => rule.inputs.matches(&nfc(&path)),
+        };
+        if is_excluded && !self.rules.iter().any(is_input) || self.own.contains(&path) {
             return Ok(());
         }
 
