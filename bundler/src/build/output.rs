@@ -1,8 +1,9 @@
 //! Takes hold of the output folder, unless writing there would cost the user assets or a build.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use baler_loader::Build;
 use baler_manifest::format::{Folder, FolderWriter, SingleFile};
 use baler_manifest::{Cause, Manifest};
 
@@ -17,6 +18,9 @@ pub(super) fn lock(inputs: &Inputs<'_>, out: &Path) -> Result<FolderWriter, Erro
     let single_file = inputs.options.single_file.as_deref();
     if let Some(file) = single_file.filter(|file| file.is_dir() || SingleFile::is_other_file(file)) {
         return Err(Error::refusal(file, "this is no single-file build; name another file, or delete this one"));
+    }
+    if let Some(file) = inputs.codec.key().and_then(|_| plain_single_file(out, single_file)) {
+        return Err(Error::refusal(&file, "this earlier build is not encrypted, so anyone could read it; delete it"));
     }
     let writer = Folder::new(out).lock(|| inputs.show(Progress::Waiting))?;
     // A missing folder fails the build before its work is done. The output's own exists by now.
@@ -42,6 +46,18 @@ fn objection(inputs: &Inputs<'_>, out: &Path) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// One that lies in `out`, and that this build will not replace.
+fn plain_single_file(out: &Path, replaced: Option<&Path>) -> Option<PathBuf> {
+    let replaced = replaced.and_then(|path| path.canonicalize().ok());
+    let mut files = out.read_dir().ok()?.flatten().map(|entry| entry.path());
+    files.find(|file| {
+        file.is_file()
+            && !SingleFile::is_other_file(file)
+            && file.canonicalize().ok() != replaced
+            && Build::open(file).is_ok()
+    })
 }
 
 /// A variable that was not set must not put a protected build in the open.

@@ -60,16 +60,22 @@ pub(super) fn read_keys<K: FromStr<Err = KeyError>>(files: &[PathBuf], variable:
 }
 
 pub(super) fn read_key<K: FromStr<Err = KeyError>>(path: &Path) -> Outcome<K> {
-    // The message about a missing file would put the key in a log.
-    let name = path.to_string_lossy().to_lowercase();
-    for (prefix, kind, variable) in
-        [("baler-secret-", "secret", SECRET_VARIABLE), ("baler-content-", "content", CONTENT_VARIABLE)]
-    {
-        if name.contains(prefix) && !path.exists() {
-            return Err(format!("a {kind} key was given in place of a file's name; `{variable}` takes its text").into());
+    Ok(read_start(path).map_err(Error::at(path))?.parse().map_err(|error| format!("`{}`: {error}", path.display()))?)
+}
+
+/// Runs before the arguments are parsed, since any message about one would put the key in a log.
+pub(super) fn refuse_keys_in_arguments() -> Outcome {
+    for argument in std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().to_lowercase()) {
+        for (kind, variable) in [("secret", SECRET_VARIABLE), ("content", CONTENT_VARIABLE)] {
+            let is_key = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 16;
+            if argument.split(&format!("baler-{kind}-")).skip(1).any(is_key) {
+                return Err(
+                    format!("a {kind} key was given in place of a file's name; `{variable}` takes its text").into()
+                );
+            }
         }
     }
-    Ok(read_start(path).map_err(Error::at(path))?.parse().map_err(|error| format!("`{}`: {error}", path.display()))?)
+    Ok(())
 }
 
 /// Whether the file is a key that must stay private.

@@ -79,7 +79,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match run(help::parse()) {
+    match keys::refuse_keys_in_arguments().and_then(|()| run(help::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {

@@ -91,6 +91,7 @@ impl<'a> Releaser<'a> {
         lease::hold(self.site, Activity::Publish, || {
             let (head, _) = self.head()?.ok_or_else(|| self.site.fault(&self.file(), "it is gone"))?;
             let repeated = head.release.restores.filter(|_| sequence.is_none());
+            let was_encrypted = head.release.content_key.is_some();
             let release = if repeated.is_some() { head.release } else { self.find_earlier(head, sequence)? };
 
             let (build, catalogue) = self.mirror.open(&release)?;
@@ -107,6 +108,11 @@ impl<'a> Releaser<'a> {
             published.warnings.extend(repeated.map(|number| {
                 format!("the channel was rolled back to release {number} already; to go elsewhere, name a release")
             }));
+            if was_encrypted && release.content_key.is_none() {
+                published
+                    .warnings
+                    .push(format!("release {} is not encrypted, so the channel no longer is", release.sequence));
+            }
             Ok(published)
         })
     }
@@ -146,6 +152,10 @@ impl<'a> Releaser<'a> {
             Some(release) if release.manifest == new.manifest.hash() => return Ok((Changes::default(), None)),
             Some(release) if release.content_key.is_some() && new.manifest.content_key().is_none() => {
                 let why = "the channel is encrypted, and the build is not, so anyone could read it".to_owned();
+                return Ok((Changes::between(None, new.manifest), Some(why)));
+            }
+            _ if new.manifest.content_key().is_none() && !self.publication.content_keys.is_empty() => {
+                let why = "a content key was given, and the build is not encrypted, so anyone could read it".to_owned();
                 return Ok((Changes::between(None, new.manifest), Some(why)));
             }
             Some(release) => match self.site.manifest(release, &self.publication.content_keys) {

@@ -133,6 +133,14 @@ fn a_forgotten_key_puts_nothing_in_the_open() {
     game.project.builder().build(game.project.beside("plain")).unwrap();
     let error = game.site.publish(game.project.beside("plain"), &game.publication()).unwrap_err();
     assert!(error.to_string().contains("the channel is encrypted"), "{error}");
+    let error = game.site.publish(game.project.beside("plain"), &game.publication().channel("beta")).unwrap_err();
+    assert!(error.to_string().contains("the build is not encrypted"), "{error}");
+
+    let [out, single] = ["other", "other/old.baler"].map(|name| game.project.beside(name));
+    game.project.builder().single_file(&single).build(&out).unwrap();
+    assert!(game.builder().build(&out).unwrap_err().to_string().contains("old.baler"));
+    game.builder().single_file(&single).build(&out).unwrap();
+    game.builder().build(&out).unwrap();
 }
 
 #[test]
@@ -213,6 +221,7 @@ fn players_take_a_first_key_and_a_change_of_key_without_downloading_content() {
     game.assert_is_current(&update.download(&Monitor::new()).unwrap());
     game.site.rollback(Some(2), &game.publication()).unwrap();
     game.assert_is_current(&game.update().unwrap());
+    assert!(game.site.rollback(Some(1), &game.publication()).unwrap().warnings.concat().contains("not encrypted"));
 }
 
 #[test]
@@ -258,6 +267,7 @@ fn commands_take_the_key_from_a_file_or_the_environment_and_never_show_or_ship_i
     let digits = &key[20..60];
     let misplaced = said(&project.run(&format!("verify out --content-key {key}")), 1);
     let mistyped = said(&project.command("verify out").env("BALER_CONTENT_KEY", &key[..70]).output().unwrap(), 1);
+    assert!(!said(&project.run(&format!("verify out content.key {key}")), 1).contains(digits));
     assert!(!misplaced.contains(digits) && !mistyped.contains(digits) && mistyped.contains("truncated"));
 
     project.write("content.key", &key);
