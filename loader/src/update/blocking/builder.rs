@@ -189,7 +189,6 @@ impl UpdaterBuilder {
             channel,
             game_version,
             shipped: shipped.map(ShippedBuild::new),
-            renews_cache: false,
         };
         Ok(Updater { context: Arc::new(context), on_demand })
     }

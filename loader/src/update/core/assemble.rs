@@ -74,7 +74,7 @@ impl<P: Platform> Assembly<'_, P> {
         let target = self.target();
         let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
         let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
-            self.write(local, frames, BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
+            self.write(local, frames, &mut BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
             storage.place_bundle(bundle, &staged, &target)
         };
         let Some(transfer) = route.transfer() else { return stage(local, None) };
@@ -91,13 +91,13 @@ impl<P: Platform> Assembly<'_, P> {
                         return stage(&LocalContent::default(), Some((&index, &arrived)));
                     }
                     // The download is the bundle, so it is only checked.
-                    self.write(&LocalContent::default(), Some((&index, &arrived)), io::sink(), &path)?;
+                    self.write(&LocalContent::default(), Some((&index, &arrived)), &mut io::sink(), &path)?;
                     drop(arrived);
                     storage.place_bundle(bundle, &path, &target)
                 }
             }
         };
-        transfer.to_file(context, self.monitor, &path, accept).await?;
+        transfer.to_file(context, self.monitor, &path, &accept).await?;
         if storage.len(&path) > 0 {
             storage.remove(&path);
         }
@@ -108,7 +108,7 @@ impl<P: Platform> Assembly<'_, P> {
         &self,
         local: &LocalContent,
         frames: Option<(&BundleIndex, &Arrived<'_>)>,
-        out: impl Write,
+        out: &mut dyn Write,
         path: &str,
     ) -> Result<()> {
         let blame = &self.release.context.platform.blame(path);
@@ -124,7 +124,7 @@ impl<P: Platform> Assembly<'_, P> {
             }
         }
         match out.form {
-            Form::Raw(mut out) => out.flush().map_err(blame),
+            Form::Raw(out) => out.flush().map_err(blame),
             Form::Bundle(writer) => writer.finish().map(drop).map_err(blame),
         }
     }

@@ -38,7 +38,7 @@ pub(crate) async fn check_release<P: Platform>(
 ) -> Result<Verdict<P>> {
     let context = &release.context.clone();
     let installed = context.installed();
-    let saved = context.saved_selection().unwrap_or_default().and(selection)?;
+    let saved = context.selected_with(selection)?;
     let newest = ReleaseInfo::from(&release.claims);
     let compare = async |release| compare(release, installed.as_ref(), (selection, &saved), scrutiny, monitor).await;
     if newest.requires <= context.game_version {
@@ -75,11 +75,11 @@ async fn compare<P: Platform>(
     if let Some(manifest) = &manifest
         && inventory.current.is_some()
         && inventory.damaged.is_empty()
-        && context.saved_selection().as_ref() == Some(saved)
+        && context.has_saved(saved)
         && installed == Some(&pointer_after(&release, installed.cloned(), manifest, saved)?)
         && inventory.lacking(context, manifest, saved).is_empty()
     {
-        return selection.check(manifest).map(|()| Verdict::UpToDate(info));
+        return context.check_selection(selection, manifest).map(|()| Verdict::UpToDate(info));
     }
     let plan = UpdatePlan::new(release, inventory, manifest, (selection, saved), monitor).await?;
     Ok(Verdict::Available(Box::new(plan)))

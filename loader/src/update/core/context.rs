@@ -1,15 +1,13 @@
 //! What every step of an update works with: the platform, the sites, and the game's settings.
 
-use baler_manifest::format::{Codec, POINTER_FILE};
+use baler_manifest::format::POINTER_FILE;
 use baler_manifest::site::{Installed, PublicKey};
 use baler_manifest::{Bundle, ContentKey};
 
 use super::hosts::Hosts;
-use super::layout;
 use super::platform::Storage;
 use crate::Build;
 use crate::internal::ShippedBuild;
-use crate::update::selection::SavedSelection;
 
 pub(crate) struct Context<P> {
     pub platform: P,
@@ -19,18 +17,11 @@ pub(crate) struct Context<P> {
     pub channel: String,
     pub game_version: u64,
     pub shipped: Option<ShippedBuild>,
-    /// Whether an update also renews the bundles that were fetched on demand, so that they cost only their patch.
-    pub renews_cache: bool,
 }
 
 impl<P: Storage> Context<P> {
     pub fn installed(&self) -> Option<Installed> {
         Installed::parse(&self.platform.read(POINTER_FILE)?)
-    }
-
-    pub fn saved_selection(&self) -> Option<SavedSelection> {
-        let text = Codec::open_record(&self.content_keys, self.platform.read(layout::SELECTION)?).ok()?;
-        Some(SavedSelection::parse(str::from_utf8(&text).ok()?))
     }
 
     /// The release that the folder holds, if it can be opened.
@@ -39,7 +30,7 @@ impl<P: Storage> Context<P> {
     }
 
     pub fn shipped_build(&self) -> Option<&Build> {
-        self.shipped.as_ref().map(|shipped| &shipped.build)
+        self.shipped.as_ref().filter(|_| !P::IS_CACHE).map(|shipped| &shipped.build)
     }
 
     /// Whether the game came with another build when the install was made.
@@ -49,7 +40,7 @@ impl<P: Storage> Context<P> {
 
     /// The bundle of the build that shipped whose file can stand for that of `bundle`.
     pub fn shipped_as(&self, bundle: Bundle<'_>) -> Option<(&Build, Bundle<'_>)> {
-        let shipped = self.shipped.as_ref()?;
+        let shipped = self.shipped.as_ref().filter(|_| !P::IS_CACHE)?;
         Some((&shipped.build, shipped.twin(bundle)?))
     }
 

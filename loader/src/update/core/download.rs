@@ -25,7 +25,7 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     let transaction = begin(storage, monitor).await?;
     let before = context.installed();
     check_still_due(&plan, before.as_ref())?;
-    let selection = context.saved_selection().unwrap_or_default().and(&plan.selection)?;
+    let selection = context.selected_with(&plan.selection)?;
 
     let manifest = patch(&mut plan, monitor).await?;
     let after = pointer_after(&plan.release, before, &manifest, &selection)?;
@@ -37,8 +37,7 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     if let Some(bytes) = plan.release.catalogue_bytes().filter(|_| after.is_partial) {
         transaction.replace(&layout::catalogue(manifest.hash()), bytes)?;
     }
-    // Labels may be named after assets.
-    transaction.replace(layout::SELECTION, &manifest.codec().seal_record(selection.to_text().into()))?;
+    context.save_selection(&transaction, &selection, manifest.codec())?;
     if let Some(path) = context.shipped_build().and_then(|build| build.location()?.to_str()) {
         transaction.replace(SHIPPED_LOCATION, path.as_bytes())?;
     }

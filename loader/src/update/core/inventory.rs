@@ -64,21 +64,20 @@ impl Inventory {
     }
 
     /// The selected bundles that are neither in the folder now nor in the build that shipped.
-    pub fn lacking<'a>(
+    pub fn lacking<'a, P: Platform>(
         &self,
-        context: &Context<impl Platform>,
+        context: &Context<P>,
         manifest: &'a Manifest,
         selection: &SavedSelection,
     ) -> Vec<Bundle<'a>> {
-        let (wanted, files) = (selection.bundles(manifest), self.sound_files(context));
+        let (wanted, files) = (context.selected_bundles(selection, manifest), self.sound_files(context));
         let pointer = Installed::pointer_to(manifest.hash());
         let is_there = |bundle| context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
         let was_cached = |asset: Asset<'_>| {
             let before = self.current.as_ref().and_then(|it| Some((it, it.manifest().exact_asset(asset.path())?)));
             before.is_some_and(|(build, before)| files.contains(&build.bundle_file(before.bundle())))
         };
-        let is_wanted =
-            |bundle: Bundle<'_>| wanted[bundle.index()] || context.renews_cache && bundle.assets().any(was_cached);
+        let is_wanted = |bundle: Bundle<'_>| wanted[bundle.index()] || P::IS_CACHE && bundle.assets().any(was_cached);
         manifest.bundles().filter(|&bundle| !is_there(bundle) && is_wanted(bundle)).collect()
     }
 

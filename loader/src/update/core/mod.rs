@@ -18,6 +18,7 @@ mod plan;
 mod platform;
 mod release;
 mod route;
+mod selecting;
 mod transfer;
 
 pub(super) use check::{Verdict, check_release, fetch_release};

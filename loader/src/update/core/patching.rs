@@ -102,7 +102,7 @@ impl Patching {
     ) -> Result<Vec<Hash>> {
         let (storage, downloads) = (&context.platform, self.downloads());
         let fetch = async |download: &Download<'_>| {
-            download.1.to_file(context, monitor, &download.2, || read_window(storage, download).map(drop)).await
+            download.1.to_file(context, monitor, &download.2, &|| read_window(storage, download).map(drop)).await
         };
         context.platform.map(&downloads, fetch).await?;
 

@@ -54,14 +54,18 @@ impl<P: Platform> UpdatePlan<P> {
     async fn measure(&mut self, saved: &SavedSelection, monitor: &Monitor) -> Result<u64> {
         let context = self.release.context.clone();
         if let Some(patching) = &self.patching {
-            if saved.is_everything() && !self.selection.names_anything() && patching.suffices(&self.local) {
+            if !P::IS_CACHE
+                && saved.is_everything()
+                && !self.selection.names_anything()
+                && patching.suffices(&self.local)
+            {
                 return Ok(patching.left(&context.platform));
             }
             self.manifest = unless_unusable(patching.fetch_manifest(&self.release, monitor).await)?;
             self.patching.take_if(|_| self.manifest.is_none());
         }
         let manifest = self.take_manifest(monitor).await?;
-        self.selection.check(&manifest)?;
+        context.check_selection(&self.selection, &manifest)?;
         let lacking = self.inventory.lacking(&context, &manifest, saved);
         let doubtful = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
         let mut size = self.cost(&manifest, &lacking, monitor).await?;
@@ -129,7 +133,7 @@ pub(super) fn pointer_after<P: Platform>(
         sequences,
         requires: claims.requires,
         shipped: context.shipped_build().map(|build| build.manifest().hash()),
-        is_partial: selection.bundles(manifest).contains(&false)
+        is_partial: context.selected_bundles(selection, manifest).contains(&false)
             || manifest.bundles().any(|bundle| context.shipped_as(bundle).is_some()),
     })
 }

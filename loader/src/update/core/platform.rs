@@ -40,6 +40,10 @@ pub(crate) trait Scheduler {
 
 /// The files of an install. Paths are those of [`layout`](super::layout), from the install's folder.
 pub(crate) trait Storage {
+    /// Whether all its bundles are fetched on demand. Then nothing is selected and nothing shipped, and an update renews
+    /// what was fetched, so that it costs only its patch.
+    const IS_CACHE: bool = false;
+
     type File: Write;
     type Transaction<'a>: Transaction
     where

@@ -28,6 +28,10 @@ pub(crate) struct Transfer {
 trait Sink {
     fn len(&self) -> u64;
     fn append(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Its bytes, unless they are in a file.
+    fn in_memory(&self) -> &[u8] {
+        &[]
+    }
     /// Ends a run of appends.
     fn close(&mut self) {}
     fn clear(&mut self) -> Result<()>;
@@ -74,31 +78,34 @@ impl Transfer {
         monitor: &Monitor,
         accept: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<T> {
-        self.run(context, monitor, &mut Vec::new(), |bytes| accept(bytes)).await
+        let mut accepted = None;
+        self.run(context, monitor, &mut Vec::new(), &mut |bytes| accept(bytes).map(|it| accepted = Some(it))).await?;
+        Ok(accepted.expect("a transfer succeeds only once it is accepted"))
     }
 
     /// Downloads to `path` until `accept` takes the file.
-    pub(super) async fn to_file<T>(
+    pub(super) async fn to_file(
         &self,
         context: &Context<impl Platform>,
         monitor: &Monitor,
         path: &str,
-        accept: impl Fn() -> Result<T>,
-    ) -> Result<T> {
+        accept: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
         let mut sink = PartialFile { storage: &context.platform, path, file: None };
         if self.len() == 0 {
             sink.clear()?;
         }
-        self.run(context, monitor, &mut sink, |_| accept()).await
+        self.run(context, monitor, &mut sink, &mut |_| accept()).await
     }
 
-    async fn run<S: Sink, T>(
+    /// It takes `dyn`s, since a copy of it for each caller would lengthen a browser's download.
+    async fn run(
         &self,
         Context { platform, hosts, .. }: &Context<impl Platform>,
         monitor: &Monitor,
-        sink: &mut S,
-        accept: impl Fn(&S) -> Result<T>,
-    ) -> Result<T> {
+        sink: &mut dyn Sink,
+        accept: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         if sink.len() > self.len() {
             sink.clear()?;
         }
@@ -106,7 +113,8 @@ impl Transfer {
             let before = sink.len();
             let received = self.receive(platform, host, monitor, sink).await;
             sink.close();
-            let accepted = received.inspect_err(|_| *got_further |= sink.len() > before).and_then(|()| accept(sink));
+            let accepted =
+                received.inspect_err(|_| *got_further |= sink.len() > before).and_then(|()| accept(sink.in_memory()));
             if accepted.as_ref().is_err_and(|error| error.kind() == ErrorKind::Damaged) {
                 sink.clear()?;
             }
@@ -120,7 +128,7 @@ impl Transfer {
         platform: &P,
         host: &Host,
         monitor: &Monitor,
-        sink: &mut impl Sink,
+        sink: &mut dyn Sink,
     ) -> Result<()> {
         let (mut arrived, mut buffer) = (sink.len(), vec![0; 64 << 10]);
         // A server that ignores ranges sends the whole file, and that serves for all the ranges that are left.
@@ -175,6 +183,10 @@ impl Sink for Vec<u8> {
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.extend_from_slice(bytes);
         Ok(())
+    }
+
+    fn in_memory(&self) -> &[u8] {
+        self
     }
 
     fn clear(&mut self) -> Result<()> {

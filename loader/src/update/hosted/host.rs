@@ -49,7 +49,7 @@ pub trait Host: Send + Sync + 'static {
 pub trait Reply {
     /// Its HTTP status.
     fn status(&self) -> u16;
-    /// Its `Retry-After` header, or nothing.
+    /// Its `Retry-After` header in seconds, or nothing.
     fn retry_after(&self) -> &str;
     /// More of its body, which is empty at the end.
     fn next(&mut self) -> impl Future<Output = io::Result<Bytes>>;

@@ -96,6 +96,8 @@ impl<H: Host> Write for Appender<H> {
 }
 
 impl<H: Host> Storage for Hosted<H> {
+    const IS_CACHE: bool = true;
+
     type File = Appender<H>;
     type Transaction<'a> = &'a Self;
 

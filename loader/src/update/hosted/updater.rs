@@ -58,7 +58,6 @@ impl<H: Host> HostedUpdater<H> {
             channel: channel.to_owned(),
             game_version,
             shipped: None,
-            renews_cache: true,
         })))
     }
 
