@@ -1,5 +1,4 @@
-// Times a level's first load beside loose files, and reading from storage: BALER=COMMAND node bench/run.js PROJECT...
-// Each project's level is its roots with the most files, as many as make 100.
+// Times a level's first load beside loose files: BALER=COMMAND node bench/first-load.js PROJECT...
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -8,10 +7,9 @@ import http2 from "node:http2";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { Studio, noise } from "../test/rig.js";
+import { Studio } from "../test/rig.js";
 
 const [DELAY, BYTES_PER_MS, PIECE] = [50, 2500, 16_384];
-const STRATEGY = process.env.STRATEGY ?? "compact";
 const endings = [];
 const studio = await Studio.start({ after: (ending) => endings.push(ending) });
 let [lineFreeAt, sent] = [0, []];
@@ -79,9 +77,10 @@ const tls = { key: fs.readFileSync(studio.path("tls.key")), cert: fs.readFileSyn
 const hosts = { "HTTP/1.1": await studio.listen(http.createServer(slowly)), "HTTP/2": await studio.listen(http2.createSecureServer(tls, slowly), "https") };
 console.log("package, gzipped:", ["baler.js", "worker.js", "baler.wasm"].reduce((sum, name) => sum + zip(`dist/${name}`), 0));
 
-for (const project of process.argv.slice(2)) {
+/** Publishes a project. Its level is its roots with the most files, as many as make 100. */
+function publish(project, flags) {
   for (const folder of ["site", "loose"]) fs.rmSync(studio.path(`www/${folder}`), { recursive: true, force: true });
-  studio.baler(`build -o out --profile release --strategy ${STRATEGY}`, path.resolve(project));
+  studio.baler(`build -o out --profile release --strategy web ${flags}`.trim(), path.resolve(project));
   studio.baler("publish out --to www/site --key key");
   studio.baler("extract out -o www/loose");
   const { assets, roots } = JSON.parse(studio.baler("inspect out --json -n 0"));
@@ -91,43 +90,28 @@ for (const project of process.argv.slice(2)) {
     if (files.size < 100) names.push(root.path);
     files.add(names.at(-1)).forEach((file) => needs[file].forEach((need) => files.add(need)));
   }
+  return { names, needs, files };
+}
+
+for (const project of process.argv.slice(2)) {
+  const { names, needs, files } = publish(project, "");
   const bytes = [...files].reduce((sum, file) => sum + zip(`loose/${file}`), 0);
   const limit = Math.round(bytes / BYTES_PER_MS + 5 * DELAY);
   console.log(`${path.basename(project)}: ${names.length} roots, ${files.size} files, ${bytes} bytes gzipped, limit ${limit} ms`);
-  for (const [protocol, url] of Object.entries(hosts)) {
-    const peer = await time(url, loose, { names, needs });
-    const own = await time(url, withBaler, { key: studio.key, names });
-    const bundles = sent.filter((reply) => reply.file.includes("bundles/"));
-    const share = bundles.reduce((sum, reply) => sum + reply.bytes, 0) / bytes;
-    console.log(`  ${protocol}: ${own} ms, ${(own / limit).toFixed(2)} of the limit, ${(own / peer).toFixed(2)} of loose files' ${peer} ms; ${bundles.length} bundles, ${share.toFixed(2)} of the bytes`);
+  const peers = {};
+  for (const [protocol, url] of Object.entries(hosts)) peers[protocol] = await time(url, loose, { names, needs });
+  const trace = [{ baler_trace: 1 }, [0, { mark: "level" }], [0, { request: [1, names] }]];
+  studio.write("level.trace", trace.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  for (const kind of ["unlabelled", "labelled"]) {
+    if (kind === "labelled") publish(project, "--trace level.trace");
+    for (const [protocol, url] of Object.entries(hosts)) {
+      const [own, peer] = [await time(url, withBaler, { key: studio.key, names }), peers[protocol]];
+      const bundles = sent.filter((reply) => reply.file.includes("bundles/"));
+      const share = bundles.reduce((sum, reply) => sum + reply.bytes, 0) / bytes;
+      console.log(`  ${kind}, ${protocol}: ${own} ms, ${(own / limit).toFixed(2)} of the limit, ${(own / peer).toFixed(2)} of loose files' ${peer} ms; ${bundles.length} bundles, ${share.toFixed(2)} of the bytes`);
+    }
   }
 }
 
-// Half of each file compresses.
-for (let file = 0; file < 400; file++) studio.write(`large/${file}.bin`, Buffer.concat([noise(file, 125_000), Buffer.from(noise(-file, 62_500).toString("hex"))]));
-studio.baler("build large -o www/large");
-const page = await studio.tab(await studio.browser());
-for (const visit of ["from loopback", "from storage"]) {
-  const [took, longest] = await page.evaluate(async () => {
-    const [game, ticks] = [await open("large/"), new MessageChannel()];
-    const [names, start] = [await game.list(), performance.now()];
-    let [last, longest] = [start, 0];
-    ticks.port1.onmessage = () => {
-      [longest, last] = [Math.max(longest, performance.now() - last), performance.now()];
-      setTimeout(() => ticks.port2.postMessage(0));
-    };
-    ticks.port2.postMessage(0);
-    await game.loadAll(names);
-    ticks.port1.close();
-    const took = performance.now() - start;
-    await new Promise((resolve) => setTimeout(resolve, 3000));
-    game.close();
-    return [took, longest];
-  });
-  console.log(`100 MB ${visit}: ${Math.round(took)} ms; the main thread was never held for over ${longest.toFixed(1)} ms`);
-}
-const start = performance.now();
-execFileSync("taskset", ["-c", "0", process.env.BALER, "verify", "www/large"], { cwd: studio.root, stdio: "pipe" });
-console.log(`the same, checked natively on one core: ${Math.round(performance.now() - start)} ms`);
 for (const ending of endings) await ending();
 process.exit();

@@ -2,6 +2,7 @@
 
 import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
 import { Connection } from "./connection.js";
+import { fetchEarly } from "./early.js";
 import { BalerError } from "./error.js";
 import type { Changes, News, Origin, Progress, Update } from "./protocol.js";
 import { Trace, callerSite } from "./trace.js";
@@ -156,7 +157,8 @@ export class Game {
       unmount: () => this.#connection.call("unmount", [number]),
     };
     this.#mounts.push(overlay);
-    const opened = await this.#connection.call("mount", [number, origin, this.#fetchEarly(origin)], { signal });
+    void fetchEarly(origin, this.#connection);
+    const opened = await this.#connection.call("mount", [number, origin], { signal });
     if (opened.isFresh) freshUntil = performance.now() + FRESH;
     this.isStored &&= opened.isStored;
     return overlay;
@@ -165,19 +167,6 @@ export class Game {
   /** Ends the worker and all that is loading. Handles stay valid. */
   close(): void {
     this.#connection.close();
-  }
-
-  /** Saves a round trip by asking what is newest while the worker loads. Returns the URL. */
-  #fetchEarly({ url, kind, channel }: Origin): string | undefined {
-    if (kind === "file") return undefined;
-    const early = new URL(url);
-    early.pathname = early.pathname.replace(/\/*$/, kind === "site" ? `/channels/${channel}.release` : "/current.baler");
-    fetch(early, { cache: "no-cache", signal: AbortSignal.timeout(10_000) })
-      .then((response) => (response.ok ? response.arrayBuffer() : undefined))
-      .catch(() => undefined)
-      .then((bytes) => this.#connection.call("early", [early.href, bytes]))
-      .catch(() => undefined);
-    return early.href;
   }
 
   async #load(names: string[], site = "unknown", options: LoadOptions = {}): Promise<Load> {
@@ -197,7 +186,7 @@ export class Game {
     } catch (error) {
       trace?.add({ end: [load.plan.number, false] });
       load.release();
-      this.#connection.call("forget", [load.plan.number]).catch(() => undefined);
+      this.#connection.tell("forget", [load.plan.number]);
       throw error;
     }
   }

@@ -22,9 +22,10 @@ export class Connection {
   constructor() {
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
     this.#worker.onerror = (event) => this.close(new BalerError("Io", `Baler's worker failed: ${event.message ?? "it did not load"}`));
-    // Not `compileStreaming`, which needs the host to know the type of a `.wasm`.
+    // A host may not know the type of a `.wasm`, which `compileStreaming` insists on.
     fetch(new URL("./baler.wasm", import.meta.url))
-      .then(async (response) => this.call("start", [await WebAssembly.compile(await response.arrayBuffer())]))
+      .then(({ body }) => WebAssembly.compileStreaming(new Response(body, { headers: { "content-type": "application/wasm" } })))
+      .then((module) => this.call("start", [module]))
       .catch((error) => this.close(new BalerError("Unreachable", `\`baler.wasm\` did not load: ${error}`)));
   }
 
@@ -46,6 +47,11 @@ export class Connection {
       this.#pending.delete(id);
       watch.signal?.removeEventListener("abort", abort);
     }
+  }
+
+  /** A call whose end does not matter. */
+  tell<Name extends keyof Calls>(call: Name, values: Parameters<Calls[Name]>): void {
+    this.call(call, values).catch(() => undefined);
   }
 
   close(why: BalerError = new BalerError("Cancelled", "the game has been closed")): void {

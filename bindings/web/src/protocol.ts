@@ -49,9 +49,11 @@ export interface Plan {
 /** Each call that the worker takes, with its arguments and its result. */
 export interface Calls {
   start(module: WebAssembly.Module): void;
-  /** Gives a file that the page began to fetch while the worker was starting. */
-  early(url: string, bytes: ArrayBuffer | undefined): void;
-  mount(number: number, origin: Origin, earlyUrl: string | undefined): { isFresh: boolean; isStored: boolean };
+  /** Says that the page is fetching a file. */
+  expectEarly(url: string): void;
+  /** Gives that file, or nothing if the worker must fetch it itself. */
+  giveEarly(url: string, bytes: ArrayBuffer | undefined): void;
+  mount(number: number, origin: Origin): { isFresh: boolean; isStored: boolean };
   unmount(number: number): void;
   update(number: number): Update;
   ask(words: string[]): string[];

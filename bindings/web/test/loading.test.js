@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import http from "node:http";
 import test from "node:test";
-import { Studio, noise, sha } from "./rig.js";
+import { gzipSync } from "node:zlib";
+import { PACKAGE, Studio, noise, sha } from "./rig.js";
 
 const SETTINGS = `
 [[roots]]
@@ -72,6 +73,11 @@ async function stored(page, isDone) {
 
 const hasBundles = (count) => (names) => names.filter((name) => name.startsWith("bundles/")).length === count;
 
+test("the package is under 200 kB gzipped", () => {
+  const sizes = ["baler.js", "worker.js", "baler.wasm"].map((name) => gzipSync(fs.readFileSync(`${PACKAGE}/dist/${name}`)).length);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 200_000, String(sizes));
+});
+
 test("a second visit needs no content, works offline, and a release costs its patch", async (t) => {
   const [studio, browser] = await published(t);
   const first = await studio.tab(browser);
@@ -92,6 +98,18 @@ test("a second visit needs no content, works offline, and a release costs its pa
   assert.deepEqual(await play(page), ["updated", studio.expected()]);
   assert.ok(studio.taken().reduce((sum, reply) => sum + reply.bytes, 0) < 1500);
   await stored(page, (names) => hasBundles(2)(names) && names.filter((name) => name.startsWith("manifests/")).length === 1);
+});
+
+test("a first visit asks for the manifest before the module is there, and for no file twice", async (t) => {
+  const [studio, context] = await published(t);
+  for (const url of ["site/", "out/"]) {
+    const page = await studio.tab(context);
+    const asked = new Promise((resolve) => (studio.manner = (file) => (file.includes("manifests/") ? resolve() : undefined)));
+    await page.route("**/baler.wasm", (route) => asked.then(() => route.continue()));
+    assert.deepEqual(await play(page, url), ["up-to-date", studio.expected()]);
+    const files = studio.taken().map((reply) => reply.file);
+    assert.deepEqual(files, [...new Set(files)]);
+  }
 });
 
 test("a folder and a single file open too, and a host needs no Range", async (t) => {

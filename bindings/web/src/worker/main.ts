@@ -20,11 +20,9 @@ function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {
 function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
   return {
     start: (module) => begin(new Loading(new Wasm(module))),
-    early: giveEarly,
-    mount: async (number, origin, earlyUrl) => {
-      if (earlyUrl) expectEarly(earlyUrl);
-      return mount((await started).wasm, number, origin, signal);
-    },
+    expectEarly,
+    giveEarly,
+    mount: async (number, origin) => mount((await started).wasm, number, origin, signal),
     unmount: async (number) => {
       const { wasm } = await started;
       wasm.now(["remove", number]);

@@ -2,13 +2,13 @@
 
 import { BalerError } from "../error.js";
 import type { Origin, Update } from "../protocol.js";
+import { folderName } from "../storage.js";
 import { Store } from "./store.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
   const { url, kind, keys, contentKeys, channel, gameVersion, priority } = origin;
-  // A token in the query must not cost a player what they have stored.
-  const store = new Store(encodeURIComponent(`${kind} ${channel} ${url.split("?")[0].replace(/\/+$/, "")}`).slice(-200));
+  const store = new Store(folderName(origin));
   const lines = (texts: string[]): string => texts.map((text) => `${text.trim()}\n`).join("");
   wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion]);
   wasm.stores.set(String(number), store);

@@ -8,6 +8,8 @@ export const CORS = "CORS:";
 const early = new Map<string, { bytes: Promise<ArrayBuffer | undefined>; give: (bytes?: ArrayBuffer) => void }>();
 
 export function expectEarly(url: string): void {
+  // Whoever waits for an earlier fetch of it goes on alone.
+  early.get(url)?.give();
   let give: (bytes?: ArrayBuffer) => void = () => undefined;
   early.set(url, { bytes: new Promise((resolve) => (give = resolve)), give });
 }
@@ -16,6 +18,12 @@ export function giveEarly(url: string, bytes?: ArrayBuffer): void {
   early.get(url)?.give(bytes);
   // An answer that has lain here for long may no longer be the newest.
   setTimeout(() => early.delete(url), 5000);
+}
+
+/** The wait that a server asks for, in seconds, or nothing. */
+export function retryAfter({ headers }: Response): string {
+  const header = headers.get("retry-after") ?? "";
+  return /^\d*$/.test(header) ? header : String(Math.max(0, Math.ceil((Date.parse(header) - Date.now()) / 1000)));
 }
 
 export class Download {

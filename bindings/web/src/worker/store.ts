@@ -1,5 +1,7 @@
 // One mount's files. The module reads them at once; they reach the browser's private file system later, in order.
 
+import { openFolder } from "../storage.js";
+
 /** Files here are unfinished, and are never stored. */
 const SCRATCH = /^\.baler\/(downloads|demand|staging)\//;
 
@@ -21,8 +23,7 @@ export class Store {
   async refresh(): Promise<void> {
     await this.#writes;
     try {
-      const root = await (await navigator.storage.getDirectory()).getDirectoryHandle("baler", { create: true });
-      this.#folder = await root.getDirectoryHandle(this.name, { create: true });
+      this.#folder = await openFolder(this.name);
       const stored = new Map<string, FileSystemFileHandle>();
       for await (const [name, handle] of this.#folder.entries()) stored.set(decodeURIComponent(name), handle as FileSystemFileHandle);
       for (const [path, entry] of this.#files) if (isStored(entry) && !stored.has(path)) this.#files.delete(path);

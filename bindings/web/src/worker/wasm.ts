@@ -2,7 +2,7 @@
 
 import { BalerError, type ErrorKind } from "../error.js";
 import type { Progress } from "../protocol.js";
-import { CORS, Download } from "./network.js";
+import { CORS, Download, retryAfter } from "./network.js";
 import type { Store } from "./store.js";
 
 interface Exports {
@@ -135,7 +135,7 @@ export class Wasm {
         if (range && response.status === 200) task.onRangeIgnored?.();
         if (task.signal?.aborted) return;
         this.#downloads.set(number, download);
-        return [number, response.status, response.headers.get("retry-after") ?? ""].join("\0");
+        return [number, response.status, retryAfter(response)].join("\0");
       }
     }
   }
