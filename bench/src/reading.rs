@@ -24,6 +24,7 @@ pub fn measure(scratch: &Scratch) -> Result {
     scratch.shell("sync")?;
     open_and_look_up(scratch, names.get(names.len() / 2).ok_or("the folder has no assets")?)?;
     everything(scratch, &names)?;
+    traced(scratch, &names)?;
     small_assets(scratch, &build)
 }
 
@@ -80,6 +81,24 @@ fn everything(scratch: &Scratch, names: &[&str]) -> Result {
     table::times("read all, verified", verified, "zip crate, deflate", deflate);
     table::times("`baler verify` on one thread", verify, "`unzip -t`", unzip);
     table::times("read all, unverified", unverified, "zip crate, zstd", zstd);
+    Ok(())
+}
+
+/// Every asset, verified, in loads of one and of a hundred.
+fn traced(scratch: &Scratch, names: &[&str]) -> Result {
+    for (what, size) in [("one asset", 1), ("100 assets", 100)] {
+        let run = |is_traced: bool| {
+            let (loader, mut _held) = (Loader::builder().threads(0).open(scratch.path("out"))?, None);
+            if is_traced {
+                loader.trace(scratch.path("run.trace"))?;
+            }
+            let load_all =
+                || Ok(names.chunks(size).try_for_each(|it| loader.load_all(it).map(|it| _held = Some(it)))?);
+            Ok(timed(load_all)?.1)
+        };
+        let [on, off] = scratch.medians([&mut || run(true), &mut || run(false)])?;
+        table::times(&format!("read all with a trace, {what} a load"), on, "no trace", off);
+    }
     Ok(())
 }
 
