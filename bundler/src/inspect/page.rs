@@ -163,8 +163,10 @@ fn asset_rows<'a>(inspection: &Inspection<'a>, sentences: &mut Sentences) -> Vec
     let manifest = inspection.manifest;
     let rows = manifest.assets().zip(inspection.places()).map(|(it, place)| {
         let follows = place.with.and_then(|path| manifest.exact_asset(path)).map(Asset::index);
-        let (strong, weak) =
-            (it.dependencies().map(Asset::index).collect(), it.weak_dependencies().map(Asset::index).collect());
+        let (strong, weak) = (
+            super::weights::loaded_with(it).map(Asset::index).collect(),
+            it.weak_dependencies().map(Asset::index).collect(),
+        );
         let (place, owner) = (sentences.number(place.sentence()), it.owner().map(Asset::index));
         (it.path(), it.size(), it.bundle().index(), place, follows, owner, strong, weak)
     });

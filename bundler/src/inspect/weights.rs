@@ -1,6 +1,7 @@
 //! How heavy each root is. All roots are weighed in one pass: a walk from each would take the square of the build.
 
 use baler_manifest::format::Lists;
+use baler_manifest::godot::is_marker;
 use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -61,7 +62,7 @@ impl<'a> Weights<'a> {
         let content_of: Vec<u32> =
             manifest.assets().map(|asset| *first_with.entry(asset.hash()).or_insert(number(asset))).collect();
         let size = |content: u32| numbered(manifest, content).size();
-        let counted = manifest.assets().filter(|asset| asset.owner().is_none());
+        let counted = manifest.assets().filter(|asset| asset.owner().is_none_or(is_marker));
         let (assets, bundles) = (manifest.assets().len(), stored.len());
         let (bundle, content) = (|it: Asset<'_>| it.bundle().index() as u32, |it: Asset<'_>| content_of[it.index()]);
         let contents = Lists::new(bundles, counted.clone().map(|it| (bundle(it), content(it))));
@@ -140,10 +141,15 @@ pub(super) fn by_label<'a>(manifest: &'a Manifest, assets: &[Asset<'a>]) -> Vec<
     manifest.labels().zip(sums).collect()
 }
 
+/// What an asset loads directly. In a build from Godot's export, a resource is a marker whose sidecars are its content.
+pub(super) fn loaded_with(asset: Asset<'_>) -> impl Iterator<Item = Asset<'_>> {
+    asset.dependencies().chain(asset.sidecars().filter(move |_| is_marker(asset)))
+}
+
 fn loads(manifest: &Manifest) -> Lists {
     let mut pairs = Vec::new();
     for asset in manifest.assets() {
-        pairs.extend(asset.dependencies().map(|target| (number(asset), number(target))));
+        pairs.extend(loaded_with(asset).map(|target| (number(asset), number(target))));
     }
     for name in manifest.variant_names() {
         if let Some(largest) = manifest.variants(name).max_by_key(|variant| variant.size()) {

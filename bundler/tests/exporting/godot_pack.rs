@@ -82,6 +82,18 @@ fn the_project_gives_the_graph_and_the_export_the_bytes() {
 }
 
 #[test]
+fn a_scene_weighs_what_the_engine_has_exported_for_it() {
+    let project = exported("data.json");
+    project.succeeds(BUILD);
+    let summary: serde_json::Value = serde_json::from_slice(&project.run("inspect out --json").stdout).unwrap();
+    let level = summary["roots"].as_array().unwrap().iter().find(|root| root["path"] == "level.tscn").unwrap();
+    let build = Build::open(project.out()).unwrap();
+    let markers = ["level.tscn", "a.png"].map(|name| build.manifest().asset(name).unwrap());
+    let size: u64 = markers.iter().flat_map(|it| it.sidecars().chain([*it])).map(|it| it.size()).sum();
+    assert!(level["size"] == size && size > 100, "{level}");
+}
+
+#[test]
 fn renaming_a_file_changes_its_bundle_so_no_pack_keeps_the_old_name() {
     let hash = |name: &str| {
         let project = exported(name);

@@ -5,6 +5,7 @@ use baler_manifest::format::Lists;
 use super::nodes::Nodes;
 use super::parts::Part;
 use super::reach::Reach;
+use crate::build::cook::Origin;
 use crate::build::index::{AssetId, NodeId};
 use crate::build::link::Graph;
 
@@ -70,5 +71,7 @@ fn counted_assets<'a>(
     node: NodeId,
 ) -> impl Iterator<Item = AssetId> + Clone + 'a {
     let assets = if nodes.is_loose(node) { &[] } else { nodes.assets.row(node) };
-    assets.iter().copied().filter(|&asset| graph.assets[asset].owner.is_none())
+    // The sidecars of Godot's export are the content.
+    let is_exported = |asset: AssetId| matches!(graph.artifact(asset).origin, Origin::Exported);
+    assets.iter().copied().filter(move |&asset| graph.assets[asset].owner.is_none() || is_exported(asset))
 }
