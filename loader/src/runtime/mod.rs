@@ -15,6 +15,7 @@ mod job;
 mod races;
 mod requests;
 mod status;
+mod ticket;
 mod tracer;
 mod variants;
 mod view;
