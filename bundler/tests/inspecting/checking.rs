@@ -120,6 +120,9 @@ fn a_baseline_lets_only_new_findings_fail() {
     project.write("a.ref", "> gone.png\n> lost.png").write("z.png", "same").build();
     assert!(stderr(&check("")).contains("refuses 2 findings"));
 
+    fs::write(project.beside("known.json"), include_str!("../fixtures/baseline-1.json")).unwrap();
+    assert!(stderr(&check("")).contains("refuses 2 findings"));
+
     fs::write(project.beside("known.json"), "notes").unwrap();
     assert!(stderr(&check(" --accept")).contains("no baseline"));
     assert_eq!(fs::read_to_string(project.beside("known.json")).unwrap(), "notes");
