@@ -15,9 +15,10 @@ export function expectEarly(url: string): void {
 }
 
 export function giveEarly(url: string, bytes?: ArrayBuffer): void {
-  early.get(url)?.give(bytes);
+  const entry = early.get(url);
+  entry?.give(bytes);
   // An answer that has lain here for long may no longer be the newest.
-  setTimeout(() => early.delete(url), 5000);
+  setTimeout(() => early.get(url) === entry && early.delete(url), 5000);
 }
 
 /** The wait that a server asks for, in seconds, or nothing. */
@@ -32,8 +33,9 @@ export class Download {
 
   /** `isKept` says that Baler stores the file, so the browser's cache need not. */
   async start(url: string, range: string, priority: number, isKept: boolean): Promise<Response> {
-    const bytes = await early.get(url)?.bytes;
-    early.delete(url);
+    const entry = early.get(url);
+    const bytes = await entry?.bytes;
+    if (early.get(url) === entry) early.delete(url);
     const request: RequestInit = {
       cache: !/\/(bundles|manifests|catalogues|patches)\/[^/]+$/.test(new URL(url).pathname) ? "no-cache" : isKept ? "no-store" : "default",
       headers: range ? { range } : {},
