@@ -28,6 +28,9 @@ pub(crate) struct Notes<'a> {
     /// Whether it was built on a base. Its manifest shows that only if it refers to the base.
     #[serde(default)]
     pub is_overlay: bool,
+    /// Whether its strategy took each label to be loaded whole.
+    #[serde(default)]
+    pub loads_by_label: bool,
     #[serde(default)]
     pub left_out: Cow<'a, [LeftOut]>,
     /// By each asset's path.

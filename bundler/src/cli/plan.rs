@@ -10,7 +10,7 @@ use crate::build::Options;
 use crate::inspect::strategies;
 use crate::inspect::words::figure;
 
-/// Compare the four strategies on a project, and write nothing
+/// Compare the strategies on a project, and write nothing
 #[derive(clap::Args)]
 pub(super) struct Plan {
     /// The project's folder
@@ -25,6 +25,9 @@ pub(super) struct Plan {
     /// Plan as `build --base` would
     #[arg(long, value_name = "OUT")]
     base: Option<PathBuf>,
+    /// Plan as `build --trace` would
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
     /// List every warning, not just the first few of each kind
     #[arg(long)]
     all_warnings: bool,
@@ -40,6 +43,7 @@ impl Plan {
             config,
             previous,
             base,
+            traces: self.traces.clone(),
             content_keys: keys.0.clone(),
             ..Options::new(&self.project)
         })?;

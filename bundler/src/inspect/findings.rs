@@ -140,7 +140,8 @@ impl<'a> Inspection<'a> {
     }
 
     fn over_fetch(&self, root: Asset<'a>) -> Option<Finding<'a>> {
-        let weight = self.weights.of(root).filter(|_| !is_loose(root))?;
+        let comes_with_label = self.loads_by_label && root.labels().next().is_some();
+        let weight = self.weights.of(root).filter(|_| !is_loose(root) && !comes_with_label)?;
         let waste = weight.fetched_size.saturating_sub(weight.size);
         (waste > weight.size && waste >= LEAST_WASTE).then(|| {
             let message = format!("it fetches {} to load {}", size(weight.fetched_size), size(weight.size));

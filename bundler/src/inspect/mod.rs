@@ -46,6 +46,8 @@ pub(crate) struct Inspection<'a> {
     pub unmeasured: Vec<baler_loader::Error>,
     /// From the build's notes, if it has them.
     pub cooked: BTreeMap<String, Provenance>,
+    /// Likewise, from [`Notes::loads_by_label`](crate::notes::Notes::loads_by_label).
+    pub loads_by_label: bool,
     stored: Vec<u64>,
 }
 
@@ -54,7 +56,15 @@ impl<'a> Inspection<'a> {
         let (manifest, mut unmeasured) = (build.manifest(), Vec::new());
         let measure = |bundle| build.stored_size(bundle).map_err(|error| unmeasured.push(error)).unwrap_or(0);
         let stored: Vec<u64> = manifest.bundles().map(measure).collect();
-        Self { build, manifest, weights: Weights::new(manifest, &stored), unmeasured, cooked: BTreeMap::new(), stored }
+        Self {
+            build,
+            manifest,
+            weights: Weights::new(manifest, &stored),
+            unmeasured,
+            cooked: BTreeMap::new(),
+            loads_by_label: false,
+            stored,
+        }
     }
 
     /// The length of a bundle's file.

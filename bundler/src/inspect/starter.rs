@@ -82,7 +82,7 @@ fn build(graph: &Graph<'_>) -> String {
         _ => format!("# exclude = {}  # nothing refers to files of these types", patterns(&unused)),
     };
     format!(
-        "[build]\nstrategy = \"shared\"  # `baler plan` compares the four\n{exclude}\n\
+        "[build]\nstrategy = \"shared\"  # `baler plan` compares them all\n{exclude}\n\
          # unreferenced = \"skip\"  # ship only what the roots reach; `baler check` lists the rest\n"
     )
 }

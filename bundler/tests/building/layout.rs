@@ -246,6 +246,8 @@ fn web_joins_what_the_same_labels_need_and_nothing_else() {
     let labels = "[[roots]]\ninclude = ['a?.ref', 'both*']\nlabels = 'a'\n[[roots]]\ninclude = 'b*'\nlabels = 'b'";
     project.settings(labels);
     assert_eq!(layout(&under(&project, Strategy::Web)), "a1 a2 m1 m2 | b1 m5 | both1 both2 m3 m4 t | m6 x | m7 y");
+    project.write("y.ref", "> m7.ref\n> m1.ref");
+    assert_eq!(under(&project, Strategy::Web).asset("m1.ref").unwrap().bundle().assets().count(), 1);
     project.settings(&format!("[build]\nmax_bundle_size = 20\n{labels}"));
     assert!(under(&project, Strategy::Web).bundles().all(|it| it.assets().count() == 1 || it.source_size() <= 20));
 }

@@ -106,6 +106,15 @@ fn labels_and_patterns_have_budgets_of_their_own() {
 }
 
 #[test]
+fn under_web_a_root_may_fetch_all_of_its_label() {
+    let project = Project::graph("a>x b>y c>z");
+    ["x", "y", "z"].iter().for_each(|name| _ = project.write(&format!("{name}.ref"), name.repeat(100_000)));
+    project.settings("[build]\nstrategy = 'web'\n[[roots]]\ninclude = '{a,b,c}.ref'\nlabels = 'level'");
+    assert_eq!(project.build().bundles, 1);
+    project.succeeds("check out --deny over-fetch");
+}
+
+#[test]
 fn a_baseline_lets_only_new_findings_fail() {
     let project = Project::new();
     project.write("a.ref", "> gone.png").write("x.png", "same").write("y.png", "same").build();

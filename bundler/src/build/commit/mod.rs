@@ -18,6 +18,7 @@ use super::read::Sources;
 use crate::error::Error;
 use crate::notes::{Notes, Provenance};
 use crate::report::Report;
+use crate::settings::Strategy;
 use crate::warning::{Warning, WarningKind};
 
 /// What the phases before have made.
@@ -45,6 +46,7 @@ pub(super) fn commit(
         budgets: inputs.settings.budgets.clone(),
         warnings: warnings.as_slice().into(),
         is_overlay: inputs.base.is_some(),
+        loads_by_label: inputs.rules().strategy == Strategy::Web,
         left_out: left_out.as_slice().into(),
         cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
     };

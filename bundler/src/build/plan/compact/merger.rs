@@ -116,7 +116,7 @@ impl Merger {
         }
         let saved_opens = a.roots.shared_with(&b.roots);
         let waste = |of: &Cluster, for_: &Cluster| u128::from(of.weight) * u128::from(for_.root_count - saved_opens);
-        let wasted_bytes = if a.loads_by_label { 0 } else { waste(a, b) + waste(b, a) };
+        let wasted_bytes = if a.loads_by_label && b.loads_by_label { 0 } else { waste(a, b) + waste(b, a) };
         (wasted_bytes <= self.allowance).then_some(Price { wasted_bytes, saved_opens })
     }
 
@@ -127,6 +127,7 @@ impl Merger {
         self.clusters[merged as usize] = Cluster {
             roots: Rc::new(a.roots.union(&b.roots)),
             root_count: a.root_count + b.root_count - price.saved_opens,
+            loads_by_label: a.loads_by_label && b.loads_by_label,
             size: a.size + b.size,
             weight: a.weight + b.weight,
             earlier: a.earlier.zip(b.earlier).map(|(a, b)| (a.0 + b.0, a.1)).or(a.earlier).or(b.earlier),
