@@ -101,12 +101,6 @@ impl Globs {
         })
     }
 
-    /// The patterns that match none of `paths`.
-    pub fn unused<'a>(&self, paths: impl Iterator<Item = &'a str> + Clone) -> impl Iterator<Item = &str> {
-        let is_unused = move |pattern: &&Pattern| !paths.clone().any(|path| pattern.matches(&folded(path)));
-        self.patterns.iter().filter(is_unused).map(|pattern| pattern.text.as_str())
-    }
-
     /// Whether some pattern spells out the name of the folder at `path`, as one of its own folders.
     pub fn names_folder(&self, path: &str) -> bool {
         self.has_part(path.trim_end_matches('/').rsplit('/').next().unwrap_or_default(), |part, name| part == name)

@@ -163,7 +163,7 @@ impl Settings {
             .chain(groups)
             .chain(references)
             .chain(self.scanners.iter().map(|it| &it.include))
-            .chain(self.cook.iter().flat_map(|it| [&it.include, &it.inputs]))
+            .chain(self.cook.iter().map(|it| &it.include))
             .chain([&self.build.include])
     }
 

@@ -8,7 +8,7 @@ use super::command::Command;
 use crate::build::inputs::Inputs;
 use crate::build::read::Sources;
 use crate::error::Error;
-use crate::settings::{self, CookRule};
+use crate::settings::{self, Choices, CookRule};
 use crate::warning::{Warning, WarningKind};
 
 pub(super) struct Rules<'a> {
@@ -67,13 +67,17 @@ impl<'a> Rules<'a> {
 
     /// Results would go stale if such a pattern is mistyped.
     pub fn unused_inputs(&self, sources: &Sources) -> Vec<Warning> {
-        let paths = sources.files.iter().map(|source| source.file.name.as_str());
+        let all = self.active.iter().map(|rule| &rule.table.inputs);
+        if all.clone().all(|inputs| inputs.patterns().len() == 0) {
+            return Vec::new();
+        }
+        let choices = Choices::new(sources.files.iter().map(|source| source.file.name.as_str()).zip(0..), all.clone());
         let warn = |pattern: &str| {
             let message = format!("`{pattern}` in the `inputs` of `[[cook]]` matches no file");
             let hint = "patterns start at the project's folder, and hidden files need `[build] include`";
             Warning::new(WarningKind::UnusedPattern, settings::FILE_NAME, message, hint)
         };
-        self.active.iter().flat_map(|rule| rule.table.inputs.unused(paths.clone())).map(warn).collect()
+        all.flat_map(|inputs| choices.select(inputs).1).map(warn).collect()
     }
 
     /// A mistyped target would else ship sources in silence.

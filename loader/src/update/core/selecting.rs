@@ -10,10 +10,7 @@ use crate::update::Result;
 use crate::update::selection::{SavedSelection, Selection};
 
 impl<P: Storage> Context<P> {
-    pub fn saved_selection(&self) -> Option<SavedSelection> {
-        if P::IS_CACHE {
-            return None;
-        }
+    fn saved_selection(&self) -> Option<SavedSelection> {
         let text = Codec::open_record(&self.content_keys, self.platform.read(layout::SELECTION)?).ok()?;
         Some(SavedSelection::parse(str::from_utf8(&text).ok()?))
     }
