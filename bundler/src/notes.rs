@@ -51,6 +51,9 @@ pub(crate) struct Provenance {
     pub video_memory: Option<VideoMemory>,
     /// Whether the cooker left the source as it is.
     pub is_kept: bool,
+    /// Why it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Provenance {
@@ -59,6 +62,7 @@ impl Provenance {
             let mut sum: Cooking = sum.unwrap_or_default();
             if one.is_kept {
                 sum.kept += 1;
+                one.reason.iter().for_each(|reason| *sum.kept_by_reason.entry(reason.clone()).or_default() += 1);
             } else {
                 sum.assets += 1;
                 sum.bytes_before += one.source_size;

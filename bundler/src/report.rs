@@ -1,5 +1,7 @@
 //! What a build tells while it runs, and when it ends.
 
+use std::collections::BTreeMap;
+
 use baler_cookers::VideoMemory;
 use baler_manifest::Manifest;
 use serde::Serialize;
@@ -82,13 +84,15 @@ pub struct Report {
 }
 
 /// The sums over a build's cooked assets.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Cooking {
     /// How many assets a cooker has made.
     pub assets: usize,
-    /// How many files ship as they are although a rule matches them, such as images that fit no block size.
+    /// How many files ship as they are although a rule matches them, since their cooker could not convert them correctly.
     pub kept: usize,
+    /// How many of those were kept for each reason.
+    pub kept_by_reason: BTreeMap<String, usize>,
     /// The size of the sources of those that were made.
     pub bytes_before: u64,
     /// Their own size.

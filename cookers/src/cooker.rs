@@ -23,7 +23,10 @@ pub trait Cooker: Send + Sync {
         4 * job.bytes.len() as u64
     }
 
-    /// The first output ships under the source's name. With no output, the source ships as it is.
+    /// The first output ships under the source's name.
+    ///
+    /// A cooker never changes what a file means. If it cannot convert the file correctly, it returns
+    /// [`CookError::keep`], and the source ships as it is. So it does if there is no output.
     ///
     /// The result is cached, so it must depend on `job` alone.
     fn cook(&self, job: &Job<'_>) -> Result<Vec<Output>, CookError>;
@@ -79,13 +82,28 @@ pub struct Shipped {
 
 /// Why a file could not be cooked. The builder adds the file's name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct CookError(String);
+#[error("{message}")]
+pub struct CookError {
+    message: String,
+    keeps_source: bool,
+}
 
 impl CookError {
-    /// From anything that says the cause.
+    /// Fails the build. It is for a damaged file or a wrong rule.
     pub fn new(cause: impl ToString) -> Self {
-        Self(cause.to_string())
+        Self { message: cause.to_string(), keeps_source: false }
+    }
+
+    /// Ships the source as it is. It is for a valid file that the cooker cannot convert correctly.
+    ///
+    /// The build's summary counts files by this reason, so leave out figures that differ from file to file.
+    pub fn keep(reason: impl ToString) -> Self {
+        Self { message: reason.to_string(), keeps_source: true }
+    }
+
+    /// Whether it was made by [`Self::keep`].
+    pub fn keeps_source(&self) -> bool {
+        self.keeps_source
     }
 }
 
@@ -139,3 +157,13 @@ macro_rules! refuse {
     };
 }
 pub(crate) use refuse;
+
+/// `return`s [`CookError::keep`] with a formatted reason.
+#[cfg(feature = "encoders")]
+macro_rules! keep {
+    ($($reason:tt)+) => {
+        return Err($crate::CookError::keep(format_args!($($reason)+)))
+    };
+}
+#[cfg(feature = "encoders")]
+pub(crate) use keep;

@@ -178,6 +178,7 @@ impl Build {
                 count(report.cooked, "file"),
                 cooked::totals(cooking)
             ));
+            cooked::reasons(cooking).iter().for_each(|line| console::say(format_args!("    {line}")));
         }
         summarise_left_out(&report.left_out, &self.out);
         if !report.unscanned.is_empty() {

@@ -169,6 +169,7 @@ fn show_summary(screen: &mut Screen, selection: &Selection<'_>, most: usize) -> 
         .fact("stored", &format!("{}, and a manifest of {}", size(summary.stored_size), size(summary.manifest_size)))?;
 
     summary.cooking.iter().try_for_each(|cooking| screen.fact("cooked", &cooked::totals(cooking)))?;
+    summary.cooking.iter().flat_map(cooked::reasons).try_for_each(|line| screen.fact("uncooked", &line))?;
 
     let mut shares = |what: &str, shares: &[Share], name: fn(&str) -> &str| {
         let rows = shares.iter().map(|share| {

@@ -19,7 +19,7 @@ impl Inspection<'_> {
         let Some(it) = self.provenance(asset) else { return asset.converted_format().map(|it| format!("to {it}")) };
         let by = format!("by `{}`{}", it.cooker, it.rule.map(|rule| format!(" (rule {rule})")).unwrap_or_default());
         if it.is_kept {
-            let why = if it.cooker == "texture" { ", since its sides are no whole number of blocks" } else { "" };
+            let why = it.reason.as_ref().map(|reason| format!(", since {reason}")).unwrap_or_default();
             return Some(format!("left as it is {by}{why}"));
         }
         let sizes = if it.source_size > 0 { change(it.source_size, it.size) } else { size(it.size) };
@@ -30,8 +30,15 @@ impl Inspection<'_> {
 /// A GPU format saves video memory but often grows the download, so this says both.
 pub(crate) fn totals(cooking: &Cooking) -> String {
     let (assets, sizes) = (count(cooking.assets, "asset"), change(cooking.bytes_before, cooking.bytes_after));
-    let kept = (cooking.kept > 0).then(|| format!("; {} left uncooked, as `fit` allows", count(cooking.kept, "file")));
+    let kept = (cooking.kept > 0).then(|| format!("; {} left uncooked", count(cooking.kept, "file")));
     format!("{assets}: {sizes}{}{}", video_memory(Some(cooking.video_memory)), kept.unwrap_or_default())
+}
+
+/// A line for each reason why files were left uncooked, the most common first.
+pub(crate) fn reasons(cooking: &Cooking) -> Vec<String> {
+    let mut reasons = Vec::from_iter(&cooking.kept_by_reason);
+    reasons.sort_by_key(|(_, files)| std::cmp::Reverse(**files));
+    reasons.into_iter().map(|(reason, &files)| format!("{}: {reason}", count(files, "file"))).collect()
 }
 
 fn change(before: u64, after: u64) -> String {

@@ -236,7 +236,7 @@ impl<'a> Diff<'a> {
             Some(patch) => format!("{} as a patch, or {whole} of whole bundles", size(patch)),
             None => format!("{whole} of whole bundles"),
         };
-        let [before, after] = [old, new].map(|totals| totals.cooking.map_or(0, |it| it.video_memory.after));
+        let [before, after] = [old, new].map(|totals| totals.cooking.as_ref().map_or(0, |it| it.video_memory.after));
         let mut facts = vec![
             (
                 "source",

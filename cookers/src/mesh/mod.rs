@@ -134,8 +134,10 @@ fn cook_images(
         }
         let (Textures::Cooked(keys), Some(bytes)) = (&options.textures, source.image(image)?) else { return Ok(None) };
         let cooked = Texture.cook(&Job::new(&bytes, "", Recipe { keys, role, ..job.recipe }, &NoProject));
-        let Some(output) = cooked.map_err(|why| CookError::new(format_args!("an image in it: {why}")))?.pop() else {
-            return Ok(None);
+        let output = match cooked {
+            Ok(mut outputs) => outputs.swap_remove(0),
+            Err(why) if why.keeps_source() => return Ok(None),
+            Err(why) => refuse!("an image in it: {why}"),
         };
         if output.reshape == Some(Reshape::Padded) {
             refuse!(

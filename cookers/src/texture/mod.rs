@@ -10,7 +10,7 @@ mod resample;
 use blocks::Format;
 use serde::Deserialize;
 
-use crate::cooker::refuse;
+use crate::cooker::{keep, refuse};
 use crate::{CookError, Cooker, Job, Output, Recipe, Reshape, Role, VideoMemory};
 
 /// The `texture` cooker.
@@ -89,7 +89,9 @@ impl Cooker for Texture {
             Role::NormalOrColor => Role::Color,
             role => role,
         };
-        let Some((size, reshape)) = options.size_for(source.size()) else { return Ok(Vec::new()) };
+        let Some((size, reshape)) = options.size_for(source.size()) else {
+            keep!("its sides are no whole number of blocks")
+        };
         let sizes = |size: (u32, u32)| mip_sizes(size).take(if options.mips { usize::MAX } else { 1 });
         let before = sizes(source.size()).map(|(width, height)| 4 * u64::from(width) * u64::from(height)).sum();
 

@@ -25,7 +25,7 @@ use crate::error::Error;
 use crate::scan::Scanned;
 
 /// The number rises with each change of the layout, here and in a shared cache.
-const FOLDER: &str = "cooked-1";
+const FOLDER: &str = "cooked-2";
 const MEMOS: &str = "memos";
 /// The most bytes in a source that is cooked, and in all that is made of it. Both are held in memory.
 pub(crate) const MAX_COOKED: u64 = 2 << 30;
@@ -51,6 +51,7 @@ pub(crate) struct Memo {
     pub key: CookKey,
     /// Each with what was found in it, if a scanner claims it.
     pub outputs: Vec<(Made, Option<Scanned>)>,
+    pub kept: Option<String>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -63,8 +64,13 @@ pub(crate) struct Memos {
     pub surveys: BTreeMap<[u8; 16], Survey>,
 }
 
-/// One job's outputs.
-pub(crate) type Entry = Vec<(Made, Bytes)>;
+/// One job's result.
+#[derive(PartialEq)]
+pub(crate) struct Entry {
+    pub outputs: Vec<(Made, Bytes)>,
+    /// Why the cooker did not convert the source. A model then has an output only to name its images anew.
+    pub kept: Option<String>,
+}
 
 pub(crate) struct CookStore {
     folder: PathBuf,
@@ -111,7 +117,7 @@ impl CookStore {
 
     /// One output's bytes. If they are damaged, the build starts again and cooks them anew.
     pub fn read(&self, key: CookKey, hash: Hash) -> Result<Bytes, Error> {
-        let found = self.load(key).into_iter().flatten().find(|(made, _)| made.digest().hash == hash);
+        let found = self.load(key).into_iter().flat_map(|it| it.outputs).find(|(made, _)| made.digest().hash == hash);
         found.map(|(_, bytes)| bytes).ok_or_else(|| {
             // Without the memos, the next build asks the store for each entry, and cooks this one again.
             _ = (fs::remove_file(self.path(key)), fs::remove_file(self.folder.join(MEMOS)));
@@ -120,15 +126,15 @@ impl CookStore {
     }
 
     pub fn save(&self, key: CookKey, entry: &Entry) -> Result<(), Error> {
-        let head = (key, entry.iter().map(|(made, _)| made).collect::<Vec<_>>());
+        let head = (key, entry.outputs.iter().map(|(made, _)| made).collect::<Vec<_>>(), &entry.kept);
         let mut bytes = postcard::to_stdvec(&head).map_err(std::io::Error::other).map_err(Error::at(&self.folder))?;
-        entry.iter().for_each(|(_, output)| bytes.extend_from_slice(output));
+        entry.outputs.iter().for_each(|(_, output)| bytes.extend_from_slice(output));
         self.write(self.path(key), bytes)
     }
 
     /// An entry of the shared cache, whose outputs are checked against their hashes.
     pub fn fetch(&self, key: CookKey, shared: &SharedCache) -> Option<Entry> {
-        let is_true = |entry: &Entry| entry.iter().all(|(made, bytes)| made.digest().hash == Hash::of(bytes));
+        let is_true = |entry: &Entry| entry.outputs.iter().all(|(made, bytes)| made.digest().hash == Hash::of(bytes));
         shared.get(&self.shared_key(key), 2 * MAX_COOKED, |bytes| self.decode(key, bytes).filter(is_true))
     }
 
@@ -182,12 +188,13 @@ impl CookStore {
 
     fn decode(&self, key: CookKey, stored: Vec<u8>) -> Option<Entry> {
         let bytes = Bytes::from(unseal(&self.codec, stored)?);
-        let ((own_key, outputs), mut rest) = postcard::take_from_bytes::<(CookKey, Vec<Made>)>(&bytes).ok()?;
+        let ((own_key, outputs, kept), mut rest) = postcard::take_from_bytes::<(CookKey, Vec<Made>, _)>(&bytes).ok()?;
         let with_bytes = |made: Made| {
             let own = rest.split_off(..usize::try_from(made.size).ok()?)?;
             Some((made, bytes.slice_ref(own)))
         };
-        outputs.into_iter().map(with_bytes).collect::<Option<_>>().filter(|_| own_key == key)
+        let outputs = outputs.into_iter().map(with_bytes).collect::<Option<_>>()?;
+        (own_key == key).then_some(Entry { outputs, kept })
     }
 
     fn write(&self, path: PathBuf, bytes: Vec<u8>) -> Result<(), Error> {

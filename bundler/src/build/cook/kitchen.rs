@@ -155,10 +155,10 @@ impl Kitchen<'_> {
         let result = cook().and_then(|entry| {
             let other = match earlier {
                 Some(memo) => memo.outputs.iter().map(|(made, _)| made.clone()).collect::<Vec<_>>(),
-                None if self.inputs.options.cooks_twice => cook()?.into_iter().map(|(made, _)| made).collect(),
+                None if self.inputs.options.cooks_twice => cook()?.outputs.into_iter().map(|(made, _)| made).collect(),
                 None => return Ok(entry),
             };
-            let is_same = entry.iter().map(|(made, _)| made).eq(&other);
+            let is_same = entry.outputs.iter().map(|(made, _)| made).eq(&other);
             if is_same {
                 Ok(entry)
             } else {
@@ -175,17 +175,17 @@ impl Kitchen<'_> {
 
     /// What a cooker reads is not what the game loads, so outputs are scanned as the formats that they have now.
     fn scan(&self, task: &Task<'_>, key: CookKey, entry: &Entry) -> Memo {
-        let outputs = entry.iter().map(|(made, bytes)| {
+        let outputs = entry.outputs.iter().map(|(made, bytes)| {
             let name = output_name(&task.name, made);
             let name = converted_format(&name, made).map(|format| format!("{name}.{format}")).unwrap_or(name);
             let scans = made.size <= MAX_SCAN_SIZE && !made.digest().holds_key && self.inputs.scanners.claims(&name);
             (made.clone(), scans.then(|| self.inputs.scanners.scan(&name, bytes)))
         });
-        Memo { key, outputs: outputs.collect() }
+        Memo { key, outputs: outputs.collect(), kept: entry.kept.clone() }
     }
 }
 
-fn entry_of(outputs: Vec<Output>) -> Result<Entry, CookError> {
+fn entry_of((outputs, kept): (Vec<Output>, Option<String>)) -> Result<Entry, CookError> {
     let is_named = |(output, place): (&Output, usize)| {
         output.suffix.is_empty() == (place == 0) && !output.suffix.contains(['/', '\\'])
     };
@@ -197,5 +197,5 @@ fn entry_of(outputs: Vec<Output>) -> Result<Entry, CookError> {
     if outputs.iter().map(|output| output.bytes.len() as u64).sum::<u64>() > MAX_COOKED {
         return Err(CookError::new("its outputs are past the limit of 2 GiB"));
     }
-    Ok(outputs.into_iter().map(|output| (Made::of(&output), output.bytes.into())).collect())
+    Ok(Entry { outputs: outputs.into_iter().map(|output| (Made::of(&output), output.bytes.into())).collect(), kept })
 }

@@ -81,11 +81,12 @@ impl Products {
         let is_partial = results.iter().any(|(_, outcome)| matches!(outcome, Outcome::Elsewhere));
         let (mut all, mut cooked_in) = (Vec::with_capacity(results.len()), HashSet::default());
         for (task, outcome) in results {
-            let buffers = task.buffers.values().copied().filter(|_| task.is_mesh());
+            let kept = outcome.memo().and_then(|memo| memo.kept.clone());
+            let buffers = task.buffers.values().copied().filter(|_| task.is_mesh() && kept.is_none());
             let source_size = buffers.clone().chain([task.file]).map(|file| sources.files[file].file.size()).sum();
             cooked_in.extend(buffers);
             let contents = match outcome {
-                Outcome::Made(Memo { key, outputs }) if !outputs.is_empty() => {
+                Outcome::Made(Memo { key, outputs, .. }) if !outputs.is_empty() => {
                     outputs.into_iter().map(|(made, scanned)| Content::Made(key, made, scanned)).collect()
                 }
                 // A linear copy fails, or is not needed, just as the image itself.
@@ -93,7 +94,7 @@ impl Products {
                 Outcome::Made(_) | Outcome::Elsewhere => vec![Content::Source],
                 Outcome::Failed(why) => vec![Content::Failed(why)],
             };
-            all.extend(contents.into_iter().map(|content| Product::new(&task, content, source_size)));
+            all.extend(contents.into_iter().map(|content| Product::new(&task, content, source_size, kept.clone())));
         }
         Self { store, all, cooked_in, cooked, is_partial }
     }
@@ -136,7 +137,7 @@ impl Products {
 }
 
 impl Product {
-    fn new(task: &Task<'_>, content: Content, source_size: u64) -> Self {
+    fn new(task: &Task<'_>, content: Content, source_size: u64, kept: Option<String>) -> Self {
         let made = if let Content::Made(_, made, _) = &content { Some(made) } else { None };
         let name = made.map_or_else(|| task.name.clone(), |made| output_name(&task.name, made));
         let provenance = Provenance {
@@ -146,7 +147,8 @@ impl Product {
             source_size: if name == task.source_name() { source_size } else { 0 },
             size: made.map_or(source_size, |made| made.size),
             video_memory: made.and_then(|made| made.video_memory),
-            is_kept: made.is_none(),
+            is_kept: made.is_none() || kept.is_some(),
+            reason: kept,
         };
         Self {
             is_further: made.is_some_and(|made| !made.suffix.is_empty()),

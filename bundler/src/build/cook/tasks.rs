@@ -212,27 +212,34 @@ impl Task<'_> {
         }
     }
 
-    pub fn cook(&self, bytes: &[u8]) -> Result<Vec<Output>, CookError> {
+    /// The outputs, and the reason if the cooker keeps the source.
+    pub fn cook(&self, bytes: &[u8]) -> Result<(Vec<Output>, Option<String>), CookError> {
         let extension = self.extension();
         let job = Job::new(bytes, &extension, self.recipe(), self);
-        let mut outputs = match self.tool() {
-            Tool::Cooker(cooker) => cooker.cook(&job)?,
+        let result = match self.tool() {
+            Tool::Cooker(cooker) => cooker.cook(&job),
             Tool::Command(command) => {
-                command.cook(&job, self.sees_name().then(|| self.sources.files[self.file].file.spelling()))?
+                command.cook(&job, self.sees_name().then(|| self.sources.files[self.file].file.spelling()))
             }
         };
+        let (mut outputs, kept) = match result {
+            Ok(outputs) if outputs.is_empty() => (outputs, Some("the cooker made nothing of it".to_owned())),
+            Ok(outputs) => (outputs, None),
+            Err(why) if why.keeps_source() => (Vec::new(), Some(why.to_string())),
+            Err(why) => return Err(why),
+        };
         // Only Baler's own cookers know what has become of a model's images.
-        if self.rule.is_some() && !self.is_mesh() && !self.images.is_empty() {
+        if self.rule.is_some() && (kept.is_some() || !self.is_mesh()) && !self.images.is_empty() {
             let relink = |model: &[u8]| Relink.cook(&Job::new(model, &extension, self.recipe(), self));
             match outputs.first_mut() {
-                None => return relink(bytes),
+                None => outputs = relink(bytes)?,
                 Some(first) if first.format.is_empty() || is_model(&format!("model.{}", first.format)) => {
                     first.bytes = relink(&first.bytes)?.swap_remove(0).bytes;
                 }
                 Some(_) => {}
             }
         }
-        Ok(outputs)
+        Ok((outputs, kept))
     }
 
     /// Fails if a file that was read is no longer the one that went into the key.

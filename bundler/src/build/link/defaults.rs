@@ -104,7 +104,7 @@ fn reason_for_name(name: &str) -> Option<LeftOutReason> {
 /// An entry of a shared cache. Its bundles are told by their content.
 fn is_cached_scan(path: &str) -> bool {
     baler_manifest::Hash::from_hex(file_name(path)).is_some()
-        && ["scans-1", "cooked-1"].contains(&file_name(folder(path)))
+        && ["scans-1", "cooked-1", "cooked-2"].contains(&file_name(folder(path)))
 }
 
 /// `text` in lower case, unless it is too long to be any name that is looked for.
