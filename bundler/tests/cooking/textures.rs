@@ -66,7 +66,9 @@ fn a_size_that_the_format_cannot_hold_is_kept_resized_or_padded() {
     project.settings(&rule("*", "texture", "")).write("a.png", png(30, 21));
     let (said, why) = (project.succeeds("build project -o out"), "its sides are no whole number of blocks");
     assert!(said.contains(&format!("1 file left uncooked\n    1 file: {why}\n")), "{said}");
-    assert!(project.succeeds("inspect out").contains(why) && project.succeeds("inspect out a.png").contains(why));
+    for command in ["inspect out", "inspect out a.png"] {
+        assert!(String::from_utf8(project.run(command).stdout).unwrap().contains(why), "{command}");
+    }
     let cached = serde_json::to_value(build(&project)).unwrap();
     assert_eq!((&cached["cooked"], &cached["cooking"]["kept_by_reason"]), (&0.into(), &serde_json::json!({why: 1})));
     assert_eq!(load(&project, "a.png"), (png(30, 21), "png".into()));
