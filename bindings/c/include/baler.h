@@ -490,6 +490,10 @@ BalerStatus baler_updater_switch(struct BalerUpdater updater,
                                  struct BalerMount mount,
                                  struct BalerNames *out);
 
+// Limits the bytes per second of all its checks, downloads and fetches on demand together, also of those that are
+// running. Zero, the default, is no limit.
+BalerStatus baler_updater_set_rate_limit(struct BalerUpdater updater, uint64_t bytes_per_second);
+
 // Frees the updater. Its loaders and updates go on.
 BalerStatus baler_updater_release(struct BalerUpdater updater);
 
@@ -510,6 +514,12 @@ BalerStatus baler_update_wait(struct BalerUpdate update, struct BalerRelease *ou
 
 // How many bytes have arrived. The total grows if something has to be fetched again.
 BalerStatus baler_update_progress(struct BalerUpdate update, struct BalerProgress *out);
+
+// Stops its downloading until baler_update_resume. A pause may last any time, and the update can still be cancelled.
+BalerStatus baler_update_pause(struct BalerUpdate update);
+
+// Goes on from where baler_update_pause stopped.
+BalerStatus baler_update_resume(struct BalerUpdate update);
 
 // Asks it to end with BALER_CANCELLED.
 BalerStatus baler_update_cancel(struct BalerUpdate update);

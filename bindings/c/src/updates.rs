@@ -196,17 +196,14 @@ impl Running {
     }
 
     fn progress(&self) -> BalerProgress {
-        let progress = match &self.stage {
-            Stage::Check(job) => job.progress(),
-            Stage::Download(job, _) => job.progress(),
-        };
+        let progress = self.monitor().progress();
         BalerProgress { done: progress.done, total: progress.total }
     }
 
-    fn cancel(&self) {
+    fn monitor(&self) -> &Monitor {
         match &self.stage {
-            Stage::Check(job) => job.cancel(),
-            Stage::Download(job, _) => job.cancel(),
+            Stage::Check(job) => job.monitor(),
+            Stage::Download(job, _) => job.monitor(),
         }
     }
 }
@@ -309,6 +306,13 @@ pub unsafe extern "C" fn baler_updater_switch(
     unsafe { give(out, || switch(loader, mount, updater.get()?.open()?)) }
 }
 
+/// Limits the bytes per second of all its checks, downloads and fetches on demand together, also of those that are
+/// running. Zero, the default, is no limit.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_set_rate_limit(updater: BalerUpdater, bytes_per_second: u64) -> BalerStatus {
+    call(|| updater.get().map(|updater| updater.set_rate_limit(bytes_per_second)))
+}
+
 /// Frees the updater. Its loaders and updates go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_updater_release(updater: BalerUpdater) -> BalerStatus {
@@ -362,14 +366,26 @@ pub unsafe extern "C" fn baler_update_progress(update: BalerUpdate, out: *mut Ba
     unsafe { give(out, || update.get().map(|job| job.progress())) }
 }
 
+/// Stops its downloading until baler_update_resume. A pause may last any time, and the update can still be cancelled.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_update_pause(update: BalerUpdate) -> BalerStatus {
+    call(|| update.get().map(|job| job.monitor().pause()))
+}
+
+/// Goes on from where baler_update_pause stopped.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_update_resume(update: BalerUpdate) -> BalerStatus {
+    call(|| update.get().map(|job| job.monitor().resume()))
+}
+
 /// Asks it to end with BALER_CANCELLED.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_update_cancel(update: BalerUpdate) -> BalerStatus {
-    call(|| update.get().map(|job| job.cancel()))
+    call(|| update.get().map(|job| job.monitor().cancel()))
 }
 
 /// Cancels it, without waiting for its thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_update_release(update: BalerUpdate) -> BalerStatus {
-    call(|| update.remove().map(|job| job.cancel()))
+    call(|| update.remove().map(|job| job.monitor().cancel()))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use baler_loader::Build;
-use baler_loader::update::{Check, Job, Update, Updater};
+use baler_loader::update::{Check, Job, Monitor, Update, Updater};
 
 use crate::Failure;
 use crate::packs::Packs;
@@ -29,6 +29,8 @@ pub(crate) struct Game {
     pub updater: Option<Updater>,
     pub trials: Trials,
     pub task: Task,
+    /// It holds for later tasks too.
+    is_paused: bool,
     folders: (PathBuf, PathBuf),
     /// It is held until the running release has started, and so has taken its place.
     pub last_good: Option<Build>,
@@ -41,6 +43,16 @@ pub(crate) enum Task {
     Checking(Job<Check>),
     Offered(Update),
     Downloading(Job<Build>),
+}
+
+impl Task {
+    fn monitor(&self) -> Option<&Monitor> {
+        match self {
+            Self::Checking(job) => Some(job.monitor()),
+            Self::Downloading(job) => Some(job.monitor()),
+            Self::None | Self::Offered(_) => None,
+        }
+    }
 }
 
 impl Game {
@@ -64,7 +76,17 @@ impl Game {
         };
         trials.begin(running.manifest().hash());
         let (folders, task) = ((setup.shipped.clone(), setup.folder.clone()), Task::None);
-        let game = Self { shipped, running, mounted: mounted.clone(), updater, trials, task, folders, last_good };
+        let game = Self {
+            shipped,
+            running,
+            mounted: mounted.clone(),
+            updater,
+            trials,
+            task,
+            is_paused: false,
+            folders,
+            last_good,
+        };
         Ok((game, mounted))
     }
 
@@ -83,11 +105,17 @@ impl Game {
     }
 
     pub fn cancel(&self) {
-        match &self.task {
-            Task::Checking(job) => job.cancel(),
-            Task::Downloading(job) => job.cancel(),
-            Task::None | Task::Offered(_) => {}
-        }
+        self.task.monitor().into_iter().for_each(Monitor::cancel);
+    }
+
+    pub fn begin(&mut self, task: Task) {
+        self.task = task;
+        self.set_paused(self.is_paused);
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.task.monitor().into_iter().for_each(if is_paused { Monitor::pause } else { Monitor::resume });
     }
 }
 

@@ -18,6 +18,8 @@ enum Request {
     Download,
     Poll,
     Cancel,
+    SetPaused { is_paused: bool },
+    SetRateLimit { bytes_per_second: u64 },
     HasLabel { label: String },
     IsOnTrial,
     Started { faults: Vec<String> },
@@ -30,13 +32,13 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
         Ok(Request::Check { labels, variants, repair }) => {
             let Some(updater) = &game.updater else { return json!({}) };
             let selection = Selection::labels(labels.into_iter().chain([GAME_LABEL.to_owned()])).variants(variants);
-            game.task =
-                Task::Checking(if repair { updater.start_repair(selection) } else { updater.start_check(selection) });
+            let job = if repair { updater.start_repair(selection) } else { updater.start_check(selection) };
+            game.begin(Task::Checking(job));
             busy
         }
         Ok(Request::Download) => match std::mem::take(&mut game.task) {
             Task::Offered(update) => {
-                game.task = Task::Downloading(update.start_download());
+                game.begin(Task::Downloading(update.start_download()));
                 busy
             }
             _ if game.updater.is_none() => json!({}),
@@ -47,6 +49,14 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
         Ok(Request::Poll) => poll(game),
         Ok(Request::Cancel) => {
             game.cancel();
+            json!({})
+        }
+        Ok(Request::SetPaused { is_paused }) => {
+            game.set_paused(is_paused);
+            json!({})
+        }
+        Ok(Request::SetRateLimit { bytes_per_second }) => {
+            game.updater.iter().for_each(|updater| updater.set_rate_limit(bytes_per_second));
             json!({})
         }
         Ok(Request::HasLabel { label }) => {

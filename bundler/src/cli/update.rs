@@ -44,7 +44,7 @@ pub(super) struct Update {
     #[arg(long)]
     only: bool,
     /// Keep at most this much of the bundles that no selection needs, such as 500MB or 2GiB
-    #[arg(long, value_name = "SIZE", value_parser = quota)]
+    #[arg(long, value_name = "SIZE", value_parser = size_or_zero)]
     cache_quota: Option<u64>,
     /// The game's version, for releases that require one
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -67,6 +67,9 @@ pub(super) struct Update {
     /// How many files to download at once
     #[arg(short, long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: u8,
+    /// Download at most this much each second, over all connections together, such as 500kB; 0 is no limit
+    #[arg(long, value_name = "SIZE", default_value_t = 0, value_parser = size_or_zero)]
+    rate_limit: u64,
     /// Read every installed byte first, and fetch again what is damaged
     #[arg(long)]
     repair: bool,
@@ -141,6 +144,7 @@ impl Update {
             .channel(&self.channel)
             .game_version(self.game_version)
             .connections(self.jobs.into())
+            .rate_limit(self.rate_limit)
             .timeout(Duration::from_secs(self.timeout.into()))
             .retries(self.retries, Duration::from_millis(500));
         builder = keys[1..].iter().copied().fold(builder, UpdaterBuilder::also_trust);
@@ -163,7 +167,7 @@ impl Update {
 }
 
 /// A size as in the settings, or 0.
-fn quota(text: &str) -> Result<u64, serde::de::value::Error> {
+fn size_or_zero(text: &str) -> Result<u64, serde::de::value::Error> {
     if text == "0" { Ok(0) } else { Size::deserialize(text.into_deserializer()).map(|size| size.0) }
 }
 

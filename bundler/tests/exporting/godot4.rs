@@ -163,6 +163,46 @@ fn a_release_that_is_damaged_or_fails_to_start_gives_way_to_the_last_good_one() 
 
 #[test]
 #[ignore = "needs Godot 4"]
+fn a_download_can_be_limited_paused_cancelled_and_resumed() {
+    const SCRIPT: &str = r#"extends Node
+var ended := []
+func download():
+	ended.append(Baler.Status.find_key((await Baler.download()).status))
+func report():
+	await get_tree().create_timer(0.5).timeout
+	print(Baler.is_paused(), " ", ended)
+func _ready():
+	await Baler.check(["winter"])
+	Baler.set_rate_limit(1)
+	download()
+	await report()
+	Baler.pause()
+	Baler.set_rate_limit(0)
+	await report()
+	Baler.cancel()
+	while ended.is_empty():
+		await get_tree().process_frame
+	Baler.resume()
+	await Baler.check(["winter"])
+	Baler.set_rate_limit(1)
+	Baler.pause()
+	download()
+	Baler.set_rate_limit(0)
+	await report()
+	Baler.resume()
+	while ended.size() < 2:
+		await get_tree().process_frame
+	await report()
+	get_tree().quit()
+"#;
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.0.write("main.gd", SCRIPT);
+    studio.release("game");
+    assert_eq!(studio.play(""), "false []\ntrue []\ntrue [\"CANCELLED\"]\nfalse [\"CANCELLED\", \"INSTALLED\"]\n");
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
 fn without_the_extension_the_addon_still_mounts_the_packs() {
     let (studio, _server) = Studio::ship(|_| Manner::Good, false);
     assert_eq!(studio.play("update"), format!("{FIRST}UNSUPPORTED restart: false \n"));

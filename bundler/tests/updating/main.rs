@@ -12,6 +12,7 @@ mod installs;
 mod mock_s3;
 mod mutations;
 mod network;
+mod pacing;
 mod partial;
 mod publishing;
 mod s3;

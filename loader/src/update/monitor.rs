@@ -1,7 +1,9 @@
-//! Progress and cancelling.
+//! Progress, pausing and cancelling.
 
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+#[cfg(feature = "update")]
+use std::time::Duration;
 
 use super::Result;
 use super::error::{Error, Reason};
@@ -18,14 +20,14 @@ pub struct Progress {
     pub is_waiting: bool,
 }
 
-/// Watches a check or a download from any thread, and cancels it. Clones share it.
+/// Watches a check or a download from any thread, and pauses or cancels it. Clones share it.
 #[derive(Clone, Default)]
 pub struct Monitor(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
     state: Mutex<State>,
-    cancelled: Condvar,
+    changed: Condvar,
     listener: Option<Box<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -33,6 +35,8 @@ struct Shared {
 struct State {
     progress: Progress,
     is_cancelled: bool,
+    #[cfg(feature = "update")]
+    is_paused: bool,
 }
 
 impl Monitor {
@@ -54,7 +58,7 @@ impl Monitor {
     /// Stops what it watches, now and later. What has arrived is kept, for a call with a new monitor to resume.
     pub fn cancel(&self) {
         self.state().is_cancelled = true;
-        self.0.cancelled.notify_all();
+        self.0.changed.notify_all();
     }
 
     pub(super) fn start(&self, total: u64) {
@@ -85,15 +89,62 @@ impl Monitor {
         if self.state().is_cancelled { Err(Error::new("update", Reason::Cancelled)) } else { Ok(()) }
     }
 
-    #[cfg(feature = "update")]
-    pub(super) fn pause(&self, time: std::time::Duration) -> Result<()> {
-        drop(self.0.cancelled.wait_timeout_while(self.state(), time, |state| !state.is_cancelled));
-        self.check_cancelled()
-    }
-
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Only a platform with threads can wait.
+#[cfg(feature = "update")]
+impl Monitor {
+    /// Stops the downloading of what it watches, now and later, until [`resume`](Self::resume).
+    ///
+    /// A pause may last any time: it uses no retry, and cannot time out. Work on what has already arrived goes on, and
+    /// a paused download keeps other updates out of its folder.
+    pub fn pause(&self) {
+        self.state().is_paused = true;
+    }
+
+    /// Goes on from where [`pause`](Self::pause) stopped.
+    pub fn resume(&self) {
+        self.state().is_paused = false;
+        self.0.changed.notify_all();
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.state().is_paused
+    }
+
+    pub(super) fn sleep(&self, time: Duration) -> Result<()> {
+        drop(self.0.changed.wait_timeout_while(self.state(), time, |state| !state.is_cancelled));
+        self.check_cancelled()
+    }
+
+    pub(super) fn wait_while_paused(&self) -> Result<()> {
+        drop(self.0.changed.wait_while(self.state(), |state| state.is_paused && !state.is_cancelled));
+        self.check_cancelled()
+    }
+
+    /// Waits out a short pause. A longer one gives an error that [`is_pause`] knows, so that the caller hangs up:
+    /// servers and routers drop idle connections, and some do not say so.
+    pub(super) fn hold_connection(&self) -> Result<()> {
+        const SHORT: Duration = Duration::from_secs(1);
+        let waited = self.0.changed.wait_timeout_while(self.state(), SHORT, |it| it.is_paused && !it.is_cancelled);
+        let is_long = waited.unwrap_or_else(PoisonError::into_inner).1.timed_out();
+        self.check_cancelled()?;
+        if is_long { Err(Error::new("", Reason::Network(std::io::Error::other(Paused)))) } else { Ok(()) }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the download is paused")]
+struct Paused;
+
+/// Whether a request ended only because of a pause, and is to be made again.
+pub(super) fn is_pause(error: &Error) -> bool {
+    cfg!(feature = "update")
+        && matches!(error.reason(), Reason::Network(error) if error.get_ref().is_some_and(|it| it.is::<Paused>()))
 }
 
 impl fmt::Debug for Monitor {

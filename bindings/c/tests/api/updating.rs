@@ -134,6 +134,28 @@ fn a_check_that_waits_on_a_server_is_pending_and_can_be_cancelled() {
 }
 
 #[test]
+#[ignore = "needs the baler binary"]
+fn a_download_obeys_its_rate_limit_and_its_pause() {
+    let studio = Studio::new();
+    studio.publish(&game(), "");
+    let updater = studio.updater(&studio.key(), BalerUpdaterOptions::default());
+    let check = get!(baler_update_check(updater, null()));
+    let size = get!(baler_update_wait(check)).size;
+    assert_eq!(baler_updater_set_rate_limit(updater, 1), BalerOk);
+    let download = get!(baler_update_download(check));
+    let is_held = || {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        status!(baler_update_poll(download)) == BalerPending && get!(baler_update_progress(download)).done < size
+    };
+    assert!(is_held());
+    assert_eq!([baler_update_pause(download), baler_updater_set_rate_limit(updater, 0)], [BalerOk; 2]);
+    assert!(is_held());
+    assert_eq!(baler_update_resume(download), BalerOk);
+    assert_eq!(get!(baler_update_wait(download)).offer, BalerUpToDate);
+    assert_eq!(get!(baler_update_progress(download)).done, size);
+}
+
+#[test]
 fn a_key_that_is_none_is_a_bad_argument() {
     let status = status!(baler_updater_new(c"site".as_ptr(), c"content".as_ptr(), c"hello".as_ptr(), null()));
     assert!(status == BalerBadArgument && last_error().starts_with("the public key: "));

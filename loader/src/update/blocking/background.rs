@@ -16,7 +16,7 @@ use crate::update::http::{Request, Response};
 use crate::update::monitor::Monitor;
 
 const PIECE: usize = 64 << 10;
-/// How soon a cancel is noticed.
+/// How soon a cancel or a pause is noticed.
 const POLL: Duration = Duration::from_millis(20);
 
 /// A body that another thread reads. An empty piece is its end.
@@ -78,7 +78,7 @@ fn receive<T>(receiver: &Receiver<io::Result<T>>, monitor: &Monitor) -> Result<T
     loop {
         match receiver.recv_timeout(POLL) {
             Ok(result) => return result.map_err(network),
-            Err(RecvTimeoutError::Timeout) => monitor.check_cancelled()?,
+            Err(RecvTimeoutError::Timeout) => monitor.hold_connection()?,
             Err(RecvTimeoutError::Disconnected) => return Err(network(io::Error::other("the transport panicked"))),
         }
     }

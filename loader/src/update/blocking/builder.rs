@@ -11,6 +11,7 @@ use baler_manifest::site::{PublicKey, check_channel};
 
 use super::authorized::{Authorize, Authorized, Credentials};
 use super::native::Native;
+use super::rate_limit::RateLimit;
 use super::transport::Transport;
 use super::updater::Updater;
 use crate::Build;
@@ -34,6 +35,7 @@ pub struct UpdaterBuilder {
     on_demand: Option<Monitor>,
     quota: Option<u64>,
     connections: usize,
+    rate_limit: u64,
     timeout: Duration,
     retries: u32,
     first_pause: Duration,
@@ -58,6 +60,7 @@ impl Updater {
             on_demand: None,
             quota: None,
             connections: 6,
+            rate_limit: 0,
             timeout: Duration::from_secs(20),
             retries: 4,
             first_pause: Duration::from_millis(500),
@@ -104,7 +107,7 @@ impl UpdaterBuilder {
         Self { shipped: Some(build), ..self }
     }
 
-    /// Downloads a bundle that was not selected when it is first loaded. `monitor` sees, and can cancel, all of these.
+    /// Downloads a bundle that was not selected when it is first loaded. `monitor` sees, pauses and cancels all of these.
     pub fn fetch_on_demand(self, monitor: Monitor) -> Self {
         Self { on_demand: Some(monitor), ..self }
     }
@@ -117,6 +120,12 @@ impl UpdaterBuilder {
     /// How many files to download at once, from 1 to 64. The default is 6.
     pub fn connections(self, count: usize) -> Self {
         Self { connections: count.clamp(1, 64), ..self }
+    }
+
+    /// The most bytes per second, over all checks, downloads and fetches on demand together. The default, 0, is no
+    /// limit. [`Updater::set_rate_limit`] changes it later.
+    pub fn rate_limit(self, bytes_per_second: u64) -> Self {
+        Self { rate_limit: bytes_per_second, ..self }
     }
 
     /// How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
@@ -178,6 +187,7 @@ impl UpdaterBuilder {
             platform: Native {
                 transport,
                 connections,
+                rate_limit: Arc::new(RateLimit::new(self.rate_limit)),
                 folder,
                 disk,
                 quota,

@@ -43,6 +43,26 @@ impl<T> Job<T> {
         self.monitor.cancel();
     }
 
+    /// Stops downloading until [`resume`](Self::resume), as [`Monitor::pause`] does. It can still be cancelled.
+    pub fn pause(&self) {
+        self.monitor.pause();
+    }
+
+    /// Goes on from where [`pause`](Self::pause) stopped.
+    pub fn resume(&self) {
+        self.monitor.resume();
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.monitor.is_paused()
+    }
+
+    /// Its monitor, with which any thread can watch, pause or cancel it.
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
     /// Whether it has ended.
     pub fn is_done(&self) -> bool {
         self.end.get().is_some()

@@ -7,6 +7,7 @@ mod folder;
 mod job;
 mod native;
 mod outcome;
+mod rate_limit;
 mod source;
 mod sweep;
 mod transport;

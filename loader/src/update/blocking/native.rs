@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use baler_manifest::format::{Disk, Folder};
 
 use super::background::{self, BackgroundBody};
+use super::rate_limit::RateLimit;
 use super::transport::{Transport, get_file};
 use crate::internal::in_parallel;
 use crate::update::Result;
@@ -21,6 +22,7 @@ use crate::update::monitor::Monitor;
 pub(crate) struct Native {
     pub(super) transport: Arc<dyn Transport>,
     pub(super) connections: usize,
+    pub(super) rate_limit: Arc<RateLimit>,
     pub(super) folder: Folder,
     pub(super) disk: Disk,
     /// The most bytes of bundles that no selection needs.
@@ -29,7 +31,10 @@ pub(crate) struct Native {
     pub(super) writes_godot_packs: bool,
 }
 
-pub(crate) struct NativeBody(Reader);
+pub(crate) struct NativeBody {
+    reader: Reader,
+    rate_limit: Arc<RateLimit>,
+}
 
 enum Reader {
     File(Box<dyn Read>),
@@ -57,6 +62,7 @@ impl Network for Native {
     type Body = NativeBody;
 
     async fn get(&self, request: Request, monitor: &Monitor) -> Result<Response<NativeBody>> {
+        monitor.wait_while_paused()?;
         let (head, reader) = if request.url.contains("://") {
             let (head, body) = background::get(self.transport.clone(), request, monitor)?.swap_body(());
             (head, Reader::Background(body))
@@ -64,16 +70,20 @@ impl Network for Native {
             let (head, body) = get_file(&request).map_err(|error| Error::new("", Reason::Absent(error)))?.swap_body(());
             (head, Reader::File(body))
         };
-        Ok(head.swap_body(NativeBody(reader)).0)
+        Ok(head.swap_body(NativeBody { reader, rate_limit: self.rate_limit.clone() }).0)
     }
 }
 
 impl Body for NativeBody {
     async fn read(&mut self, buffer: &mut [u8], monitor: &Monitor) -> Result<usize> {
-        match &mut self.0 {
+        monitor.hold_connection()?;
+        let most = buffer.len().min(self.rate_limit.longest_read());
+        let buffer = &mut buffer[..most];
+        let len = match &mut self.reader {
             Reader::File(file) => file.read(buffer).map_err(|error| Error::new("", Reason::Network(error))),
             Reader::Background(body) => body.read(buffer, monitor),
-        }
+        }?;
+        self.rate_limit.wait_for(len, monitor).map(|()| len)
     }
 }
 
@@ -83,7 +93,7 @@ impl Scheduler for Native {
     }
 
     async fn sleep(&self, time: Duration, monitor: &Monitor) -> Result<()> {
-        monitor.pause(time)
+        monitor.sleep(time)
     }
 
     async fn map<I: Sync, T: Send>(&self, items: &[I], work: impl AsyncFn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {

@@ -94,6 +94,11 @@ impl Updater {
         Job::start(move |monitor| updater.repair(&selection, monitor))
     }
 
+    /// Changes the [rate limit](super::UpdaterBuilder::rate_limit), also for downloads that are running. 0 lifts it.
+    pub fn set_rate_limit(&self, bytes_per_second: u64) {
+        self.context.platform.rate_limit.set(bytes_per_second);
+    }
+
     fn ask(&self, selection: &Selection, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Check> {
         // A build skips any folder that holds an install, so taking over one of sources would hide them.
         let folder = &self.context.platform.folder;

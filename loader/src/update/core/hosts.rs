@@ -12,7 +12,7 @@ use crate::internal::without_secrets;
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind, Reason};
 use crate::update::http::{Request, Response};
-use crate::update::monitor::Monitor;
+use crate::update::monitor::{Monitor, is_pause};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
@@ -108,6 +108,10 @@ impl Hosts {
                     Ok(result) => {
                         self.preferred.store(index, Ordering::Relaxed);
                         return Ok(result);
+                    }
+                    Err(error) if is_pause(&error) => {
+                        got_further = true;
+                        break;
                     }
                     Err(error) => error,
                 };

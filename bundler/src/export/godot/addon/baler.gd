@@ -28,6 +28,7 @@ class Result:
 
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
 var _is_busy: bool = false
+var _is_paused: bool = false
 var _has_started: bool = false
 var _trace: ResourceFormatLoader
 
@@ -82,6 +83,25 @@ func cancel() -> void:
 	_ask({"call": "cancel"})
 
 
+## Holds the running check or download, and any later one, until `resume`. It can still be cancelled.
+func pause() -> void:
+	_set_paused(true)
+
+
+## Goes on from where `pause` stopped.
+func resume() -> void:
+	_set_paused(false)
+
+
+func is_paused() -> bool:
+	return _is_paused
+
+
+## Limits all downloads together, also one that is running. 0, the default, is no limit.
+func set_rate_limit(bytes_per_second: int) -> void:
+	_ask({"call": "set_rate_limit", "bytes_per_second": maxi(bytes_per_second, 0)})
+
+
 ## Whether all that has this label can be loaded. It is always so where there is no updater.
 func has_label(label: String) -> bool:
 	return _ask({"call": "has_label", "label": label}).get("answer", not _is_bundled())
@@ -108,6 +128,11 @@ func mark(label: String) -> void:
 func restart() -> void:
 	OS.set_restart_on_exit(true, OS.get_cmdline_args())
 	get_tree().quit()
+
+
+func _set_paused(value: bool) -> void:
+	_is_paused = value
+	_ask({"call": "set_paused", "is_paused": value})
 
 
 func _end_trace() -> void:
