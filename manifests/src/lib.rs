@@ -22,6 +22,8 @@ mod folder;
 pub mod godot;
 mod hash;
 mod header;
+#[cfg(all(feature = "host-case", target_family = "wasm"))]
+mod host_case;
 mod key_text;
 pub mod limits;
 mod manifest;

@@ -20,7 +20,11 @@ pub fn fold_case(name: &str) -> String {
         return name.to_ascii_lowercase();
     }
     if !HAS_TABLES {
-        return name.chars().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect();
+        #[cfg(all(feature = "host-case", target_family = "wasm"))]
+        use crate::host_case::to_lowercase;
+        #[cfg(not(all(feature = "host-case", target_family = "wasm")))]
+        let to_lowercase = char::to_lowercase;
+        return name.chars().flat_map(to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect();
     }
     // By way of upper case, so that both sigmas, and `ß` and `ss`, meet.
     name.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()

@@ -340,3 +340,16 @@ test("one asset of a large bundle costs its range, is kept, and a need for more 
   studio.manner = (file) => file.includes("bundles/") && "flip";
   assert.equal(await page.evaluate(async () => (await open("site/", { publicKey: key })).load("20.bin").catch((error) => error.kind)), "Damaged");
 });
+
+test("a name is found in another letter case, in any script", async (t) => {
+  const studio = await Studio.start(t);
+  const names = { "Ärger.txt": "äRGER.TXT", "οδός.txt": "ΟΔΌΣ.txt", "Мир.txt": "мИР.txt", "İz.txt": "i\u0307Z.txt", "𐐀.txt": "𐐨.txt" };
+  for (const name of Object.keys(names)) studio.write(`project/${name}`, name);
+  studio.publish();
+  const page = await studio.tab(await studio.browser());
+  const found = await page.evaluate(async (typed) => {
+    const game = await open("site/", { publicKey: key });
+    return Promise.all(typed.map((name) => game.load(name).then((asset) => asset.text(), (error) => error.kind)));
+  }, [...Object.values(names), "Örger.txt", "iz.txt"]);
+  assert.deepEqual(found, [...Object.keys(names), "NotFound", "NotFound"]);
+});

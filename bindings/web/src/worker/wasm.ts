@@ -63,7 +63,8 @@ export class Wasm {
         this.#tasks.get(task)?.end(isOk !== 0, length > 0 ? this.#words(words, length) : []);
       },
     };
-    this.#exports = new WebAssembly.Instance(module, { worker }).exports as unknown as Exports;
+    const unicode = { lowercase: (codePoint: number) => String.fromCodePoint(codePoint).toLowerCase().codePointAt(0) };
+    this.#exports = new WebAssembly.Instance(module, { worker, unicode }).exports as unknown as Exports;
   }
 
   /** Runs a command that does not wait. `onPiece` gets content, which it must copy. */
