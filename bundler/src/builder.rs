@@ -40,9 +40,15 @@ impl Builder {
         Self(Options { profile: Some(profile), ..self.0 })
     }
 
-    /// Keeps assets in the bundles that they had in the build at `out`, where the rules still allow it.
+    /// Keeps assets in the bundles that they had in the build at `out`, where the rules still allow it. With the
+    /// `publish` feature, `out` may be a site, which stands for its channel's newest release.
     pub fn previous(self, out: impl Into<PathBuf>) -> Self {
         Self(Options { previous: Some(out.into()), ..self.0 })
+    }
+
+    /// The channel of the site that [`previous`](Self::previous) names. The default is `stable`.
+    pub fn channel(self, name: impl Into<String>) -> Self {
+        Self(Options { channel: Some(name.into()), ..self.0 })
     }
 
     /// Adds a trace of the game. Each of its marks becomes a label of what was loaded under it.
@@ -88,7 +94,8 @@ impl Builder {
         self
     }
 
-    /// Chooses the `[[cook]]` rules that name this target, beside those that name none.
+    /// Chooses the `[[cook]]` rules that name this target, beside those that name none. If the settings name any
+    /// targets, a build needs one of them, or `none`.
     pub fn target(self, name: impl Into<String>) -> Self {
         Self(Options { target: Some(name.into()), ..self.0 })
     }

@@ -25,6 +25,7 @@ mod export;
 #[cfg(feature = "cli")]
 mod inspect;
 mod left_out;
+mod measure;
 mod notes;
 #[cfg(feature = "publish")]
 mod overlay;

@@ -1,14 +1,11 @@
 //! Tells an overlay from a whole game, so that one is never put in the other's place by mistake.
 
-use std::path::Path;
-
+use baler_loader::Build;
 use baler_manifest::Manifest;
 
-use crate::notes::Notes;
-
-/// Whether the build at `out`, which has `manifest`, was built on a base.
-pub(crate) fn is_overlay(out: &Path, manifest: &Manifest) -> bool {
-    refers_to_base(manifest) || Notes::find(out, manifest).is_some_and(|notes| notes.is_overlay)
+/// Whether it was built on a base.
+pub(crate) fn is_overlay(build: &Build) -> bool {
+    build.identity().is_overlay || refers_to_base(build.manifest())
 }
 
 /// Whether some asset refers to a name that only another build can have.

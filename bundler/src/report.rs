@@ -48,6 +48,16 @@ pub struct Report {
     /// The build's manifest. It serialises to its hash.
     #[serde(serialize_with = "hash_of")]
     pub manifest: Manifest,
+    /// The game's name.
+    pub game: Option<String>,
+    /// The target that it was built for.
+    pub target: Option<String>,
+    /// The commit that it was built from, if the project is in a Git repository.
+    pub commit: Option<String>,
+    /// Whether it is over one of its `[budgets]`, so that it would not be published.
+    pub over_budget: bool,
+    /// Whether the previous build was to come from a channel that has no release yet.
+    pub first_release: bool,
     /// How many assets ship.
     pub assets: usize,
     /// How many bundles hold them.

@@ -19,7 +19,7 @@ struct Parts<F>(Manifest, F);
 impl<F: Fn(Bundle<'_>) -> Option<SourceFile> + Send + Sync + 'static> Source for Parts<F> {
     fn open(&self, file: &str) -> io::Result<SourceFile> {
         Ok(SourceFile::from_bytes(match file {
-            POINTER_FILE => Pointer { manifest: self.0.hash(), encoding: "fuzz".into() }.to_text().into_bytes(),
+            POINTER_FILE => Pointer::new(self.0.hash(), "fuzz").to_text().into_bytes(),
             _ => self.0.as_bytes().to_vec(),
         }))
     }

@@ -24,8 +24,10 @@ mod hash;
 mod header;
 #[cfg(all(feature = "host-case", target_family = "wasm"))]
 mod host_case;
+mod identity;
 mod key_text;
 pub mod limits;
+mod lines;
 mod manifest;
 mod name;
 mod single_file;
@@ -50,6 +52,7 @@ pub mod format {
     };
     pub use crate::hash::{Hasher, content_hash};
     pub use crate::header::Header;
+    pub use crate::identity::{Date, Identity};
     pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};
     pub use crate::name::{check_name, clean_name};
     pub use crate::single_file::SingleFile;

@@ -46,7 +46,7 @@ impl Origin {
                 let keys = (parse_lines("publicKey", keys)?, content_keys.clone());
                 let version =
                     version.parse().map_err(|_| Failure::new("Settings", "`gameVersion` is no whole number"))?;
-                Kind::Site(HostedUpdater::new(host.clone(), url, keys, channel, version)?)
+                Kind::Site(HostedUpdater::new(host.clone(), url, keys, channel, version, Default::default())?)
             }
         };
         Ok(Self { host, url: url.to_owned(), content_keys, kind })

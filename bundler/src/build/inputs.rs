@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
-use baler_manifest::format::Codec;
-use baler_manifest::{ContentKey, Manifest};
+use baler_manifest::Manifest;
+use baler_manifest::format::{Codec, Identity};
 
 use super::cache::SharedCache;
 use super::options::Options;
@@ -62,11 +62,29 @@ impl<'a> Inputs<'a> {
             options,
             root,
             scanners: Scanners::with_rules(&settings.scanners, &options.scanners),
-            previous: options.previous.as_deref().map(|build| copy_manifest(build, keys)).transpose()?,
+            previous: options.previous.as_deref().map(|it| previous_manifest(it, options)).transpose()?.flatten(),
             base: options.base.as_ref().map(|base| Build::open_with_keys(base, keys)).transpose()?,
             shared: shared.map(|location| SharedCache::open(location, &codec)),
             codec,
             settings,
+        })
+    }
+
+    /// What the settings and the options say of the build's identity. It fails if they ask for a build that must not ship.
+    pub fn identity(&self) -> Result<Identity, Error> {
+        let Settings { game, path, .. } = &self.settings;
+        let refuse = |message: String| Error::Settings { path: path.clone(), line: None, message };
+        if game.encrypted && self.codec.key().is_none() {
+            let hint = "give `--content-key KEY`, or set `BALER_CONTENT_KEY`";
+            return Err(refuse(format!("`[game] encrypted` is true, and the build has no content key; {hint}")));
+        }
+        let base = self.base.as_ref().map(Build::identity);
+        Ok(Identity {
+            game: game.name.as_ref().map(|name| name.0.clone()).or_else(|| base?.game.clone()),
+            target: self.settings.target(self.options.target.as_deref()).map_err(refuse)?,
+            requires: game.requires,
+            is_overlay: base.is_some(),
+            ..Identity::default()
         })
     }
 
@@ -83,8 +101,15 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// A copy, so that the earlier build is not in use if this one replaces it.
-fn copy_manifest(build: &Path, keys: &[ContentKey]) -> Result<Manifest, Error> {
-    Manifest::from_bytes_with_keys(Build::open_with_keys(build, keys)?.manifest().as_bytes().to_vec(), keys)
-        .map_err(Error::at(build))
+/// `None` for a channel that has no release yet.
+fn previous_manifest(location: &Path, options: &Options) -> Result<Option<Manifest>, Error> {
+    let keys = &options.content_keys;
+    #[cfg(feature = "publish")]
+    if let Some(site) = crate::publish::Site::find(location, options.channel.is_some())? {
+        let build = site.newest_build(options.channel.as_deref(), options.target.as_deref(), keys)?;
+        return Ok(build.map(|build| build.manifest().clone()));
+    }
+    // A copy, so that the earlier build is not in use if this one replaces it.
+    let bytes = Build::open_with_keys(location, keys)?.manifest().as_bytes().to_vec();
+    Manifest::from_bytes_with_keys(bytes, keys).map(Some).map_err(Error::at(location))
 }

@@ -4,6 +4,7 @@ mod cache;
 mod commit;
 mod cook;
 mod diagnostics;
+mod history;
 mod index;
 mod inputs;
 mod link;

@@ -18,6 +18,8 @@ pub(crate) struct Options {
     pub strategy: Option<Strategy>,
     pub profile: Option<Profile>,
     pub previous: Option<PathBuf>,
+    /// The channel that `previous` stands for, if that is a site.
+    pub channel: Option<String>,
     pub base: Option<PathBuf>,
     pub godot_pack: Option<PathBuf>,
     pub traces: Vec<PathBuf>,
@@ -43,6 +45,7 @@ impl Options {
             strategy: None,
             profile: None,
             previous: None,
+            channel: None,
             base: None,
             godot_pack: None,
             traces: Vec::new(),

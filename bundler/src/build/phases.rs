@@ -70,6 +70,8 @@ pub(super) fn with_output<T: Send>(
     out: &Path,
     phases: impl Fn(&Inputs<'_>, &FolderWriter, &LocalCache) -> Result<T, Error> + Send + Sync,
 ) -> Result<T, Error> {
+    // A build that must not ship is refused before any work is done.
+    inputs.identity()?;
     let out = output::lock(inputs, out)?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(inputs.options.threads()).build();
     threads.map_err(std::io::Error::other).map_err(Error::at(&inputs.root))?.install(|| {

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::Outcome;
 use super::console::{self, count, size};
-use super::keys::Keys;
+use super::keys::{Keys, first_release};
 use super::progress::Meter;
+use super::site::short_commit;
 use crate::build::{Options, Shard, build, fill_shard};
 use crate::inspect::cooked;
 use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy, WarningKind};
@@ -42,9 +43,12 @@ pub(super) struct Build {
     /// Read the settings from this file, not from DIR/baler.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Keep assets in the bundles that they had in this build, where the rules allow
-    #[arg(long, value_name = "OUT")]
+    /// Keep assets in the bundles that they had in this build, or in this site's newest release, where the rules allow
+    #[arg(long, value_name = "OUT|SITE")]
     previous: Option<PathBuf>,
+    /// The channel of that site [default: stable]
+    #[arg(long, requires = "previous")]
+    channel: Option<String>,
     /// Build an overlay that refers to this build's assets and holds no copy of them
     #[arg(long, value_name = "OUT")]
     pub base: Option<PathBuf>,
@@ -54,7 +58,7 @@ pub(super) struct Build {
     /// Make each mark of this trace a label of what was loaded under it; may be repeated
     #[arg(long = "trace", value_name = "FILE")]
     traces: Vec<PathBuf>,
-    /// Cook by the rules that name this target, beside those that name none
+    /// Cook by the rules that name this target, beside those that name none; `none` takes only those
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// Let the project's cook rules run programs
@@ -146,6 +150,7 @@ impl Build {
             strategy: self.strategy,
             profile: self.profile,
             previous: self.previous.clone(),
+            channel: self.channel.clone(),
             base: self.base.clone(),
             godot_pack: self.godot_pack.clone(),
             traces: self.traces.clone(),
@@ -163,9 +168,23 @@ impl Build {
     }
 
     fn summarise(&self, report: &Report, time: Duration) {
+        if let Some(site) = self.previous.as_deref().filter(|_| report.first_release) {
+            console::say(first_release(site, self.channel.as_deref()));
+        }
         let (assets, bundles) = (count(report.assets, "asset"), count(report.bundles, "bundle"));
         console::say(format_args!("Built {assets} into {bundles} at `{}` in {time:.2?}", self.out.display()));
         console::say(format_args!("  {} in, {} out", size(report.bytes_in), size(report.bytes_out)));
+        let identity = [
+            report.game.as_ref().map(|game| format!("the game `{game}`")),
+            report.target.as_ref().map(|target| format!("the target `{target}`")),
+            report.commit.as_deref().map(|commit| format!("commit {}", short_commit(commit))),
+        ];
+        if let Some(identity) = identity.into_iter().flatten().reduce(|all, next| format!("{all}, {next}")) {
+            console::say(format_args!("  it is marked with {identity}"));
+        }
+        if report.over_budget {
+            console::say("  it is over its budgets, so `publish` will refuse it; `baler check` shows where");
+        }
         if report.bytes_saved > 0 {
             console::say(format_args!("  {} is needed by several roots, and stored once", size(report.bytes_saved)));
         }

@@ -22,6 +22,10 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     out.flush()
 }
 
+pub(super) fn print_if(is_wanted: bool, value: &impl serde::Serialize) -> super::Outcome {
+    if is_wanted { Ok(print_json(value)?) } else { Ok(()) }
+}
+
 /// `warnings` are sorted by kind.
 pub(super) fn warnings(warnings: &[Warning], shows_all: bool) {
     findings("warning", warnings, shows_all);

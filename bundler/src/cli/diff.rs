@@ -8,16 +8,19 @@ use super::console::{self, size};
 use super::keys::Keys;
 use super::screen::{self, Form, Screen, folder};
 use crate::inspect::Inspection;
-use crate::inspect::diff::{self, Change};
+use crate::inspect::diff::{self, Change, Status};
 use crate::inspect::words::{figure, growth};
 
 /// Show what changed between two builds, and why each bundle did
 #[derive(clap::Args)]
 pub(super) struct Diff {
-    /// The earlier build's folder, or its single file
+    /// The earlier build's folder or single file, or a site, which stands for its newest release
     old: PathBuf,
     /// The later one
     new: PathBuf,
+    /// The channel of that site [default: stable]
+    #[arg(long)]
+    channel: Option<String>,
     /// Print Markdown, for a pull request
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
@@ -30,7 +33,8 @@ pub(super) struct Diff {
 
 impl Diff {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let (old, new) = (keys.open(&self.old)?, keys.open(&self.new)?);
+        let new = keys.open(&self.new)?;
+        let old = keys.open_previous(&self.old, self.channel.as_deref(), &new)?;
         let diff = compare(&screen::inspect(&old, &self.old), &screen::inspect(&new, &self.new), self.patch_size);
         if self.form.json {
             return Ok(console::print_json(&diff)?);
@@ -58,6 +62,12 @@ fn show(screen: &mut Screen, diff: &diff::Diff<'_>) -> io::Result<()> {
     screen.heading(diff.headline())?;
     diff.facts().iter().try_for_each(|(name, value)| screen.fact(name, value))?;
 
+    let labels = diff.labels.iter().map(|it| {
+        let warning = if it.status == Status::Removed { "; shipped games may ask for it" } else { "" };
+        let status = format!("{}{warning}", it.status.word());
+        [figure(it.gained.len()), figure(it.lost.len()), format!("{}: {status}", quote(it.name))]
+    });
+    screen.table("Labels", ["assets gained", "lost", "label"], labels)?;
     let folders = diff.folders.iter().map(|it| {
         let [added, removed, changed] = [it.added, it.removed, it.changed].map(figure);
         [growth(it.lost, it.gained), added, removed, changed, quote(folder(it.name))]

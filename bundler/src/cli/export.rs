@@ -77,7 +77,7 @@ impl Export {
         }
         match &self.engine {
             Engine::Godot { version, replace, boot_pack, .. } => {
-                let is_overlay = is_overlay(&common.out, build.manifest());
+                let is_overlay = is_overlay(&build);
                 let options = godot::Options {
                     project,
                     version: *version,

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use baler_manifest::format::Identity;
 
 use super::{Outcome, console};
 use crate::build::Options;
@@ -23,10 +25,25 @@ impl Init {
         if path.symlink_metadata().is_ok() {
             return Err(format!("`{}` exists already, and was left as it is", path.display()).into());
         }
-        let text = starter::settings(&Options::new(&self.project))?;
+        let text = starter::settings(&Options::new(&self.project))? + &game_table(&self.project);
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::at(&path))?;
         console::say(format_args!("Wrote `{}`", path.display()));
         console::say("  next, in that folder: `baler build -o out`, then `baler inspect out`");
         Ok(())
     }
+}
+
+/// Names the game after the nearest folder whose name says more than that it holds assets.
+fn game_table(project: &Path) -> String {
+    const COMMON: [&str; 10] =
+        ["assets", "content", "data", "dist", "game", "public", "res", "resources", "src", "static"];
+    let project = project.canonicalize().unwrap_or_default();
+    let fits =
+        |name: &&str| name.len() <= Identity::MAX_NAME && !name.trim().is_empty() && !name.contains(char::is_control);
+    let mut names = project.ancestors().filter_map(|folder| folder.file_name()?.to_str()).filter(fits);
+    let name = toml::Value::from(names.find(|name| !COMMON.contains(&&*name.to_lowercase())).unwrap_or("game"));
+    format!(
+        "\n[game]\nname = {name}  # so that no other game's build or release is taken for this one's\n\
+         # encrypted = true  # makes a build without a content key an error\n"
+    )
 }

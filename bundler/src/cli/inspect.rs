@@ -16,7 +16,8 @@ use crate::inspect::listing::{AssetRow, BundleRow, Filter, Order, RootRow, Selec
 use crate::inspect::place::{Place, purpose};
 use crate::inspect::summary::{Share, Summary};
 use crate::inspect::words::figure;
-use crate::inspect::{Inspection, Part, cooked, names};
+use crate::inspect::{Inspection, cooked, names};
+use crate::measure::Part;
 use crate::notes::Notes;
 use crate::settings::Globs;
 

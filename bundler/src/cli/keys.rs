@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use baler_loader::Build;
-use baler_loader::internal::{SHIPPED_LOCATION, ShippedBuild};
+use baler_loader::internal::{SHIPPED_LOCATION, ShippedBuild, without_secrets};
 use baler_manifest::format::Folder;
 
-use super::Outcome;
-use crate::publish::{KeyError, SecretKey};
+use super::{Outcome, console};
+use crate::publish::{KeyError, SecretKey, Site};
 use crate::{ContentKey, Error};
 
 /// These hold keys' texts, for CI.
@@ -22,6 +22,29 @@ pub(super) struct Keys(pub Vec<ContentKey>);
 impl Keys {
     pub fn read(files: &[PathBuf]) -> Outcome<Self> {
         read_keys(files, CONTENT_VARIABLE).map(Self)
+    }
+
+    /// For the commands that would otherwise write plain content. CI gives an empty variable for a secret that is missing.
+    pub fn refuse_empty_variable(&self) -> Outcome {
+        if self.0.is_empty() && std::env::var_os(CONTENT_VARIABLE).is_some() {
+            let hint = "give it the key's text or, for content that is not encrypted, unset it";
+            return Err(
+                format!("`{CONTENT_VARIABLE}` is set but empty, as it is for a secret that CI lacks; {hint}").into()
+            );
+        }
+        Ok(())
+    }
+
+    /// Opens the build that `new` is compared with. A site stands for its channel's newest release.
+    pub fn open_previous(&self, location: &Path, channel: Option<&str>, new: &Build) -> Outcome<Build> {
+        let Some(site) = Site::find(location, channel.is_some())? else { return self.open(location) };
+        match site.newest_build(channel, new.identity().target.as_deref(), &self.0)? {
+            Some(build) => Ok(build),
+            None => {
+                console::say(first_release(location, channel));
+                Ok(site.empty_build()?)
+            }
+        }
     }
 
     /// Opens a build. An install is read with the build that shipped behind it, if that is still where it was.
@@ -47,6 +70,11 @@ impl Keys {
             _ => error.into(),
         })
     }
+}
+
+pub(super) fn first_release(site: &Path, channel: Option<&str>) -> String {
+    let (site, channel) = (without_secrets(&site.to_string_lossy()), channel.unwrap_or("stable"));
+    format!("The channel `{channel}` of `{site}` has no release yet, so this is its first")
 }
 
 /// The keys in `files` or, with none, those in the environment's `variable`.

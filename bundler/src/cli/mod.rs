@@ -14,6 +14,7 @@ mod graph;
 mod help;
 mod init;
 mod inspect;
+mod keygen;
 mod keys;
 mod plan;
 mod progress;
@@ -23,6 +24,7 @@ mod report;
 mod screen;
 mod serve;
 mod simulate;
+mod site;
 mod update;
 mod watch;
 mod why;
@@ -65,11 +67,13 @@ enum Command {
     Export(export::Export),
     Addon(addon::Addon),
     Simulate(simulate::Simulate),
-    Keygen(publish::Keygen),
+    Keygen(keygen::Keygen),
     Publish(publish::Publish),
-    Releases(publish::Releases),
+    Promote(publish::Promote),
+    Rollout(publish::Rollout),
+    Releases(site::Releases),
     Rollback(publish::Rollback),
-    Prune(publish::Prune),
+    Prune(site::Prune),
     Update(update::Update),
     Completions(help::Completions),
 }
@@ -95,8 +99,8 @@ pub fn main() -> ExitCode {
 fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
     let keys = &Keys::read(&content_keys)?;
     match command {
-        Command::Build(command) => command.run(keys),
-        Command::Watch(command) => command.run(keys),
+        Command::Build(command) => keys.refuse_empty_variable().and_then(|()| command.run(keys)),
+        Command::Watch(command) => keys.refuse_empty_variable().and_then(|()| command.run(keys)),
         Command::Serve(command) => command.run(keys),
         Command::Init(command) => command.run(),
         Command::Plan(command) => command.run(keys),
@@ -115,7 +119,9 @@ fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
         Command::Addon(command) => command.run(),
         Command::Simulate(command) => command.run(keys),
         Command::Keygen(command) => command.run(),
-        Command::Publish(command) => command.run(keys),
+        Command::Publish(command) => keys.refuse_empty_variable().and_then(|()| command.run(keys)),
+        Command::Promote(command) => command.run(keys),
+        Command::Rollout(command) => command.run(),
         Command::Releases(command) => command.run(),
         Command::Rollback(command) => command.run(keys),
         Command::Prune(command) => command.run(),

@@ -20,8 +20,11 @@ pub(super) struct Plan {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Plan as `build --previous` would
-    #[arg(long, value_name = "OUT")]
+    #[arg(long, value_name = "OUT|SITE")]
     previous: Option<PathBuf>,
+    /// The channel of that site [default: stable]
+    #[arg(long, requires = "previous")]
+    channel: Option<String>,
     /// Plan as `build --base` would
     #[arg(long, value_name = "OUT")]
     base: Option<PathBuf>,
@@ -43,6 +46,7 @@ impl Plan {
             config,
             previous,
             base,
+            channel: self.channel.clone(),
             traces: self.traces.clone(),
             content_keys: keys.0.clone(),
             ..Options::new(&self.project)

@@ -24,9 +24,12 @@ pub(super) struct Report {
     /// The file to write
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     file: PathBuf,
-    /// Also show what changed since this build
-    #[arg(long, value_name = "OUT")]
+    /// Also show what changed since this build, or since this site's newest release
+    #[arg(long, value_name = "OUT|SITE")]
     previous: Option<PathBuf>,
+    /// The channel of that site [default: stable]
+    #[arg(long, requires = "previous")]
+    channel: Option<String>,
     /// Work out the size of the patch from it even if over 32 MiB have changed
     #[arg(long, requires = "previous")]
     patch_size: bool,
@@ -43,7 +46,9 @@ pub(super) struct Report {
 
 impl Report {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let (build, previous) = (keys.open(&self.out)?, self.previous.as_ref().map(|out| keys.open(out)).transpose()?);
+        let build = keys.open(&self.out)?;
+        let previous =
+            self.previous.as_ref().map(|it| keys.open_previous(it, self.channel.as_deref(), &build)).transpose()?;
         let notes = Notes::find(&self.out, build.manifest());
         let budgets = check::budgets(self.config.as_deref(), notes.as_ref())?;
         let inspection = screen::inspect(&build, &self.out);

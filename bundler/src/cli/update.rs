@@ -12,10 +12,10 @@ use serde::de::IntoDeserializer;
 use serde_json::json;
 
 use super::Outcome;
-use super::console::{self, size};
+use super::console::{self, print_if, size};
 use super::keys::{Keys, read_key};
 use super::progress::TIME_BETWEEN_LINES;
-use super::publish::{ReleaseRow, print_if};
+use super::site::ReleaseRow;
 use crate::Error;
 use crate::settings::Size;
 
@@ -49,6 +49,12 @@ pub(super) struct Update {
     /// The game's version, for releases that require one
     #[arg(long, value_name = "N", default_value_t = 0)]
     game_version: u64,
+    /// Refuse a release of any other game [default: the name in the shipped build, or in the installed release]
+    #[arg(long, value_name = "NAME")]
+    game: Option<String>,
+    /// Refuse a release for any other target [default: found in the same way]
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
     /// The build that shipped with the game; what it holds is not downloaded
     #[arg(long, value_name = "OUT")]
     shipped: Option<PathBuf>,
@@ -84,13 +90,22 @@ pub(super) struct Update {
 impl Update {
     pub fn run(&self, keys: &Keys) -> Outcome {
         let (updater, selection, monitor) = (self.updater(keys)?, self.selection(), Monitor::new());
-        let check = if self.repair { Updater::repair } else { Updater::check }(&updater, &selection, &monitor)?;
+        let check = match (self.dry_run, self.repair) {
+            (true, repairs) => updater.dry_run(&selection, repairs, &monitor),
+            (false, true) => updater.repair(&selection, &monitor),
+            (false, false) => updater.check(&selection, &monitor),
+        }?;
         let checked = monitor.progress().done;
         let describe = |status: &str, release: &ReleaseInfo, download_size: u64, downloaded: u64| {
             let (release, bytes) = (ReleaseRow::from(release), checked + downloaded);
             json!({"status": status, "release": release, "download_size": download_size, "bytes_downloaded": bytes})
         };
-        let name = |release: &ReleaseInfo| format!("release {} of `{}`", release.sequence, release.channel);
+        let name = |ReleaseInfo { sequence, channel, name, .. }: &ReleaseInfo| {
+            format!(
+                "release {sequence} of `{channel}`{}",
+                name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()
+            )
+        };
         let too_old = |release: &ReleaseInfo| {
             let (name, needs, has) = (name(release), release.requires, self.game_version);
             format!("the game needs updating: {name} requires game version {needs}, and `--game-version` is {has}")
@@ -101,8 +116,15 @@ impl Update {
                     // As a game's start does, this notes that another build has shipped.
                     updater.open()?;
                 }
-                console::say(format_args!("Up to date with {}", name(&release)));
-                print_if(self.json, &describe("up-to-date", &release, 0, 0))
+                let keeps_shipped =
+                    self.shipped.is_some() && updater.installed().is_none_or(|it| it.manifest != release.manifest);
+                console::say(match keeps_shipped {
+                    true => format!("Up to date: the build that shipped is newer than {}", name(&release)),
+                    false => format!("Up to date with {}", name(&release)),
+                });
+                let mut report = describe("up-to-date", &release, 0, 0);
+                report["shipped_is_newer"] = keeps_shipped.into();
+                print_if(self.json, &report)
             }
             Check::NeedsNewerGame(release) => {
                 print_if(self.json, &describe("needs-newer-game", &release, 0, 0))?;
@@ -149,6 +171,8 @@ impl Update {
             .retries(self.retries, Duration::from_millis(500));
         builder = keys[1..].iter().copied().fold(builder, UpdaterBuilder::also_trust);
         builder = content_keys.0.iter().cloned().fold(builder, UpdaterBuilder::content_key);
+        builder = self.game.iter().fold(builder, UpdaterBuilder::game);
+        builder = self.target.iter().fold(builder, UpdaterBuilder::target);
         builder = self.fallback.iter().fold(builder, UpdaterBuilder::fallback);
         builder = self.cache_quota.into_iter().fold(builder, UpdaterBuilder::cache_quota);
         if let Some(shipped) = &self.shipped {

@@ -1,15 +1,15 @@
 //! What differs between two builds, and why each bundle does.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use baler_manifest::{Asset, Bundle, Cause, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::summary::Folders;
 use super::words::{figure, growth, size};
 use super::{Inspection, Part, file_name, is_loose, paths};
+use crate::measure::folders::Folders;
 use crate::notes::Provenance;
 use crate::publish::patch_size;
 use crate::report::Cooking;
@@ -30,6 +30,8 @@ pub(crate) struct Diff<'a> {
     /// Roots that load more or less than they did.
     pub roots: Vec<Change<'a>>,
     pub bundles: Vec<BundleChange<'a>>,
+    /// Labels that came, went, or are on other assets now. Those that went are first.
+    pub labels: Vec<LabelChange<'a>>,
     pub old: Totals,
     pub new: Totals,
     /// Source bytes, summed over the assets that are new or grew.
@@ -92,6 +94,15 @@ pub(crate) struct FolderChange<'a> {
     pub changed: usize,
     pub gained: u64,
     pub lost: u64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct LabelChange<'a> {
+    pub name: &'a str,
+    pub status: Status,
+    /// The assets that have it only now.
+    pub gained: Vec<&'a str>,
+    pub lost: Vec<&'a str>,
 }
 
 /// Its sizes are those of its files.
@@ -192,6 +203,7 @@ impl<'a> Diff<'a> {
             gained: folders.iter().map(|folder| folder.gained).sum(),
             lost: folders.iter().map(|folder| folder.lost).sum(),
             bundles: bundle_changes(old, new),
+            labels: label_changes(old.manifest, new.manifest),
             old: Totals::of(old),
             new: Totals::of(new),
             new_bundles_size: new_bundles.map(|bundle| new.stored_size(bundle)).sum(),
@@ -246,6 +258,10 @@ impl<'a> Diff<'a> {
             ("bundles", format!("{} → {}: {bundles}", figure(old.bundles), figure(new.bundles))),
             ("to fetch", to_fetch),
         ];
+        let statuses = [Status::Added, Status::Removed, Status::Changed];
+        let labels =
+            statuses.map(|status| (self.labels.iter().filter(|it| it.status == status).count(), status.word()));
+        facts.extend(some_counts(&labels).map(|counts| ("labels", counts)));
         facts.extend((before + after > 0).then(|| ("video", format!("{} of cooked textures", sizes(before, after)))));
         facts
     }
@@ -293,6 +309,23 @@ fn renames<'a>(removed: &[Asset<'a>], added: &[Asset<'a>]) -> Vec<Rename<'a>> {
     }
     renames.sort_unstable_by_key(|rename| rename.to);
     renames
+}
+
+fn label_changes<'a>(old: &'a Manifest, new: &'a Manifest) -> Vec<LabelChange<'a>> {
+    let change = |name: &'a str| {
+        let [was, now] = [old, new].map(|manifest| BTreeSet::from_iter(manifest.labelled(name).map(Asset::path)));
+        let status = match (was.is_empty(), now.is_empty()) {
+            (true, _) => Status::Added,
+            (_, true) => Status::Removed,
+            _ => Status::Changed,
+        };
+        let (gained, lost) = (now.difference(&was).copied().collect(), was.difference(&now).copied().collect());
+        (was != now).then_some(LabelChange { name, status, gained, lost })
+    };
+    let mut changes: Vec<_> =
+        BTreeSet::from_iter(old.labels().chain(new.labels())).into_iter().filter_map(change).collect();
+    changes.sort_by_key(|change| change.status != Status::Removed);
+    changes
 }
 
 fn by_folder<'a>(changes: &[Change<'a>]) -> Vec<FolderChange<'a>> {

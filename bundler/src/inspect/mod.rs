@@ -22,18 +22,16 @@ pub(crate) mod summary;
 pub(crate) mod timeline;
 pub(crate) mod traced;
 pub(crate) mod tree;
-pub(crate) mod weights;
 pub(crate) mod why;
 pub(crate) mod words;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use baler_loader::Build;
 use baler_manifest::{Asset, Bundle, Manifest};
-use serde::Serialize;
-use weights::Weights;
 
+use crate::measure::weights::{self, Weights};
+use crate::measure::{Part, number, numbered};
 use crate::notes::Provenance;
 use crate::scan::paths::{extension, file_name};
 
@@ -82,42 +80,8 @@ impl<'a> Inspection<'a> {
     }
 }
 
-/// An asset or a bundle, and what it adds to a sum.
-#[derive(Clone, Copy, Serialize)]
-pub(crate) struct Part<'a> {
-    pub name: &'a str,
-    pub size: u64,
-}
-
-impl<'a> Part<'a> {
-    pub fn of(asset: Asset<'a>) -> Self {
-        Self { name: asset.path(), size: asset.size() }
-    }
-
-    /// The `most` largest, largest first.
-    pub fn largest(parts: impl IntoIterator<Item = Self>, most: usize) -> Vec<Self> {
-        let mut parts: Vec<Self> = parts.into_iter().collect();
-        let rank = |part: &Self| (Reverse(part.size), part.name);
-        if most < parts.len() {
-            parts.select_nth_unstable_by_key(most, rank);
-            parts.truncate(most);
-        }
-        parts.sort_unstable_by_key(rank);
-        parts
-    }
-}
-
 fn paths<'a>(assets: impl IntoIterator<Item = Asset<'a>>) -> Vec<&'a str> {
     assets.into_iter().map(Asset::path).collect()
-}
-
-/// An asset's index, as the rows of `Lists` have it.
-fn number(asset: Asset<'_>) -> u32 {
-    asset.index() as u32
-}
-
-fn numbered(manifest: &Manifest, number: u32) -> Asset<'_> {
-    manifest.asset_at(number as usize).expect("the number is one of this manifest's")
 }
 
 /// A file's extension in lower case, which may be empty.

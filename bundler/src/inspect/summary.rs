@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::listing::{Order, RootRow, Selection};
 use super::weights::{Weights, by_label};
 use super::{Part, file_type, is_loose};
+use crate::measure::folders::Folders;
 use crate::notes::Provenance;
 use crate::report::Cooking;
 
@@ -95,34 +96,4 @@ fn largest_first<N: Into<String>>(sums: impl Iterator<Item = (N, [u64; 2])>) -> 
         sums.map(|(name, [assets, size])| Share { name: name.into(), assets: assets as usize, size }).collect();
     shares.sort_by_key(|share| Reverse(share.size));
     shares
-}
-
-/// The folders that are worth a row. `Assets/: 100%` tells nothing, so a folder with most of the bytes is opened.
-pub(super) struct Folders<'a> {
-    /// The deepest such folder. It is empty, or ends in a slash.
-    opened: &'a str,
-}
-
-impl<'a> Folders<'a> {
-    pub fn new(files: impl Iterator<Item = Part<'a>> + Clone) -> Self {
-        let total: u64 = files.clone().map(|file| file.size).sum();
-        let mut folders = Self { opened: "" };
-        loop {
-            let mut sums: BTreeMap<&'a str, u64> = BTreeMap::new();
-            files.clone().for_each(|file| *sums.entry(folders.of(file.name)).or_default() += file.size);
-            match sums.into_iter().find(|&(_, size)| size > total / 2) {
-                Some((folder, _)) if folder.len() > folders.opened.len() && folder.starts_with(folders.opened) => {
-                    folders.opened = folder;
-                }
-                _ => return folders,
-            }
-        }
-    }
-
-    /// The row that `path` counts in, with a slash at its end. It is empty for the project's own folder.
-    pub fn of<'p>(&self, path: &'p str) -> &'p str {
-        let folders = || path.split_inclusive('/').filter(|part| part.ends_with('/'));
-        let shared = folders().zip(self.opened.split_inclusive('/')).take_while(|(a, b)| a == b).count();
-        &path[..folders().take(shared + 1).map(str::len).sum()]
-    }
 }

@@ -1,9 +1,7 @@
-//! Compares a build with what a channel holds, and objects to one that would cost players their game.
+//! Compares a build with what a channel holds.
 
 use baler_manifest::{Asset, Hash, Manifest};
 use foldhash::HashMap;
-
-use crate::overlay::refers_to_base;
 
 /// How a build's assets differ from those of a channel's newest release. Each list is sorted by path.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -17,13 +15,6 @@ pub struct Changes {
     pub changed: Vec<String>,
     /// Content that has moved: the old path and the new.
     pub renamed: Vec<(String, String)>,
-}
-
-/// A build or a release.
-#[derive(Clone, Copy)]
-pub(super) struct Content<'a> {
-    pub manifest: &'a Manifest,
-    pub is_overlay: bool,
 }
 
 impl Changes {
@@ -46,21 +37,6 @@ impl Changes {
         changes.added = arrivals.into_values().flatten().map(str::to_owned).collect();
         changes.added.sort_unstable();
         changes
-    }
-
-    /// Why `new` is most likely a mistake in the place of `old`, where these are the changes between them.
-    pub(super) fn objection(&self, old: Option<Content<'_>>, new: Content<'_>) -> Option<String> {
-        if new.manifest.assets().len() == 0 {
-            return Some("the build has no assets".to_owned());
-        }
-        let old = old?;
-        let (total, kept) = (old.manifest.assets().len(), old.manifest.assets().len() - self.removed.len());
-        let was_whole = !old.is_overlay && !refers_to_base(old.manifest);
-        if new.is_overlay && was_whole && (kept < total || refers_to_base(new.manifest)) {
-            Some("the build is an overlay, and the channel holds a whole game; give it a channel of its own".to_owned())
-        } else {
-            (2 * kept < total).then(|| format!("the build keeps only {kept} of the channel's {total} assets"))
-        }
     }
 }
 

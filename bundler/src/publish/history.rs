@@ -1,11 +1,10 @@
 //! Reads a channel's releases, each of which names the one before it by hash.
 
-use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease, channel_file, check_channel};
+use baler_manifest::site::{Blob, Catalogue, Kind, Release, SignedRelease};
 use baler_manifest::{Cause, ContentKey, Hash, Manifest};
 
 use super::store::SiteStore;
 use crate::error::Error;
-use crate::remote::Version;
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -21,35 +20,6 @@ impl Entry {
 }
 
 impl SiteStore {
-    /// The channels' names, sorted.
-    pub(super) fn channels(&self) -> Result<Vec<String>, Error> {
-        let name = |key: &str| Some(key.strip_prefix("channels/")?.strip_suffix(".release")?.to_owned());
-        Ok(self.remote.list("channels")?.iter().filter_map(|file| name(&file.key)).collect())
-    }
-
-    pub(super) fn expect_channels(&self) -> Result<Vec<String>, Error> {
-        let channels = self.channels()?;
-        if channels.is_empty() { Err(self.fault("channels", "nothing is published here")) } else { Ok(channels) }
-    }
-
-    /// What a channel holds now, if it exists.
-    pub(super) fn head(&self, channel: &str) -> Result<Option<(Entry, Version)>, Error> {
-        check_channel(channel).map_err(|why| self.fault("channels", why))?;
-        let file = channel_file(channel);
-        let Some((bytes, version)) = self.remote.get_versioned(&file, SignedRelease::MAX_LEN)? else { return Ok(None) };
-        let mend = "to mend it, copy the channel's newest file in `releases/` over it";
-        let entry = Entry::parse(&bytes).map_err(|cause| match cause {
-            Cause::TooNew { .. } => self.fault(&file, cause),
-            _ => self.fault(&file, format!("{cause}; {mend}")),
-        })?;
-        Ok(Some((entry, version)))
-    }
-
-    pub(super) fn newest(&self, channel: &str) -> Result<Entry, Error> {
-        let absent = || self.fault(&channel_file(channel), "nothing is published in this channel");
-        self.head(channel)?.map(|(entry, _)| entry).ok_or_else(absent)
-    }
-
     /// `newest`, and those before it that have not been pruned. Each is read when it is asked for.
     pub(super) fn history(&self, newest: Entry) -> impl Iterator<Item = Result<Entry, Error>> {
         let mut records = self.records(newest);

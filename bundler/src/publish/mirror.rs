@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use baler_common::internal::files::TemporaryFolder;
 use baler_loader::{Build, Bytes, Source, SourceFile};
 use baler_manifest::format::{POINTER_FILE, Pointer};
 use baler_manifest::site::{Catalogue, Release, StoredBundle};
-use baler_manifest::{Bundle, BundleKind, Cause, ContentKey};
+use baler_manifest::{Bundle, BundleKind, Cause, ContentKey, Manifest};
 use foldhash::HashSet;
 
 use super::store::SiteStore;
@@ -26,7 +26,9 @@ pub(super) struct Mirror {
 struct StoredRelease {
     mirror: Arc<Mirror>,
     pointer: Pointer,
-    manifest: Bytes,
+    manifest: Manifest,
+    /// The manifest as it is stored.
+    bytes: Bytes,
     catalogue: Catalogue,
 }
 
@@ -42,13 +44,35 @@ impl Mirror {
 
     pub fn open(self: &Arc<Self>, release: &Release) -> Result<(Build, Catalogue), Error> {
         let (manifest, catalogue) = self.site.manifest(release, &self.keys)?;
-        let source = StoredRelease {
-            mirror: self.clone(),
-            pointer: Pointer { manifest: release.manifest, encoding: "site".to_owned() },
-            manifest: Bytes::copy_from_slice(manifest.as_bytes()),
-            catalogue: catalogue.clone(),
-        };
-        Ok((Build::from_source_with_keys(source, &self.keys)?, catalogue))
+        let pointer = Pointer { identity: release.identity.clone(), ..Pointer::new(release.manifest, "site") };
+        Ok((self.build(pointer, &manifest, catalogue.clone())?, catalogue))
+    }
+
+    /// What a channel holds before its first release.
+    #[cfg(feature = "cli")]
+    pub fn empty(self: &Arc<Self>) -> Result<Build, Error> {
+        let manifest = baler_manifest::format::Draft::default().finish().map_err(Error::at(self.folder()))?;
+        let catalogue = Catalogue { manifest: Default::default(), manifest_size: 0, bundles: Vec::new() };
+        self.build(Pointer::new(manifest.hash(), "site"), &manifest, catalogue)
+    }
+
+    fn build(self: &Arc<Self>, pointer: Pointer, manifest: &Manifest, catalogue: Catalogue) -> Result<Build, Error> {
+        let bytes = Bytes::copy_from_slice(manifest.as_bytes());
+        let release = StoredRelease { mirror: self.clone(), pointer, manifest: manifest.clone(), bytes, catalogue };
+        Ok(Build::from_source_with_keys(release, &self.keys)?)
+    }
+
+    /// A bundle's file, which is downloaded the first time.
+    fn file(&self, stored: StoredBundle, bundle: Bundle<'_>) -> io::Result<SourceFile> {
+        let (stem, extension) = if bundle.kind() == BundleKind::Raw { ("raw", "plain") } else { ("packed", "bale") };
+        let path = self.folder().join(format!("{stem}-{}.{extension}", stored.index.hash));
+        let mut downloaded = self.downloaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if !downloaded.contains(&path) {
+            let blame = |cause| io::Error::other(format!("`{}`: {cause}", self.site.remote.describe(&stored.file())));
+            self.download(stored, bundle, &path).map_err(blame)?;
+            downloaded.insert(path.clone());
+        }
+        SourceFile::open(path)
     }
 
     fn download(&self, stored: StoredBundle, bundle: Bundle<'_>, path: &Path) -> Result<(), Cause> {
@@ -85,21 +109,22 @@ impl Source for StoredRelease {
         Ok(SourceFile::from_bytes(if file == POINTER_FILE {
             self.pointer.to_text().into()
         } else {
-            self.manifest.clone()
+            self.bytes.clone()
         }))
     }
 
+    /// The catalogue has its size, so asking only for that downloads nothing.
     fn open_bundle(&self, bundle: Bundle<'_>, _: &str) -> io::Result<SourceFile> {
         let stored = self.catalogue.find(bundle).map_err(io::Error::other)?;
-        let (stem, extension) = if bundle.kind() == BundleKind::Raw { ("raw", "plain") } else { ("packed", "bale") };
-        let path = self.mirror.folder().join(format!("{stem}-{}.{extension}", stored.index.hash));
-        let mut downloaded = self.mirror.downloaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if !downloaded.contains(&path) {
-            let blame =
-                |cause| io::Error::other(format!("`{}`: {cause}", self.mirror.site.remote.describe(&stored.file())));
-            self.mirror.download(stored, bundle, &path).map_err(blame)?;
-            downloaded.insert(path.clone());
-        }
-        SourceFile::open(path)
+        let size = if bundle.kind() == BundleKind::Raw { bundle.source_size() } else { stored.size };
+        let (mirror, manifest, index) = (self.mirror.clone(), self.manifest.clone(), bundle.index());
+        let opened = OnceLock::<SourceFile>::new();
+        Ok(SourceFile::from_reader(size, move |range| {
+            if let Some(file) = opened.get() {
+                return file.read(range);
+            }
+            let file = mirror.file(stored, manifest.bundle_at(index).ok_or(io::ErrorKind::NotFound)?)?;
+            opened.get_or_init(|| file).read(range)
+        }))
     }
 }

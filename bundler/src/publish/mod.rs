@@ -9,8 +9,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod candidate;
 mod changes;
+mod channel;
 mod delta;
+mod exposure;
+mod guard;
 mod history;
 mod keys;
 mod lease;
@@ -19,15 +23,21 @@ mod patches;
 mod prune;
 mod publication;
 mod release;
+mod republish;
+mod review;
+mod rollout;
 mod site;
+mod situation;
 mod store;
 mod terms;
 mod upload;
 
-pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo, SecretKey};
+pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo, SecretKey, Share};
 pub use changes::Changes;
 #[cfg(feature = "cli")]
 pub(crate) use delta::patch_size;
+pub use exposure::Exposure;
+pub use guard::{Guard, Refusal};
 pub use keys::{create_content_key, create_keys};
 pub use prune::{Pruned, Retention};
 pub use publication::{PatchInfo, Preview, Publication, Published};

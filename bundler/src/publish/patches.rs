@@ -2,71 +2,118 @@
 
 use std::sync::Arc;
 
-use baler_loader::Build;
-use baler_manifest::site::{Blob, Catalogue, Kind, Release};
+use baler_manifest::site::{Blob, Catalogue, Kind, Patch, Release};
 use baler_manifest::{ContentKey, Hash};
 use foldhash::{HashMap, HashSet};
 
+use super::candidate::{Candidate, Source};
+use super::channel::Head;
 use super::delta;
 use super::history::Entry;
 use super::mirror::Mirror;
 use super::publication::PatchInfo;
+use super::situation::Situation;
 use super::store::SiteStore;
 use super::upload::Uploader;
 use crate::error::Error;
 
 /// Releases that repeat a manifest get no patch of their own. This many of them are looked past.
 const MOST_REPEATS: usize = 64;
+/// How many recent releases get a patch, unless the publisher says.
+const DEFAULT_COUNT: usize = 3;
+/// How many other channels get one from their newest release.
+const MOST_FOLLOWERS: usize = 3;
 
 pub(super) struct Patcher<'a> {
     pub site: &'a SiteStore,
     pub mirror: &'a Arc<Mirror>,
-    pub uploader: &'a Uploader<'a>,
-    pub build: &'a Build,
-    pub catalogue: &'a Catalogue,
+    pub uploader: Uploader<'a>,
+    pub candidate: &'a Candidate,
+    pub catalogue: Catalogue,
     /// By the manifest that they start from, each with its size for a player. A lost race keeps them.
     pub made: HashMap<Hash, Option<(Blob, u64)>>,
     pub warnings: Vec<String>,
 }
 
 impl Patcher<'_> {
-    /// Gives `release` up to `count` patches, from `head` and those before it.
-    pub fn add_to(&mut self, release: &mut Release, head: Entry, count: usize) -> Result<Vec<PatchInfo>, Error> {
+    /// Gives `release` patches from the recent releases of its channel. Returns those.
+    pub fn add_to(&mut self, release: &mut Release, situation: &Situation<'_>) -> Result<Vec<PatchInfo>, Error> {
+        let count = situation.publication.patches.unwrap_or(DEFAULT_COUNT);
+        let is_promotion = matches!(self.candidate.source, Source::Promotion(_));
+        let makes = !is_promotion || situation.publication.patches.is_some();
         let (mut patches, mut seen) = (Vec::new(), HashSet::from_iter([release.manifest]));
-        for entry in self.site.history(head).take(count + MOST_REPEATS) {
-            if seen.len() > count {
-                break;
-            }
-            let old = match entry {
-                Ok(entry) if seen.insert(entry.release.manifest) => entry.release,
-                Ok(_) => continue,
-                Err(error) => {
-                    self.warnings.push(format!("no patches from earlier releases: {error}"));
-                    break;
-                }
+        for old in self.recent(situation.head.as_ref(), release.manifest, count) {
+            seen.insert(old.manifest);
+            let patch = match self.inherited(old.manifest)? {
+                None if makes => self.patch_from(&old)?,
+                patch => patch,
             };
-            if let Some((blob, size)) = self.patch_from(&old)? {
-                release.patches.push((old.manifest, blob));
-                patches.push(PatchInfo { from: old.sequence, size });
-            }
+            release.patches.extend(patch.map(|(blob, _)| (old.manifest, blob)));
+            patches.extend(patch.map(|(_, size)| PatchInfo { from: old.sequence, size }));
         }
+
+        // A promotion downloads no bundles, so the patches for the channels that are behind this one are made now.
+        let is_behind = |old: &&Release| {
+            let (old, new) = (&old.identity, &self.candidate.identity);
+            (&old.game, &old.target, old.is_overlay) == (&new.game, &new.target, new.is_overlay) && old.date < new.date
+        };
+        let others = situation.others.iter().map(|other| &other.pointer.release);
+        let followers = others.filter(is_behind).filter(|old| makes && count > 0 && seen.insert(old.manifest));
+        for old in Vec::from_iter(followers.take(MOST_FOLLOWERS)) {
+            let patch = self.patch_from(old)?;
+            release.patches.extend(patch.map(|(blob, _)| (old.manifest, blob)));
+        }
+        release.patches.truncate(Release::MAX_PATCHES);
         Ok(patches)
     }
 
-    /// Makes and uploads the patches that `head` names.
-    pub fn remake(&mut self, head: &Entry) -> Result<Vec<PatchInfo>, Error> {
-        let (mut patches, mut left) = (Vec::new(), head.release.patches.clone());
-        let (count, mut history) = (left.len(), self.site.history(head.clone()));
+    /// The channel's last `count` releases with other content than `new`, and in any case the one that all players get.
+    fn recent(&mut self, head: Option<&Head>, new: Hash, count: usize) -> Vec<Release> {
+        let Some(head) = head.filter(|_| count > 0) else { return Vec::new() };
+        let (mut recent, mut seen) = (Vec::new(), HashSet::from_iter([new]));
+        let mut history = self.site.history(head.newest.clone()).take(count + MOST_REPEATS);
+        while recent.len() < count
+            && let Some(entry) = history.next()
+        {
+            match entry {
+                Ok(Entry { release, .. }) => recent.extend(seen.insert(release.manifest).then_some(release)),
+                Err(error) => self.warnings.push(format!("no patches from earlier releases: {error}")),
+            }
+        }
+        recent.extend(Some(&head.pointer.release).filter(|full| seen.insert(full.manifest)).cloned());
+        recent
+    }
+
+    /// The patch from `old` that a promoted release has already.
+    fn inherited(&self, old: Hash) -> Result<Option<(Blob, u64)>, Error> {
+        let Source::Promotion(stored) = &self.candidate.source else { return Ok(None) };
+        let Some(&(_, blob)) = stored.release.patches.iter().find(|patch| patch.0 == old) else { return Ok(None) };
+        let outline = match self.site.blob(Kind::Patch, blob) {
+            Err(Error::Site { .. }) => return Ok(None),
+            outline => outline?,
+        };
+        // The first file is the list of hashes, which a player with all of the old release does not fetch.
+        let size = |files: Vec<Blob>| blob.size + files.iter().skip(1).map(|file| file.size).sum::<u64>();
+        Ok(Patch::files(&outline).ok().map(|files| (blob, size(files))))
+    }
+
+    /// Makes and uploads the patches that the newest release names.
+    pub fn remake(&mut self, head: &Head, others: &[Head]) -> Result<Vec<PatchInfo>, Error> {
+        let (mut patches, mut left) = (Vec::new(), head.newest.release.patches.clone());
+        let (site, mut lost) = (self.site, left.len());
+        let mut history =
+            [head].into_iter().chain(others).flat_map(|it| site.history(it.newest.clone()).map_while(Result::ok));
         while !left.is_empty()
-            && let Some(Ok(Entry { release: old, .. })) = history.next()
+            && let Some(Entry { release: old, .. }) = history.next()
         {
             let Some(place) = left.iter().position(|patch| patch.0 == old.manifest) else { continue };
             let (_, named) = left.swap_remove(place);
-            let patch = self.patch_from(&old)?.filter(|patch| patch.0 == named);
-            patches.extend(patch.map(|(_, size)| PatchInfo { from: old.sequence, size }));
+            let Some((_, size)) = self.patch_from(&old)?.filter(|patch| patch.0 == named) else { continue };
+            lost -= 1;
+            patches
+                .extend((old.channel == head.newest.release.channel).then_some(PatchInfo { from: old.sequence, size }));
         }
-        if patches.len() < count {
-            let lost = count - patches.len();
+        if lost > 0 {
             self.warnings
                 .push(format!("{lost} of its patches cannot be made again; players do without any that are damaged"));
         }
@@ -85,11 +132,11 @@ impl Patcher<'_> {
     /// `None` if it cannot be made, or would save nothing.
     fn make(&mut self, old: &Release) -> Result<Option<(Blob, u64)>, Error> {
         // After a change of key, players still make the new bundles from the content that they have.
-        if old.content_key != self.build.manifest().content_key().map(ContentKey::id) {
+        if old.content_key != self.candidate.manifest().content_key().map(ContentKey::id) {
             return Ok(None);
         }
         let made = self.mirror.open(old).and_then(|(old, _)| {
-            let delta = delta::make(&old, self.build, self.mirror.folder());
+            let delta = delta::make(&old, &self.candidate.build, self.mirror.folder());
             Ok((delta.map_err(Error::at(Kind::Patch.folder().as_ref()))?, old))
         });
         // Damage to an old release must not hold a new one up.
@@ -97,11 +144,11 @@ impl Patcher<'_> {
         let Ok((delta, old)) = made.map_err(warn) else { return Ok(None) };
 
         let had: HashSet<Hash> = old.manifest().bundles().map(|bundle| bundle.hash()).collect();
-        let bundles = self.build.manifest().bundles().zip(&self.catalogue.bundles);
+        let bundles = self.candidate.manifest().bundles().zip(&self.catalogue.bundles);
         let changed: u64 = bundles.filter(|(bundle, _)| !had.contains(&bundle.hash())).map(|it| it.1.size).sum();
         if delta.size() >= changed + self.catalogue.manifest.size {
             return Ok(None);
         }
-        Ok(Some((delta.upload(self.uploader)?, delta.size())))
+        Ok(Some((delta.upload(&self.uploader)?, delta.size())))
     }
 }

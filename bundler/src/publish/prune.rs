@@ -1,9 +1,10 @@
 //! Deletes what no kept release needs.
 
 use baler_loader::internal::in_parallel;
-use baler_manifest::site::{Kind, Patch};
+use baler_manifest::site::{Kind, Patch, Release};
 use foldhash::HashSet;
 
+use super::exposure::Exposure;
 use super::history::Entry;
 use super::store::{CONNECTIONS, SiteStore};
 use crate::error::Error;
@@ -45,13 +46,17 @@ pub struct Pruned {
     pub files: usize,
     /// Their size.
     pub bytes: u64,
+    /// The releases that stay although their channel has had a new content key since.
+    pub exposure: Exposure,
 }
 
 /// If any kept release cannot be read, nothing is deleted.
 pub(super) fn prune(site: &SiteStore, keep: Retention, deletes: bool) -> Result<Pruned, Error> {
     let (mut pruned, mut needed) = (Pruned::default(), HashSet::default());
     for channel in site.expect_channels()? {
-        pruned.releases_kept += mark_channel(site, &channel, keep, &mut needed)?;
+        let kept = mark_channel(site, &channel, keep, &mut needed)?;
+        pruned.releases_kept += kept.len();
+        pruned.exposure.add(&kept);
     }
     // Records go first, so that a prune that is cut short leaves no release without its files.
     for kind in Kind::ALL {
@@ -66,28 +71,39 @@ pub(super) fn prune(site: &SiteStore, keep: Retention, deletes: bool) -> Result<
     Ok(pruned)
 }
 
-/// Returns how many releases it keeps.
+/// Returns the releases that it keeps, newest first.
 fn mark_channel(
     site: &SiteStore,
     channel: &str,
     keep: Retention,
     needed: &mut HashSet<String>,
-) -> Result<usize, Error> {
-    let (mut kept, mut least_required, mut passed) = (0, u64::MAX, Vec::new());
-    let mut records = site.records(site.newest(channel)?);
-    while (kept < keep.newest || least_required > keep.oldest_game)
+) -> Result<Vec<Release>, Error> {
+    let (head, mut kept) = (site.expect_head(channel)?, Vec::<Release>::new());
+    mark(site, &head.pointer, needed)?;
+    let full = head.pointer.release.sequence;
+    let (mut least_required, mut restored, mut passed) = (u64::MAX, u64::MAX, Vec::new());
+    let (mut records, mut sequence) = (site.records(head.newest), u64::MAX);
+    while (kept.len() < keep.newest || least_required > keep.oldest_game || sequence > full.min(restored))
         && let Some(entry) = records.next().transpose()?
     {
-        let is_whole = || site.remote.exists(&Kind::Catalogue.file(entry.release.catalogue.hash));
-        let is_wanted = kept < keep.newest || entry.release.requires < least_required;
-        if is_wanted && (kept == 0 || is_whole()?) {
+        let Release { identity, catalogue, is_staged, .. } = &entry.release;
+        sequence = entry.release.sequence;
+        let is_whole = || site.remote.exists(&Kind::Catalogue.file(catalogue.hash));
+        let serves_old_game = !is_staged && least_required > keep.oldest_game && identity.requires < least_required;
+        // Players may be on any of the staged releases since the last one that reached them all.
+        let is_wanted = kept.len() < keep.newest || sequence >= full || serves_old_game;
+        passed.push(Kind::Release.file(entry.signed.hash()));
+        if is_wanted && (kept.is_empty() || is_whole()?) {
             mark(site, &entry, needed)?;
-            // Each record names the one before it, so those in between stay as links.
-            needed.extend(passed.drain(..));
-            (kept, least_required) = (kept + 1, least_required.min(entry.release.requires));
-        } else {
-            passed.push(Kind::Release.file(entry.signed.hash()));
+            least_required = least_required.min(if *is_staged { u64::MAX } else { identity.requires });
+            restored = restored.min(entry.release.restores.unwrap_or(u64::MAX));
+            kept.push(entry.release);
+        } else if sequence <= restored {
+            continue;
         }
+        // Each record names the one before it, so those in between stay as links. So do the records of releases that
+        // were rolled back, by which publishing knows their builds again.
+        needed.extend(passed.drain(..));
     }
     Ok(kept)
 }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use baler_manifest::ContentKey;
-use baler_manifest::site::{Release, ReleaseInfo, SecretKey};
+use baler_manifest::site::{Release, ReleaseInfo, SecretKey, Share, SignedRelease};
 
 use super::changes::Changes;
+use super::guard::{Guard, Refusal};
 
 /// Where a release goes, who signs it, and on what terms.
 #[derive(Debug, Clone)]
@@ -17,10 +18,13 @@ pub struct Publication {
     pub(super) requires: Option<u64>,
     /// The outer `None` is that of the last release, and the inner one is for ever.
     pub(super) lifetime: Option<Option<Duration>>,
-    pub(super) patches: usize,
+    pub(super) patches: Option<usize>,
     pub(super) least_sequence: u64,
     pub(super) repairs: bool,
-    pub(super) replaces: bool,
+    pub(super) allowed: Vec<Guard>,
+    pub(super) name: Option<String>,
+    pub(super) notes: Option<String>,
+    pub(super) rollout: Option<Share>,
 }
 
 /// A channel's newest release, after publishing.
@@ -31,6 +35,10 @@ pub struct Published {
     pub release: ReleaseInfo,
     /// False if the channel held just this already.
     pub is_new: bool,
+    /// Whether it is the channel's first release.
+    pub is_new_channel: bool,
+    /// Whether the site had no channel at all.
+    pub is_new_site: bool,
     /// How many files the site lacked or, in a repair, was given again.
     pub files_uploaded: usize,
     /// Their size.
@@ -49,13 +57,19 @@ pub struct Preview {
     pub release: ReleaseInfo,
     /// False if the channel holds just this already.
     pub is_new: bool,
+    /// Whether it would be the channel's first release.
+    pub is_new_channel: bool,
+    /// Whether the site has no channel at all.
+    pub is_new_site: bool,
     /// How its assets differ from those that the channel has now.
     pub changes: Changes,
     /// How many files the site lacks, not counting patches.
     pub files_to_upload: usize,
     /// Their size.
     pub bytes_to_upload: u64,
-    /// Why it would be refused without [`Publication::replace`].
+    /// Each reason for which it would be refused.
+    pub refusals: Vec<Refusal>,
+    /// All of those as one message.
     pub refusal: Option<String>,
     /// As in [`Published`].
     pub warnings: Vec<String>,
@@ -85,10 +99,13 @@ impl Publication {
             channel: "stable".to_owned(),
             requires: None,
             lifetime: None,
-            patches: 3,
+            patches: None,
             least_sequence: 1,
             repairs: false,
-            replaces: false,
+            allowed: Vec::new(),
+            name: None,
+            notes: None,
+            rollout: None,
         }
     }
 
@@ -111,8 +128,8 @@ impl Publication {
         self
     }
 
-    /// The least game version that can run it. Without this it is that of the channel's last release, or what this
-    /// build requires in another channel if that is more. A rollback restores that of the release that comes back.
+    /// The least game version that can run it. Without this it is the build's own `[game] requires`. Without that
+    /// either, it is that of the channel's last release, or what this build requires in another channel if that is more. A rollback restores that of the release that comes back.
     /// Other content must state it while a kept release requires more than the last does.
     pub fn requires(self, game_version: u64) -> Self {
         Self { requires: Some(game_version), ..self }
@@ -129,15 +146,40 @@ impl Publication {
         Self { lifetime: Some(None), ..self }
     }
 
-    /// Allows an empty build, an overlay in place of a whole game, a build that keeps under half of the assets, and a
-    /// build in the clear in place of an encrypted one.
-    pub fn replace(self, replace: bool) -> Self {
-        Self { replaces: replace, ..self }
+    /// Lifts one guard.
+    pub fn allow(mut self, guard: Guard) -> Self {
+        self.allowed.push(guard);
+        self
     }
 
-    /// How many recent releases get a patch, up to 32. The default is 3.
+    /// Allows a build that takes the place of all that the channel holds. It lifts the guards `Empty`, `Overlay`,
+    /// `LostAssets` and `Unreadable`.
+    pub fn replace(mut self, replace: bool) -> Self {
+        const GUARDS: [Guard; 4] = [Guard::Empty, Guard::Overlay, Guard::LostAssets, Guard::Unreadable];
+        self.allowed.retain(|guard| !GUARDS.contains(guard));
+        self.allowed.extend(GUARDS.into_iter().filter(|_| replace));
+        self
+    }
+
+    /// A version name for players, of one line and up to 100 bytes. Anyone who can reach the site can read it.
+    pub fn name(self, name: impl AsRef<str>) -> Self {
+        Self { name: Some(name.as_ref().trim().to_owned()), ..self }
+    }
+
+    /// Release notes for players, of up to 8,000 bytes. Anyone who can reach the site can read them.
+    pub fn notes(self, notes: impl AsRef<str>) -> Self {
+        Self { notes: Some(notes.as_ref().trim().replace("\r\n", "\n").replace('\r', "\n")), ..self }
+    }
+
+    /// Offers it to only a share of the players, until [`Site::roll_out`](super::Site::roll_out) changes that.
+    pub fn rollout(self, share: Share) -> Self {
+        Self { rollout: Some(share), ..self }
+    }
+
+    /// How many recent releases get a patch, up to 32. The default is 3. A promotion has the patches that its source has,
+    /// and makes others only if this is given, since that downloads bundles.
     pub fn patches(self, count: usize) -> Self {
-        Self { patches: count.min(Release::MAX_PATCHES), ..self }
+        Self { patches: Some(count.min(Release::MAX_PATCHES)), ..self }
     }
 
     /// Numbers it `sequence` or higher, for a site that replaces one which players have updated from.
@@ -148,5 +190,22 @@ impl Publication {
     /// Uploads the release's files even if the site has them, to mend any that are damaged. A rollback ignores this.
     pub fn repair(self, repair: bool) -> Self {
         Self { repairs: repair, ..self }
+    }
+
+    /// Refuses what would not fit in a release.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let (name, notes) = (self.name.as_deref().unwrap_or_default(), self.notes.as_deref().unwrap_or_default());
+        if self.keys.len() > SignedRelease::MAX_SIGNATURES {
+            Err(format!("a release can be signed with at most {} keys", SignedRelease::MAX_SIGNATURES))
+        } else if name.len() > Release::MAX_NAME || name.contains(char::is_control) {
+            Err(format!("a release's name is one line of at most {} bytes", Release::MAX_NAME))
+        } else if notes.len() + notes.matches(['\n', '\\']).count() > Release::MAX_NOTES {
+            let most = Release::MAX_NOTES;
+            Err(format!("release notes can have at most {most} bytes, since players fetch them with each check"))
+        } else if notes.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+            Err("the release notes hold control characters; they must be plain text".to_owned())
+        } else {
+            Ok(())
+        }
     }
 }

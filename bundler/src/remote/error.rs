@@ -53,6 +53,10 @@ pub(super) fn settings(why: impl Into<String>) -> Fault {
     (RemoteErrorKind::Settings, why.into().into())
 }
 
+pub(super) fn read_only() -> Fault {
+    settings("only a folder or `s3://BUCKET/PREFIX` can be written to or listed")
+}
+
 pub(super) fn within(size: u64, limit: u64) -> Result<(), Fault> {
     baler_manifest::Cause::within(size, limit, "bytes").map_err(|cause| (RemoteErrorKind::TooLarge, cause.into()))
 }

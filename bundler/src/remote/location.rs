@@ -20,7 +20,7 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    /// Takes a folder's path or `s3://BUCKET/PREFIX`. Nothing is made or contacted yet.
+    /// Takes a folder's path, `s3://BUCKET/PREFIX` or, to read a site, its URL. Nothing is made or contacted yet.
     pub fn open(location: impl AsRef<Path>, purpose: Purpose) -> Result<Self> {
         let (path, typed) = (location.as_ref(), location.as_ref().to_string_lossy());
         let store: Result<Box<dyn Store>, Fault> = match typed.trim().split_once("://") {
@@ -31,7 +31,11 @@ impl Remote {
             Some((scheme, _)) if scheme.eq_ignore_ascii_case("s3") => {
                 Err(error::settings("Baler was built without its `s3` feature"))
             }
-            Some(_) => Err(error::settings("only a folder or `s3://BUCKET/PREFIX` can be written to")),
+            #[cfg(feature = "publish")]
+            Some((scheme, rest)) if super::web::is_scheme(scheme) && matches!(purpose, Purpose::Site(_)) => {
+                super::web::open(scheme, rest)
+            }
+            Some(_) => Err(error::read_only()),
         };
         let location = without_secrets(typed.trim());
         match store {

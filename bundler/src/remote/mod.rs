@@ -1,4 +1,4 @@
-//! Named files in a folder or an S3 bucket, behind one blocking interface.
+//! Named files in a folder, in an S3 bucket or on a web server, behind one blocking interface.
 
 mod error;
 mod folder;
@@ -6,6 +6,8 @@ mod location;
 #[cfg(feature = "s3")]
 mod s3;
 mod store;
+#[cfg(feature = "publish")]
+mod web;
 
 pub use error::{RemoteError, RemoteErrorKind};
 pub(crate) use location::Remote;

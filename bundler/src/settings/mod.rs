@@ -3,6 +3,7 @@
 mod budgets;
 mod choices;
 mod cook;
+mod game;
 mod globs;
 mod prefilter;
 mod scanners;
@@ -15,10 +16,13 @@ use std::path::{Path, PathBuf};
 pub(crate) use budgets::Budgets;
 pub(crate) use choices::Choices;
 pub(crate) use cook::CookRule;
+pub(crate) use game::Game;
 pub(crate) use globs::Globs;
 pub(crate) use prefilter::Prefilter;
 use serde::Deserialize;
 pub(crate) use template::{NameTemplate, PathTemplate};
+#[cfg(feature = "publish")]
+pub(crate) use values::choose;
 use values::{Name, Share};
 pub use values::{Profile, Strategy};
 pub(crate) use values::{Size, Unreferenced};
@@ -34,6 +38,7 @@ const MAX_FILE_SIZE: u64 = 4 << 20;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
+    pub game: Game,
     pub build: Build,
     pub roots: Vec<Root>,
     pub groups: Vec<Group>,

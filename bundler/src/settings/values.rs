@@ -84,7 +84,7 @@ impl Profile {
     }
 }
 
-pub(super) fn choose<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T, String> {
+pub(crate) fn choose<T: Copy>(text: &str, words: &[(&str, T)]) -> Result<T, String> {
     let typed = text.trim().replace(['_', ' '], "-");
     words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&typed)).map(|&(_, value)| value).ok_or_else(|| {
         let known: Vec<String> = words.iter().map(|(word, _)| format!("`{word}`")).collect();

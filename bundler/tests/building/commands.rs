@@ -115,7 +115,7 @@ fn forge(project: &Project, path: &str) {
     let asset = AssetDraft { path, size: 1, hash: Hash::of(b"x"), ..AssetDraft::default() };
     let bundle = BundleDraft { name: "b", kind: BundleKind::Loose, is_merged: false, is_cut: false };
     let manifest = Draft { assets: vec![asset], bundles: vec![bundle], ..Draft::default() }.finish().unwrap();
-    let pointer = Pointer { manifest: manifest.hash(), encoding: "test".into() };
+    let pointer = Pointer::new(manifest.hash(), "test");
     let out = Folder::new(project.out()).lock(|| {}).unwrap();
     let mut writer = BundleWriter::new(&Codec::default(), fs::File::create(out.staging("b")).unwrap()).unwrap();
     writer.add(b"x", Hash::of(b"x")).unwrap();

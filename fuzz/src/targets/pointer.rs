@@ -4,8 +4,8 @@ use std::fs;
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use baler_manifest::format::{Folder, POINTER_FILE, Pointer};
-use baler_manifest::site::{Blob, Installed, Kind, PublicKey, Release, SecretKey, SignedRelease};
+use baler_manifest::format::{Date, Folder, Identity, POINTER_FILE, Pointer};
+use baler_manifest::site::{Blob, Installed, Kind, PublicKey, Release, Rollout, SecretKey, Share, SignedRelease};
 use tempfile::TempDir;
 
 use crate::Target;
@@ -66,13 +66,29 @@ fn seeds() -> Vec<Vec<u8>> {
         sequence: 12,
         published: 1_800_000_000,
         expires: Some(1_900_000_000),
-        requires: 2,
+        identity: Identity {
+            game: Some("Quest".into()),
+            target: Some("desktop".into()),
+            requires: 2,
+            is_overlay: true,
+            commit: Some("1a2b".into()),
+            date: Some(Date { seconds: 1_700_000_000, later: 5 }),
+            is_over_budget: true,
+        },
         manifest: pointer.manifest,
         catalogue: blob,
         previous: Some(blob.hash),
         restores: Some(11),
-        is_overlay: true,
         patches: vec![(blob.hash, blob)],
+        name: Some("1.2".into()),
+        notes: Some("One\\two\nthree".into()),
+        site: Some(7),
+        former_names: vec!["pc".into()],
+        supersedes: Some(Date { seconds: 1_700_000_001, later: 0 }),
+        dropped_labels: vec![1, 2],
+        is_public: true,
+        is_staged: true,
+        rollout: Some(Rollout { sequence: 13, share: Share::percent(10), record: blob }),
     };
     let release = release.sign(std::slice::from_ref(&KEY));
     [pointer.to_text(), installed.to_text(), release, KEY.reveal(), PUBLIC_KEY.to_string(), Kind::Patch.file(blob.hash)]

@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use baler_manifest::format::{Codec, Folder, POINTER_FILE, Pin, Pointer};
+use baler_manifest::format::{Codec, Folder, Identity, POINTER_FILE, Pin, Pointer};
 use baler_manifest::{Bundle, Cause, ContentKey, Manifest, limits};
 pub use bundle::BundleReader;
 use bytes::Bytes;
@@ -110,6 +110,12 @@ impl Build {
     /// Its assets and bundles.
     pub fn manifest(&self) -> &Manifest {
         &self.0.manifest
+    }
+
+    /// What it says about itself: its game, its target and its date. Only Baler's own tools need it.
+    #[doc(hidden)]
+    pub fn identity(&self) -> &Identity {
+        &self.0.pointer.identity
     }
 
     /// The codec that decodes its bundles. Only tools that handle stored files need it.

@@ -155,7 +155,7 @@ impl TestBuild {
     /// The pointer, the manifest, and each bundle's file by its path.
     pub(super) fn pack(&self) -> (Pointer, Manifest, Vec<(String, Bytes)>) {
         let manifest = self.draft().finish().unwrap();
-        let pointer = Pointer { manifest: manifest.hash(), encoding: Codec::default().encoding() };
+        let pointer = Pointer::new(manifest.hash(), Codec::default().encoding());
         let files = manifest.bundles().map(|bundle| {
             let mut contents = bundle.contents().map(|asset| (&self.assets[asset.path()].bytes, asset.hash()));
             if bundle.kind() == BundleKind::Raw {

@@ -26,9 +26,9 @@ pub enum ErrorKind {
     Unreachable,
     /// The hosts lack the channel or a file of its release, or refuse to give it.
     NotFound,
-    /// The release is not signed by a trusted key, or is another channel's.
+    /// The release is not signed by a trusted key, or is that of another channel, game or target.
     Untrusted,
-    /// The release is older than one that was installed, or has expired.
+    /// The release is older than one that was installed or than the game, or has expired.
     Outdated,
     /// A download is not what was signed.
     Damaged,
@@ -89,6 +89,15 @@ pub enum Reason {
     /// The release is that of this other channel.
     #[error("it is a release of the channel `{0}`")]
     OtherChannel(String),
+    /// The release is another game's. This is that game's name, if it has one.
+    #[error("it is a release of another game{}", .0.as_ref().map(|name| format!(", `{name}`")).unwrap_or_default())]
+    OtherGame(Option<String>),
+    /// The release was built for this other target.
+    #[error("it was built for another target, `{0}`")]
+    OtherTarget(String),
+    /// The build that shipped is newer than the channel's release, and does not hold all that was selected.
+    #[error("the game is newer than this release, so what it did not ship with cannot be downloaded yet")]
+    ShippedIsNewer,
     /// The release is older than one that was installed.
     #[error("it is release {sequence}, and release {installed} was installed already")]
     #[non_exhaustive]
@@ -142,8 +151,12 @@ impl Error {
                 ErrorKind::Unreachable
             }
             Reason::Status { .. } | Reason::Absent(_) => ErrorKind::NotFound,
-            Reason::BadSignature | Reason::OtherChannel(_) => ErrorKind::Untrusted,
-            Reason::Older { .. } | Reason::Expired(_) | Reason::Overtaken => ErrorKind::Outdated,
+            Reason::BadSignature | Reason::OtherChannel(_) | Reason::OtherGame(_) | Reason::OtherTarget(_) => {
+                ErrorKind::Untrusted
+            }
+            Reason::Older { .. } | Reason::Expired(_) | Reason::Overtaken | Reason::ShippedIsNewer => {
+                ErrorKind::Outdated
+            }
             Reason::Download(Cause::TooNew { .. }) => ErrorKind::TooNew,
             Reason::Download(Cause::NeedsKey { .. }) => ErrorKind::ContentKey,
             Reason::InstallDamaged(error) if error.kind() == crate::ErrorKind::ContentKey => ErrorKind::ContentKey,

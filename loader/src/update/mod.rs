@@ -36,7 +36,7 @@ mod http;
 mod monitor;
 mod selection;
 
-pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo};
+pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo, Share};
 #[cfg(feature = "update")]
 pub use blocking::{Check, Credentials, Job, Transport, Update, Updater, UpdaterBuilder};
 pub use error::{Error, ErrorKind, Reason};

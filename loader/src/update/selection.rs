@@ -1,8 +1,9 @@
 //! Which bundles of a release an install should hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use baler_manifest::{Asset, Manifest};
+use baler_manifest::{Asset, Hash, Manifest};
+use foldhash::HashMap;
 
 use super::Result;
 use super::error::{Error, Reason};
@@ -48,9 +49,10 @@ impl Selection {
         self.labels.iter().any(Option::is_some) || !self.variants.is_empty()
     }
 
-    /// Refuses a label that the release lacks, and preferences that leave a whole axis without a choice.
-    pub(super) fn check(&self, manifest: &Manifest) -> Result<()> {
-        if let Some(unknown) = self.labels.iter().flatten().find(|label| manifest.labelled(label).len() == 0) {
+    /// Refuses a label that the game has never had, and preferences that leave a whole axis without a choice.
+    pub(super) fn check(&self, saved: &SavedSelection, manifest: &Manifest) -> Result<()> {
+        let is_unknown = |label: &&String| manifest.labelled(label).len() == 0 && !saved.dropped.contains_key(*label);
+        if let Some(unknown) = self.labels.iter().flatten().find(is_unknown) {
             let known = manifest.labels().take(20).map(str::to_owned).collect();
             return Err(Error::new(unknown, Reason::UnknownLabel(known)));
         }
@@ -62,8 +64,8 @@ impl Selection {
         let all: BTreeSet<(&str, &str)> = manifest.variant_names().flat_map(values).collect();
         // One line that was never translated is no mistake of the caller's, so an axis needs just one match.
         let is_unmatched = |axis: &str| !all.iter().any(|&pair| pair.0 == axis && preferences.lists(pair));
-        let labels = self.labels.iter().map(Option::as_deref);
-        let unchosen = walk(manifest, labels, &self.variants, |_| {});
+        let starts = self.labels.iter().flat_map(|label| saved.assets_of(label.as_deref(), manifest));
+        let unchosen = walk(manifest, starts, &self.variants, |_| {});
         let Some((name, axis)) =
             unchosen.iter().find_map(|&name| Some((name, values(name).find(|it| is_unmatched(it.0))?.0)))
         else {
@@ -74,27 +76,46 @@ impl Selection {
     }
 }
 
-/// All that has been selected: labels, each with its preferences.
+/// All that has been selected.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct SavedSelection(BTreeSet<(Option<String>, Vec<String>)>);
+pub(super) struct SavedSelection {
+    /// Labels, each with its preferences. `None` stands for every asset.
+    labels: BTreeSet<(Option<String>, Vec<String>)>,
+    /// What each selected label that the release has dropped still stands for: the paths that it had or, if this machine
+    /// never saw those, every asset.
+    dropped: BTreeMap<String, Option<BTreeSet<String>>>,
+}
 
 impl SavedSelection {
-    /// Each line is `all`, or `label` and a name, and then the preferences, all parted by tabs.
+    /// Each line has fields that tabs part. It is `all`, or `label` and a name, and then the preferences. Or it is `paths`,
+    /// a dropped label and its paths, or `unknown` and a dropped label.
     pub fn parse(text: &str) -> Self {
-        let entry = |line: &str| {
+        let mut saved = Self::default();
+        for line in text.lines() {
             let mut fields = line.split('\t').map(str::to_owned);
-            let label = if fields.next()? == "all" { None } else { Some(fields.next()?) };
-            Some((label, fields.collect()))
-        };
-        Self(text.lines().filter_map(entry).collect())
+            match fields.next().as_deref() {
+                Some("all") => _ = saved.labels.insert((None, fields.collect())),
+                Some("label") => saved.labels.extend(fields.next().map(|label| (Some(label), fields.collect()))),
+                Some("paths") => saved.dropped.extend(fields.next().map(|label| (label, Some(fields.collect())))),
+                Some("unknown") => saved.dropped.extend(fields.next().map(|label| (label, None))),
+                _ => {}
+            }
+        }
+        saved
     }
 
     pub fn to_text(&self) -> String {
-        let line = |(label, variants): &(Option<String>, Vec<String>)| {
-            let first = label.as_ref().map_or("all".to_owned(), |label| format!("label\t{label}"));
-            [&[first][..], variants].concat().join("\t") + "\n"
-        };
-        self.0.iter().map(line).collect()
+        fn line<'a>(kind: &str, fields: impl Iterator<Item = &'a String>) -> String {
+            fields.fold(kind.to_owned(), |line, field| line + "\t" + field) + "\n"
+        }
+        let labels = self
+            .labels
+            .iter()
+            .map(|(label, variants)| line(if label.is_some() { "label" } else { "all" }, label.iter().chain(variants)));
+        let dropped = self.dropped.iter().map(|(label, paths)| {
+            line(if paths.is_some() { "paths" } else { "unknown" }, [label].into_iter().chain(paths.iter().flatten()))
+        });
+        labels.chain(dropped).collect()
     }
 
     pub fn and(&self, selection: &Selection) -> Result<Self> {
@@ -102,32 +123,74 @@ impl SavedSelection {
         if let Some(name) = names.find(|name| name.contains(char::is_control)) {
             return Err(Error::setting(name.escape_default(), "it has a control character"));
         }
-        let mut saved = if selection.forgets_earlier { Self::default() } else { self.clone() };
-        saved.0.extend(selection.labels.iter().map(|label| (label.clone(), selection.variants.clone())));
+        let mut saved = self.clone();
+        if selection.forgets_earlier {
+            saved.labels.clear();
+        }
+        saved.labels.extend(selection.labels.iter().map(|label| (label.clone(), selection.variants.clone())));
         Ok(saved)
     }
 
+    /// Works out what each label that `new` lacks stands for, from the `old` manifests that this machine has.
+    pub fn follow_labels(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self {
+        let lacking = self.labels.iter().filter_map(|entry| entry.0.as_ref()).filter(|it| new.labelled(it).len() == 0);
+        let meaning = |label: &String| {
+            let before = old.iter().find(|manifest| manifest.labelled(label).len() > 0);
+            let paths = match (before, self.dropped.get(label)) {
+                (Some(before), _) => {
+                    let mut assets = Vec::new();
+                    walk(before, before.labelled(label), &[], |asset| assets.push((asset.path(), Some(asset.hash()))));
+                    Some(assets)
+                }
+                (None, Some(paths)) => paths.as_ref().map(|paths| {
+                    let hash = |path| old.iter().find_map(|manifest| manifest.exact_asset(path)).map(Asset::hash);
+                    paths.iter().map(|path| (path.as_str(), hash(path))).collect()
+                }),
+                (None, None) => was_dropped(label).then_some(None)?,
+            };
+            Some((label.clone(), paths.map(|paths| paths_in(new, &paths))))
+        };
+        Self { dropped: lacking.filter_map(meaning).collect(), labels: self.labels }
+    }
+
     pub fn is_everything(&self) -> bool {
-        self.0.contains(&(None, Vec::new()))
+        self.labels.contains(&(None, Vec::new()))
     }
 
     /// Whether each bundle is wanted.
     pub fn bundles(&self, manifest: &Manifest) -> Vec<bool> {
         let mut wanted = vec![self.is_everything(); manifest.bundles().len()];
         if !self.is_everything() {
-            for variants in self.0.iter().map(|entry| &entry.1).collect::<BTreeSet<_>>() {
-                let labels = self.0.iter().filter(|entry| entry.1 == *variants).map(|entry| entry.0.as_deref());
-                walk(manifest, labels, variants, |asset| wanted[asset.bundle().index()] = true);
+            for variants in self.labels.iter().map(|entry| &entry.1).collect::<BTreeSet<_>>() {
+                let labels = self.labels.iter().filter(|entry| entry.1 == *variants);
+                let starts = labels.flat_map(|entry| self.assets_of(entry.0.as_deref(), manifest));
+                walk(manifest, starts, variants, |asset| wanted[asset.bundle().index()] = true);
             }
         }
         wanted
     }
+
+    fn assets_of<'m>(&self, label: Option<&str>, manifest: &'m Manifest) -> Vec<Asset<'m>> {
+        match (label, label.and_then(|label| self.dropped.get(label))) {
+            (_, Some(Some(paths))) => paths.iter().filter_map(|path| manifest.exact_asset(path)).collect(),
+            (Some(label), None) => manifest.labelled(label).collect(),
+            _ => manifest.assets().collect(),
+        }
+    }
 }
 
-/// Visits each asset that loading these labels would read. Returns the names on the way for which no variant fits.
-fn walk<'a, 'm>(
+/// Where `manifest` has the assets that had these paths and hashes. One that was renamed is found by its content.
+fn paths_in(manifest: &Manifest, assets: &[(&str, Option<Hash>)]) -> BTreeSet<String> {
+    let by_hash = std::cell::LazyCell::new(|| HashMap::from_iter(manifest.assets().map(|it| (it.hash(), it))));
+    let find =
+        |&(path, hash): &(&str, Option<Hash>)| manifest.exact_asset(path).or_else(|| by_hash.get(&hash?).copied());
+    assets.iter().filter_map(find).map(|asset| asset.path().to_owned()).collect()
+}
+
+/// Visits each asset that loading `starts` would read. Returns the names on the way for which no variant fits.
+fn walk<'m>(
     manifest: &'m Manifest,
-    labels: impl Iterator<Item = Option<&'a str>>,
+    starts: impl Iterator<Item = Asset<'m>>,
     variants: &[String],
     mut visit: impl FnMut(Asset<'m>),
 ) -> BTreeSet<&'m str> {
@@ -141,17 +204,11 @@ fn walk<'a, 'm>(
         unchosen.extend(best.is_none().then_some(name));
         best.into_iter().collect()
     };
-    let mut is_chosen = |asset: &Asset<'m>| {
+    let is_chosen = |asset: &Asset<'m>| {
         let asset = asset.owner().unwrap_or(*asset);
         variants.is_empty() || asset.variant_name().is_none_or(|name| meanings(name).contains(&asset))
     };
-    let mut pending: Vec<Asset<'m>> = Vec::new();
-    for label in labels {
-        match label {
-            Some(label) => pending.extend(manifest.labelled(label).filter(&mut is_chosen)),
-            None => pending.extend(manifest.assets().filter(&mut is_chosen)),
-        }
-    }
+    let mut pending: Vec<Asset<'m>> = starts.filter(is_chosen).collect();
     let mut is_seen = vec![false; manifest.assets().len()];
     while let Some(asset) = pending.pop() {
         if !std::mem::replace(&mut is_seen[asset.index()], true) {

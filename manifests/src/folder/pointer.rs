@@ -3,6 +3,8 @@
 use bytes::Bytes;
 
 use crate::bundle::file_name;
+use crate::identity::Identity;
+use crate::lines::add;
 use crate::manifest::Check;
 use crate::{Bundle, Cause, ContentKey, Hash, Manifest};
 
@@ -12,17 +14,31 @@ pub const POINTER_FILE: &str = "current.baler";
 const VERSION: u32 = 1;
 
 /// Names a manifest, and how its bundles are compressed here.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Eq)]
 pub struct Pointer {
     /// The manifest's hash.
     pub manifest: Hash,
     /// Goes into each bundle's file name. Letters, digits and hyphens.
     pub encoding: String,
+    /// What the build says about itself.
+    pub identity: Identity,
+}
+
+/// Pointers are equal if they name the same files.
+impl PartialEq for Pointer {
+    fn eq(&self, other: &Self) -> bool {
+        self.manifest == other.manifest && self.encoding == other.encoding
+    }
 }
 
 impl Pointer {
     /// The most bytes in a pointer.
     pub const MAX_LEN: u64 = 4096;
+
+    /// A pointer that says nothing about its build.
+    pub fn new(manifest: Hash, encoding: impl Into<String>) -> Self {
+        Self { manifest, encoding: encoding.into(), identity: Identity::default() }
+    }
 
     /// Reads a pointer. Lines that a later release adds are ignored.
     pub fn parse(bytes: &[u8]) -> Result<Self, Cause> {
@@ -35,12 +51,16 @@ impl Pointer {
         Ok(Self {
             encoding: field("encoding").filter(is_token).ok_or(Cause::Damaged("it names no encoding"))?.to_owned(),
             manifest: field("manifest").and_then(Hash::from_hex).ok_or(Cause::Damaged("it names no manifest"))?,
+            identity: Identity::parse(&text),
         })
     }
 
     /// The pointer as it is stored. The hash is last, so that a truncated pointer does not parse.
     pub fn to_text(&self) -> String {
-        format!("baler {VERSION}\nencoding {}\nmanifest {}\n", self.encoding, self.manifest)
+        let mut text = format!("baler {VERSION}\n");
+        self.identity.write(&mut text);
+        add(&mut text, "requires", Some(self.identity.requires).filter(|&version| version > 0));
+        text + &format!("encoding {}\nmanifest {}\n", self.encoding, self.manifest)
     }
 
     /// As [`to_text`](Self::to_text), for a folder that is not meant to hold every bundle.

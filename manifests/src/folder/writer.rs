@@ -143,7 +143,7 @@ fn receipt_name(pointer: &Pointer) -> String {
 /// The build that a receipt is for. A stray file, such as `.DS_Store`, is for none.
 fn build_of(receipt: &Path) -> Option<Pointer> {
     let (manifest, encoding) = receipt.file_name()?.to_str()?.split_once('-')?;
-    Some(Pointer { manifest: Hash::from_hex(manifest)?, encoding: encoding.to_owned() })
+    Some(Pointer::new(Hash::from_hex(manifest)?, encoding))
 }
 
 /// A damaged receipt must not lead a deletion out of the two folders.

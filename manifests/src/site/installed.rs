@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::lines::{lines, values};
 use crate::Hash;
 use crate::folder::{PARTIAL, Pointer};
+use crate::lines::{lines, values};
 
 /// An output folder's pointer, with more lines. One rename changes them all together.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl Installed {
 
     /// The pointer to a release in an install. Its bundles may mix frames from the site with frames made here.
     pub fn pointer_to(manifest: Hash) -> Pointer {
-        Pointer { manifest, encoding: "installed1".to_owned() }
+        Pointer::new(manifest, "installed1")
     }
 
     /// `None` if `bytes` are no pointer.

@@ -8,11 +8,11 @@ mod blob;
 mod catalogue;
 mod installed;
 mod key;
-mod lines;
 mod numbers;
 mod patch;
 mod release;
 mod release_info;
+mod rollout;
 
 pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
@@ -23,5 +23,6 @@ pub use key::{PublicKey, SecretKey};
 pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Step, Target, Window};
 pub use release::{Release, SignedRelease, channel_file, check_channel};
 pub use release_info::ReleaseInfo;
+pub use rollout::{Rollout, Share};
 
 pub use crate::key_text::KeyError;

@@ -1,9 +1,10 @@
 //! The signed text that says what a channel holds.
 
-use super::lines::{lines, values};
-use super::{Blob, Catalogue, Patch, PublicKey, SecretKey};
+use super::{Blob, Catalogue, Patch, PublicKey, Rollout, SecretKey, Share};
 use crate::codec::Codec;
+use crate::identity::{Date, Identity};
 use crate::key_text::from_hex;
+use crate::lines::{add, lines, value, values};
 use crate::{Cause, ContentKey, Hash, KeyId};
 
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
@@ -21,8 +22,8 @@ pub struct Release {
     pub published: u64,
     /// When clients stop taking it, likewise.
     pub expires: Option<u64>,
-    /// The least game version that can run it.
-    pub requires: u64,
+    /// That of its build, with the game version that was settled when it was published.
+    pub identity: Identity,
     /// The manifest's hash.
     pub manifest: Hash,
     /// Its [`Catalogue`].
@@ -31,12 +32,28 @@ pub struct Release {
     pub previous: Option<Hash>,
     /// If a rollback made it, the number of the release that came back.
     pub restores: Option<u64>,
-    /// Whether its build needs a base beneath it.
-    pub is_overlay: bool,
     /// The key that its content is encrypted with.
     pub content_key: Option<KeyId>,
     /// An earlier manifest's hash, and the [`Patch`] from it.
     pub patches: Vec<(Hash, Blob)>,
+    /// Its version name.
+    pub name: Option<String>,
+    /// Its release notes.
+    pub notes: Option<String>,
+    /// The same for all releases of a site. It tells games apart that have no names.
+    pub site: Option<u64>,
+    /// The names that the channel's game and target had before, by which shipped games still know it.
+    pub former_names: Vec<String>,
+    /// The date of the newest build that the channel has had, if this is a deliberate step back from that.
+    pub supersedes: Option<Date>,
+    /// The labels that earlier releases had and this one lacks, each as its [`label_code`](Self::label_code).
+    pub dropped_labels: Vec<u64>,
+    /// Whether the channel is meant to be plain, although other channels of the site are encrypted.
+    pub is_public: bool,
+    /// Whether it has not reached all players.
+    pub is_staged: bool,
+    /// In a channel's pointer, a later release that is staged.
+    pub rollout: Option<Rollout>,
 }
 
 /// A release as it is stored, which is not yet trusted.
@@ -64,6 +81,29 @@ pub fn check_channel(name: &str) -> Result<(), String> {
 impl Release {
     /// The most patches in one release.
     pub const MAX_PATCHES: usize = 32;
+    /// The most bytes in a version name.
+    pub const MAX_NAME: usize = 100;
+    /// The most bytes of release notes, where a line break or a backslash counts as two.
+    pub const MAX_NOTES: usize = 8000;
+    /// How many former names are remembered.
+    pub const MAX_FORMER_NAMES: usize = 8;
+    /// How many dropped labels are remembered.
+    pub const MAX_DROPPED_LABELS: usize = 200;
+
+    /// What stands for a label in a release. Without the content key, it does not give the name away.
+    pub fn label_code(codec: &Codec, label: &str) -> u64 {
+        short_code(codec.mask(Hash::of(label.as_bytes())))
+    }
+
+    /// The [`site`](Self::site) of a site whose first release has this manifest.
+    pub fn site_code(manifest: Hash) -> u64 {
+        short_code(manifest)
+    }
+
+    /// The date of the newest build that it is meant to replace.
+    pub fn reach(&self) -> Option<Date> {
+        self.identity.date.max(self.supersedes)
+    }
 
     /// What decodes its files, with the one of `keys` that it needs.
     pub fn codec(&self, keys: &[ContentKey]) -> Result<Codec, Cause> {
@@ -72,26 +112,39 @@ impl Release {
 
     /// The release as it is stored, with a signature by each key.
     pub fn sign(&self, keys: &[SecretKey]) -> String {
-        let Self { channel, sequence, published, requires, manifest, catalogue, .. } = self;
-        let version = self.content_key.map_or(1, |_| VERSION);
+        let Self { channel, sequence, published, manifest, catalogue, .. } = self;
+        let (version, requires) = (self.content_key.map_or(1, |_| VERSION), self.identity.requires);
         let mut body = format!(
             "baler-release {version}\nchannel {channel}\nsequence {sequence}\npublished {published}\n\
              requires {requires}\nmanifest {manifest}\ncatalogue {} {}\n",
             catalogue.hash, catalogue.size
         );
-        body.extend(self.expires.map(|time| format!("expires {time}\n")));
-        body.extend(self.previous.map(|hash| format!("previous {hash}\n")));
-        body.extend(self.restores.map(|sequence| format!("restores {sequence}\n")));
-        body.extend(self.content_key.map(|id| format!("key {id}\n")));
-        body.extend(self.is_overlay.then_some("content overlay\n"));
-        body.extend(self.patches.iter().map(|(from, Blob { hash, size })| format!("patch {from} {hash} {size}\n")));
+        let text = &mut body;
+        self.identity.write(text);
+        add(text, "expires", self.expires);
+        add(text, "previous", self.previous);
+        add(text, "restores", self.restores);
+        add(text, "key", self.content_key);
+        add(text, "name", &self.name);
+        add(text, "notes", self.notes.as_ref().map(|notes| notes.replace('\\', "\\\\").replace('\n', "\\n")));
+        add(text, "site", self.site);
+        add(text, "formerly", &self.former_names);
+        add(text, "supersedes", self.supersedes);
+        let dropped = self.dropped_labels.iter().map(u64::to_string).reduce(|all, next| format!("{all} {next}"));
+        add(text, "dropped", dropped);
+        add(text, "plain", self.is_public.then_some("allowed"));
+        add(text, "audience", self.is_staged.then_some("staged"));
+        let rollout =
+            |Rollout { sequence, share, record: Blob { hash, size } }| format!("{sequence} {} {hash} {size}", share.0);
+        add(text, "rollout", self.rollout.map(rollout));
+        add(text, "patch", self.patches.iter().map(|(from, Blob { hash, size })| format!("{from} {hash} {size}")));
         let signatures: String =
             keys.iter().map(|key| format!("{SIGNATURE} {}\n", key.sign(body.as_bytes()))).collect();
         body + &signatures
     }
 
     fn parse(body: &str) -> Option<Self> {
-        let value = |key| values(body, key).next();
+        let value = |key| value(body, key);
         let number = |key| value(key)?.parse().ok();
         let blob = |text: &str, limit: u64| {
             let (hash, size) = text.split_once(' ')?;
@@ -101,21 +154,51 @@ impl Release {
             let (from, file) = text.split_once(' ')?;
             Some((Hash::from_hex(from)?, blob(file, Patch::MAX_LEN)?))
         });
+        let rollout = |text: &str| {
+            let (sequence, rest) = text.split_once(' ')?;
+            let (share, record) = rest.split_once(' ')?;
+            let (sequence, share) = (sequence.parse().ok()?, Share(share.parse().ok()?));
+            Some(Rollout { sequence, share, record: blob(record, SignedRelease::MAX_LEN)? })
+        };
+        let dropped = value("dropped").unwrap_or_default().split(' ');
         Some(Self {
             channel: value("channel").filter(|name| check_channel(name).is_ok())?.to_owned(),
             sequence: number("sequence")?,
             published: number("published")?,
             expires: if value("expires").is_some() { Some(number("expires")?) } else { None },
-            requires: number("requires")?,
+            identity: Identity { requires: number("requires")?, ..Identity::parse(body) },
             manifest: Hash::from_hex(value("manifest")?)?,
             catalogue: blob(value("catalogue")?, Catalogue::MAX_LEN)?,
             previous: value("previous").and_then(Hash::from_hex),
             restores: number("restores"),
-            is_overlay: value("content") == Some("overlay"),
             content_key: if value("key").is_some() { Some(KeyId::from_hex(value("key")?)?) } else { None },
             patches: patches.collect::<Option<_>>()?,
+            name: value("name").map(str::to_owned),
+            notes: value("notes").map(unescape),
+            site: number("site"),
+            former_names: values(body, "formerly").map(str::to_owned).collect(),
+            supersedes: value("supersedes").and_then(Date::parse),
+            dropped_labels: dropped.filter_map(|code| code.parse().ok()).collect(),
+            is_public: value("plain") == Some("allowed"),
+            is_staged: value("audience") == Some("staged"),
+            rollout: value("rollout").and_then(rollout),
         })
     }
+}
+
+/// Four bytes of a hash, since every player downloads a release at every check.
+fn short_code(hash: Hash) -> u64 {
+    let [a, b, c, d, ..] = hash.to_bytes();
+    u32::from_le_bytes([a, b, c, d]).into()
+}
+
+fn unescape(line: &str) -> String {
+    let (mut text, mut chars) = (String::new(), line.chars());
+    while let Some(next) = chars.next() {
+        let is_break = next == '\\' && chars.next() == Some('n');
+        text.push(if is_break { '\n' } else { next });
+    }
+    text
 }
 
 impl SignedRelease {
@@ -161,6 +244,11 @@ impl SignedRelease {
     /// Its name in the history.
     pub fn hash(&self) -> Hash {
         Hash::of(self.text.as_bytes())
+    }
+
+    /// As it is stored.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.text.as_bytes()
     }
 
     /// What it says, whoever signed it. Lines that a later Baler adds are ignored.

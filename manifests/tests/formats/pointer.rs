@@ -2,7 +2,7 @@ use baler_manifest::format::Pointer;
 use baler_manifest::{Cause, Hash};
 
 fn pointer() -> Pointer {
-    Pointer { manifest: Hash::of(b"manifest"), encoding: "fast1-zstd1".into() }
+    Pointer::new(Hash::of(b"manifest"), "fast1-zstd1")
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! All that can fail comes before the pointer is renamed, so a build that fails has not switched its output.
 
+mod identity;
 mod remember;
 mod switch;
 mod unscanned;
@@ -51,7 +52,8 @@ pub(super) fn commit(
         cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
     };
     let cooking = Provenance::sum(notes.cooked.values());
-    let stamps = switch::switch(inputs, out, &packed, &notes)?;
+    let pointer = identity::pointer(inputs, out, sources, &packed)?;
+    let stamps = switch::switch(inputs, out, &pointer, &packed, &notes)?;
 
     let records = remember::records(sources, graph, &packed);
     if let Err(error) = cache.update((out, &inputs.codec), &inputs.scanners.fingerprint(), records, &stamps) {
@@ -76,5 +78,10 @@ pub(super) fn commit(
         left_out,
         unscanned: unscanned::types(graph, &inputs.settings),
         manifest: manifest.clone(),
+        game: pointer.identity.game,
+        target: pointer.identity.target,
+        commit: pointer.identity.commit,
+        over_budget: pointer.identity.is_over_budget,
+        first_release: inputs.options.previous.is_some() && inputs.previous.is_none(),
     })
 }

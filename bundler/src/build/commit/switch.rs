@@ -17,23 +17,23 @@ use crate::notes::Notes;
 pub(super) fn switch<'a>(
     inputs: &Inputs<'_>,
     out: &FolderWriter,
+    pointer: &Pointer,
     packed: &'a Packed,
     notes: &Notes<'_>,
 ) -> Result<Vec<(&'a str, Stamp)>, Error> {
-    let pointer = Pointer { manifest: packed.manifest.hash(), encoding: inputs.codec.encoding() };
-    let stage_single_file = |path| Ok::<_, Error>((stage_single_file(out, &pointer, packed, path)?, path));
+    let stage_single_file = |path| Ok::<_, Error>((stage_single_file(out, pointer, packed, path)?, path));
     let single_file = inputs.options.single_file.as_deref().map(stage_single_file).transpose()?;
     let notes = notes.prepare(out, &inputs.codec)?;
     let staged = packed.bundles.iter().filter_map(|bundle| match &bundle.state {
         State::Staged(path) => Some((path.as_path(), bundle.file.as_str())),
         State::Kept(_) => None,
     });
-    let next_pointer = out.add_build(&pointer, &packed.manifest, staged)?;
+    let next_pointer = out.add_build(pointer, &packed.manifest, staged)?;
     let stamps = stamps(out, packed)?;
 
     single_file.map_or(Ok(()), |(staged, path)| staged.persist(path).map_err(Error::at(path)))?;
     notes.into_iter().chain(next_pointer).try_for_each(Replacement::finish)?;
-    out.clear_builds_but(&[&pointer]);
+    out.clear_builds_but(&[pointer]);
     Ok(stamps)
 }
 

@@ -38,11 +38,7 @@ pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, out: Option<&Folder>)
     let rules = Rules::new(inputs)?;
     let store = out.map(|out| CookStore::open(out, &inputs.codec)).filter(|_| !rules.is_empty());
     let products = store.map(|store| kitchen::cook_all(inputs, sources, &rules, store)).transpose()?;
-    Ok(Cooked {
-        godot,
-        products,
-        warnings: rules.unknown_target().into_iter().chain(rules.unused_inputs(sources)).collect(),
-    })
+    Ok(Cooked { godot, products, warnings: rules.unused_inputs(sources) })
 }
 
 impl Cooked {

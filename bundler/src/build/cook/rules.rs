@@ -79,23 +79,6 @@ impl<'a> Rules<'a> {
         };
         all.flat_map(|inputs| choices.select(inputs).1).map(warn).collect()
     }
-
-    /// A mistyped target would else ship sources in silence.
-    pub fn unknown_target(&self) -> Option<Warning> {
-        let (target, rules) = (self.inputs.options.target.as_ref()?, &self.inputs.settings.cook);
-        let mut known: Vec<&str> = rules.iter().flat_map(|rule| &rule.targets).map(|name| &**name).collect();
-        known.sort_unstable();
-        known.dedup();
-        (!known.is_empty() && !rules.iter().any(|rule| rule.names_target(target))).then(|| {
-            let message = format!("no `[[cook]]` rule names the target `{target}`; they name {}", known.join(", "));
-            Warning::new(
-                WarningKind::UnusedPattern,
-                settings::FILE_NAME,
-                message,
-                "check its spelling, or leave it out",
-            )
-        })
-    }
 }
 
 fn refusal(inputs: &Inputs<'_>, rule: usize, why: impl std::fmt::Display) -> Error {

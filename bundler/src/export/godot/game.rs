@@ -34,7 +34,8 @@ pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     let boot = boot::pack(build)?;
 
     let out = Folder::new(folder.join(SHIPPED_FOLDER)).lock(|| {}).map_err(Error::from)?;
-    let pointer = Pointer { manifest: manifest.hash(), encoding: "godot1".to_owned() };
+    let pointer =
+        Pointer { manifest: manifest.hash(), encoding: "godot1".to_owned(), identity: build.identity().clone() };
     out.write_receipt(&pointer, manifest).map_err(Error::from)?;
     // Each is written anew, so no damage survives an export. A game that runs keeps the file that it has open.
     bundles.par_iter().try_for_each(|&bundle| {

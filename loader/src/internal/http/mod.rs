@@ -2,6 +2,7 @@
 
 mod client;
 mod proxy;
+mod redirects;
 
 pub use client::Client;
 pub use proxy::ProxyError;

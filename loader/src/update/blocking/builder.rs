@@ -17,7 +17,7 @@ use super::updater::Updater;
 use crate::Build;
 use crate::internal::http::Client;
 use crate::internal::{ShippedBuild, without_secrets};
-use crate::update::core::{Context, Hosts};
+use crate::update::core::{Context, GameNames, Hosts};
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 use crate::update::{Request, Result};
@@ -31,6 +31,7 @@ pub struct UpdaterBuilder {
     content_keys: Vec<ContentKey>,
     channel: String,
     game_version: u64,
+    names: GameNames,
     shipped: Option<Build>,
     on_demand: Option<Monitor>,
     quota: Option<u64>,
@@ -56,6 +57,7 @@ impl Updater {
             content_keys: Vec::new(),
             channel: "stable".to_owned(),
             game_version: 0,
+            names: GameNames::default(),
             shipped: None,
             on_demand: None,
             quota: None,
@@ -100,6 +102,19 @@ impl UpdaterBuilder {
     /// The number that a release's `--requires` is compared with. The default is 0.
     pub fn game_version(self, game_version: u64) -> Self {
         Self { game_version, ..self }
+    }
+
+    /// The game's `[game] name`, so that another game's release is refused. Without this it is the name in the build
+    /// that shipped, or else in the installed release.
+    pub fn game(mut self, name: impl Into<String>) -> Self {
+        self.names.game = Some(name.into());
+        self
+    }
+
+    /// The `--target` that releases must be built for. Without this it is found as the [`game`](Self::game) is.
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.names.target = Some(name.into());
+        self
     }
 
     /// The build that came with the game. It is only read, and what it holds is neither downloaded nor copied.
@@ -198,6 +213,7 @@ impl UpdaterBuilder {
             keys,
             channel,
             game_version,
+            names: self.names,
             shipped: shipped.map(ShippedBuild::new),
         };
         Ok(Updater { context: Arc::new(context), on_demand })

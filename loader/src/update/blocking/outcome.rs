@@ -18,8 +18,8 @@ use crate::update::monitor::Monitor;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Check {
-    /// The release is installed, with all that is selected. Or the build that shipped is newer: the store has replaced
-    /// the game, and the channel still holds content that this player had before.
+    /// The release is installed, with all that is selected. Or the build that shipped is newer than this release, and
+    /// the game stays on that.
     UpToDate(ReleaseInfo),
     /// There is a newer release, or more of this one to fetch. See also [`Update::needs_newer_game`].
     Available(Update),
@@ -37,7 +37,7 @@ pub struct Update {
 impl Check {
     pub(super) fn new(verdict: Verdict<Native>, context: &Arc<Context<Native>>, on_demand: Option<&Monitor>) -> Self {
         match verdict {
-            Verdict::UpToDate(release) => Self::UpToDate(release),
+            Verdict::UpToDate(release) | Verdict::ShippedIsNewer(release) => Self::UpToDate(release),
             Verdict::Available(plan) => {
                 Self::Available(Update { plan, context: context.clone(), on_demand: on_demand.cloned() })
             }

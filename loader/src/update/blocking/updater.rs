@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use baler_manifest::Hash;
-use baler_manifest::format::list;
-use baler_manifest::site::Installed;
+use baler_manifest::format::{POINTER_FILE, list};
+use baler_manifest::site::{Installed, ReleaseInfo};
 
 use super::job::Job;
 use super::native::{Native, block_on};
@@ -15,7 +15,9 @@ use super::sweep::sweep;
 use crate::Build;
 use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
-use crate::update::core::{Context, Scrutiny, check_release, fetch_release};
+use crate::update::core::{
+    Context, Scrutiny, Verdict, VerifiedRelease, check_release, fetch_release, is_replaced_by_store,
+};
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
 use crate::update::selection::{SavedSelection, Selection};
@@ -31,12 +33,12 @@ impl Updater {
     /// Opens the last good release, without the network, and clears away releases that no one uses any more.
     ///
     /// It gives the build that shipped if nothing is installed, if the install is damaged or needs a newer game, or if
-    /// another build has shipped since it was made.
+    /// the store has replaced it with a newer build.
     pub fn open(&self) -> Result<Build> {
         let Context { platform: native, game_version, content_keys: keys, .. } = &*self.context;
         let reason = match self.context.installed() {
             Some(installed) if installed.requires > *game_version => Reason::InstallNeedsGame(installed.requires),
-            Some(installed) if self.context.has_shipped_since(&installed) => {
+            Some(installed) if block_on(is_replaced_by_store(&self.context, &installed)) => {
                 // Commands that read the install must not go on showing the build that came before.
                 _ = std::fs::remove_file(native.path(SHIPPED_LOCATION));
                 Reason::NothingInstalled
@@ -57,6 +59,15 @@ impl Updater {
         self.context.shipped_build().cloned().ok_or_else(|| Error::new(native.folder.path().display(), reason))
     }
 
+    /// The installed release, with its version name and notes, without the network. It is `None` while
+    /// [`open`](Self::open) would give the build that shipped.
+    pub fn installed(&self) -> Option<ReleaseInfo> {
+        let context = &self.context;
+        let installed = context.installed().filter(|installed| installed.requires <= context.game_version)?;
+        let release = VerifiedRelease::installed(context, &installed)?;
+        (!block_on(is_replaced_by_store(context, &installed))).then(|| ReleaseInfo::from(&release.claims))
+    }
+
     /// Opens an earlier release by its manifest's hash, if the folder still has it.
     ///
     /// [`open`](Self::open) and updates clear away the releases that are not open. So a game that wants to be able to
@@ -69,12 +80,20 @@ impl Updater {
         build.map_err(|error| Error::new(folder.path().display(), Reason::InstallDamaged(error)))
     }
 
-    /// Asks the site what is new, and what it would take to download. It changes nothing on disk.
+    /// Asks the site what is new, and what it would take to download. If there is nothing to download, it clears
+    /// away the releases that no one uses any more.
     ///
     /// With nothing new it makes one small request. Otherwise it also fetches what describes the release. A bundle that
     /// is missing or truncated counts as still to be downloaded.
     pub fn check(&self, selection: &Selection, monitor: &Monitor) -> Result<Check> {
         self.ask(selection, Scrutiny::Indexes, monitor)
+    }
+
+    /// As [`check`](Self::check) or, if it `repairs`, as [`repair`](Self::repair), but it clears nothing away.
+    pub fn dry_run(&self, selection: &Selection, repairs: bool, monitor: &Monitor) -> Result<Check> {
+        let verdict =
+            self.verdict(selection, if repairs { Scrutiny::EveryByte } else { Scrutiny::Indexes }, monitor)?;
+        Ok(Check::new(verdict, &self.context, self.on_demand.as_ref()))
     }
 
     /// As [`check`](Self::check), but first reads every installed byte, and counts what is damaged as absent.
@@ -100,6 +119,28 @@ impl Updater {
     }
 
     fn ask(&self, selection: &Selection, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Check> {
+        let verdict = self.verdict(selection, scrutiny, monitor)?;
+        if !matches!(verdict, Verdict::Available(_)) {
+            self.tidy(matches!(verdict, Verdict::ShippedIsNewer(_)))?;
+        }
+        Ok(Check::new(verdict, &self.context, self.on_demand.as_ref()))
+    }
+
+    /// Does what the end of a download would have done.
+    fn tidy(&self, keeps_shipped: bool) -> Result<()> {
+        let Context { platform: native, content_keys, .. } = &*self.context;
+        let writer = self.context.installed().and_then(|_| native.folder.try_lock(&native.disk).ok()?);
+        let Some((writer, installed)) = writer.zip(self.context.installed()) else { return Ok(()) };
+        if keeps_shipped && !self.context.has_shipped_since(&installed) {
+            // The player may have come from a channel that was ahead. The next start must not open its release.
+            let text = Installed { shipped: None, ..installed }.to_text();
+            writer.replace(&native.path(POINTER_FILE), text.as_bytes()).map_err(Error::on_disk)?;
+        }
+        sweep(native, &writer, content_keys);
+        Ok(())
+    }
+
+    fn verdict(&self, selection: &Selection, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Verdict<Native>> {
         // A build skips any folder that holds an install, so taking over one of sources would hide them.
         let folder = &self.context.platform.folder;
         let is_own = |path: &std::path::PathBuf| path.ends_with("bundles") || path.ends_with("manifests");
@@ -109,8 +150,7 @@ impl Updater {
         }
         SavedSelection::default().and(selection)?;
         let release = block_on(fetch_release(&self.context, monitor))?;
-        let verdict = block_on(check_release(release, selection, scrutiny, monitor))?;
-        Ok(Check::new(verdict, &self.context, self.on_demand.as_ref()))
+        block_on(check_release(release, selection, scrutiny, monitor))
     }
 }
 

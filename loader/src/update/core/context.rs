@@ -5,6 +5,7 @@ use baler_manifest::site::{Installed, PublicKey};
 use baler_manifest::{Bundle, ContentKey};
 
 use super::hosts::Hosts;
+use super::identity::GameNames;
 use super::platform::Storage;
 use crate::Build;
 use crate::internal::ShippedBuild;
@@ -16,6 +17,7 @@ pub(crate) struct Context<P> {
     pub keys: Vec<PublicKey>,
     pub channel: String,
     pub game_version: u64,
+    pub names: GameNames,
     pub shipped: Option<ShippedBuild>,
 }
 

@@ -28,6 +28,7 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     let selection = context.selected_with(&plan.selection)?;
 
     let manifest = patch(&mut plan, monitor).await?;
+    let selection = plan.inventory.follow_labels(&plan.release, selection, &manifest);
     let after = pointer_after(&plan.release, before, &manifest, &selection)?;
     transaction.replace(layout::PENDING, format!("{}\n", manifest.hash()).as_bytes())?;
     transaction.write_receipt(&after.pointer, &manifest)?;
@@ -71,7 +72,7 @@ async fn begin<'a, P: Platform>(platform: &'a P, monitor: &Monitor) -> Result<P:
 fn check_still_due<P: Platform>(plan: &UpdatePlan<P>, installed: Option<&Installed>) -> Result<()> {
     let context = &plan.release.context;
     if plan.too_new.is_none() {
-        plan.release.check_is_current(context.least_sequence(installed))
+        plan.release.check_is_current(plan.info.sequence, context.least_sequence(installed))
     } else if installed.is_some_and(|installed| plan.release.is_installed(installed)) {
         Ok(())
     } else {

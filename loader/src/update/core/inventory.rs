@@ -1,11 +1,12 @@
 //! What this machine has already: the installed release, its sound bundles, and the build that shipped.
 
-use baler_manifest::site::Installed;
+use baler_manifest::site::{Installed, Release};
 use baler_manifest::{Asset, Bundle, BundleKind, Manifest};
 use foldhash::HashSet;
 
 use super::context::Context;
 use super::platform::Platform;
+use super::release::VerifiedRelease;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::Result;
@@ -61,6 +62,20 @@ impl Inventory {
             .into_iter()
             .for_each(|shipped| content.add(shipped, |it| context.shipped_as(it).is_some()));
         content
+    }
+
+    /// `selection`, with a meaning for each of its labels that the release, which has `manifest`, has dropped.
+    pub fn follow_labels<P: Platform>(
+        &self,
+        VerifiedRelease { context, claims, .. }: &VerifiedRelease<P>,
+        selection: SavedSelection,
+        manifest: &Manifest,
+    ) -> SavedSelection {
+        if P::IS_CACHE {
+            return selection;
+        }
+        let was_dropped = |label: &str| claims.dropped_labels.contains(&Release::label_code(manifest.codec(), label));
+        selection.follow_labels(&Vec::from_iter(self.manifests(context)), manifest, was_dropped)
     }
 
     /// The selected bundles that are neither in the folder now nor in the build that shipped.

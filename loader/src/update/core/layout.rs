@@ -4,6 +4,8 @@ use baler_manifest::Hash;
 
 /// All that has been selected.
 pub(crate) const SELECTION: &str = ".baler/selection";
+/// The random number that decides whether this install is in a staged rollout.
+pub(crate) const ROLLOUT: &str = ".baler/rollout";
 /// The manifest of an unfinished update, whose bundles are kept for it to resume.
 pub(crate) const PENDING: &str = ".baler/pending";
 /// For each manifest, its release and perhaps its catalogue, to fetch more of it.

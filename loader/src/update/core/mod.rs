@@ -11,12 +11,14 @@ mod download;
 #[cfg(feature = "update-hosted")]
 mod excerpt;
 mod hosts;
+mod identity;
 mod inventory;
 pub(super) mod layout;
 mod patching;
 mod plan;
 mod platform;
 mod release;
+mod rollout;
 mod route;
 mod selecting;
 mod transfer;
@@ -28,6 +30,9 @@ pub(super) use download::download;
 #[cfg(feature = "update-hosted")]
 pub(super) use excerpt::{fetch_excerpt, open_excerpt};
 pub(super) use hosts::Hosts;
+pub use identity::GameNames;
+#[cfg(feature = "update")]
+pub(super) use identity::is_replaced_by_store;
 pub(super) use inventory::Scrutiny;
 #[cfg(feature = "update")]
 pub(super) use plan::UpdatePlan;

@@ -65,7 +65,8 @@ impl<P: Platform> UpdatePlan<P> {
             self.patching.take_if(|_| self.manifest.is_none());
         }
         let manifest = self.take_manifest(monitor).await?;
-        context.check_selection(&self.selection, &manifest)?;
+        let saved = &self.inventory.follow_labels(&self.release, saved.clone(), &manifest);
+        context.check_selection(&self.selection, saved, &manifest)?;
         let lacking = self.inventory.lacking(&context, &manifest, saved);
         let doubtful = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
         let mut size = self.cost(&manifest, &lacking, monitor).await?;
@@ -131,7 +132,7 @@ pub(super) fn pointer_after<P: Platform>(
     Ok(Installed {
         pointer: Installed::pointer_to(manifest.hash()),
         sequences,
-        requires: claims.requires,
+        requires: claims.identity.requires,
         shipped: context.shipped_build().map(|build| build.manifest().hash()),
         is_partial: context.selected_bundles(selection, manifest).contains(&false)
             || manifest.bundles().any(|bundle| context.shipped_as(bundle).is_some()),

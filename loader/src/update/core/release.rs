@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::UNIX_EPOCH;
 
 use baler_manifest::format::BundleIndex;
-use baler_manifest::site::{Blob, Catalogue, Installed, Kind, Release, SignedRelease, StoredBundle, channel_file};
+use baler_manifest::site::{
+    Blob, Catalogue, Installed, Kind, Release, Rollout, SignedRelease, StoredBundle, channel_file,
+};
 use baler_manifest::{Bundle, Cause, Hash, Manifest};
 use foldhash::HashMap;
 
@@ -32,7 +34,7 @@ impl<P: Platform> VerifiedRelease<P> {
         Self { context: context.clone(), claims, text, catalogue: OnceLock::new(), indexes: Mutex::default() }
     }
 
-    /// Asks what the channel holds. Its sequence number must be `least` or more.
+    /// Fetches the channel's pointer. The channel's newest release, staged or not, must have the number `least` or more.
     pub(super) async fn fetch(context: &Arc<Context<P>>, least: u64, monitor: &Monitor) -> Result<Self> {
         let (platform, file) = (&context.platform, channel_file(&context.channel));
         let attempt = async |host: &Host, _: &mut bool| {
@@ -43,20 +45,29 @@ impl<P: Platform> VerifiedRelease<P> {
             let text = read_up_to(opened?.body, SignedRelease::MAX_LEN as usize + 1, monitor).await?;
             monitor.advance(text.len() as u64);
             let claims = verify(context, &text).map_err(|reason| Error::new(&file, reason))?;
+            let newest = claims.rollout.map_or(claims.sequence, |rollout| rollout.sequence);
             let release = Self::new(context, claims, text);
-            release.check_is_current(least).map(|()| release)
+            release.check_is_current(newest, least).map(|()| release)
         };
         // A fallback host may lag, so the first is always asked first.
         context.hosts.forget_preference();
         context.hosts.try_each(platform, &file, monitor, attempt).await
     }
 
-    /// The release that the folder holds, if it is the one that this game opens and its record is sound.
-    pub(super) fn installed(context: &Arc<Context<P>>, installed: &Installed) -> Option<Self> {
-        let text = context.platform.read(&layout::release(installed.pointer.manifest))?;
-        let release = Self::new(context, verify(context, &text).ok()?, text);
-        let is_usable = release.claims.requires <= context.game_version && !context.has_shipped_since(installed);
-        (is_usable && release.is_installed(installed)).then_some(release)
+    /// Fetches the staged release that this pointer names.
+    pub(super) async fn staged(&self, rollout: Rollout, monitor: &Monitor) -> Result<Self> {
+        let open = |text: &[u8]| Ok(Self::new(&self.context, SignedRelease::parse(text)?.claims()?, text.to_vec()));
+        self.blob((Kind::Release, rollout.record), monitor, open).await
+    }
+
+    /// The release that the folder holds, if its record is sound.
+    pub fn installed(context: &Arc<Context<P>>, installed: &Installed) -> Option<Self> {
+        Self::recorded(context, installed.pointer.manifest).ok().filter(|release| release.is_installed(installed))
+    }
+
+    /// Whether a key that the game trusts now has signed it.
+    pub(super) fn is_trusted(&self) -> bool {
+        verify(&self.context, &self.text).is_ok()
     }
 
     /// The release that the install recorded for `manifest`. Its signature was checked when it was installed.
@@ -74,8 +85,9 @@ impl<P: Platform> VerifiedRelease<P> {
         installed.pointer.manifest == *manifest && installed.sequences.get(channel) == Some(sequence)
     }
 
-    pub(super) fn check_is_current(&self, least: u64) -> Result<()> {
-        let &Release { ref channel, sequence, expires, .. } = &self.claims;
+    /// Fails if it is another channel's, has expired, or offers a `sequence` number below `least`.
+    pub(super) fn check_is_current(&self, sequence: u64, least: u64) -> Result<()> {
+        let &Release { ref channel, expires, .. } = &self.claims;
         let now = self.context.platform.now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let reason = if *channel != self.context.channel {
             Reason::OtherChannel(channel.clone())

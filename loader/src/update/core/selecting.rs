@@ -28,8 +28,13 @@ impl<P: Storage> Context<P> {
         }
     }
 
-    pub(super) fn check_selection(&self, selection: &Selection, manifest: &Manifest) -> Result<()> {
-        if P::IS_CACHE { Ok(()) } else { selection.check(manifest) }
+    pub(super) fn check_selection(
+        &self,
+        selection: &Selection,
+        saved: &SavedSelection,
+        manifest: &Manifest,
+    ) -> Result<()> {
+        if P::IS_CACHE { Ok(()) } else { selection.check(saved, manifest) }
     }
 
     /// Whether each bundle is selected.

@@ -10,6 +10,7 @@ mod mounts;
 mod platform;
 mod updater;
 
+pub use super::core::GameNames;
 pub use host::{Host, HostSource, Reply};
 pub use mounts::Mounts;
 pub use updater::{HostedRelease, HostedUpdater, Outcome};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use baler_manifest::site::{PublicKey, check_channel};
+use baler_manifest::site::{PublicKey, ReleaseInfo, check_channel};
 use baler_manifest::{Asset, Bundle, ContentKey};
 
 use super::host::{EXCERPT, Host, HostSource, WithExcerpts};
@@ -12,8 +12,8 @@ use super::platform::Hosted;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::core::{
-    Context, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release, download, fetch_bundle,
-    fetch_excerpt, fetch_release, layout, route_on_demand,
+    Context, GameNames, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release, download,
+    fetch_bundle, fetch_excerpt, fetch_release, layout, route_on_demand,
 };
 use crate::update::{Error, Monitor, Reason, Result, Selection};
 
@@ -48,6 +48,7 @@ impl<H: Host> HostedUpdater<H> {
         (keys, content_keys): (Vec<PublicKey>, Vec<ContentKey>),
         channel: &str,
         game_version: u64,
+        names: GameNames,
     ) -> Result<Self> {
         check_channel(channel).map_err(|why| Error::setting("channel", why))?;
         Ok(Self(Arc::new(Context {
@@ -57,6 +58,7 @@ impl<H: Host> HostedUpdater<H> {
             keys,
             channel: channel.to_owned(),
             game_version,
+            names,
             shipped: None,
         })))
     }
@@ -88,13 +90,18 @@ impl<H: Host> HostedUpdater<H> {
             Verdict::Available(plan) if plan.too_new.is_none() => {
                 download(*plan, monitor).await.map(|()| Outcome::Current)
             }
-            Verdict::UpToDate(_) => Ok(Outcome::Current),
+            Verdict::UpToDate(_) | Verdict::ShippedIsNewer(_) => Ok(Outcome::Current),
             Verdict::Available(_) | Verdict::NeedsNewerGame(_) => Ok(Outcome::NeedsNewerGame),
         }
     }
 }
 
 impl<H: Host> HostedRelease<H> {
+    /// Its number, version name and notes.
+    pub fn info(&self) -> ReleaseInfo {
+        ReleaseInfo::from(&self.release.claims)
+    }
+
     /// Fetches what all fetches need, so that those which overlap do not each do it.
     pub async fn prepare(&self) -> Result<()> {
         self.release.catalogue(&Monitor::new()).await.map(drop)

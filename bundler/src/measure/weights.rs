@@ -123,7 +123,7 @@ impl<'a> Weights<'a> {
 }
 
 /// For each label, how many of `assets` load with it, and their size. Sidecars count, and variants do not.
-pub(super) fn by_label<'a>(manifest: &'a Manifest, assets: &[Asset<'a>]) -> Vec<(&'a str, [u64; 2])> {
+pub(crate) fn by_label<'a>(manifest: &'a Manifest, assets: &[Asset<'a>]) -> Vec<(&'a str, [u64; 2])> {
     if manifest.labels().len() == 0 {
         return Vec::new();
     }
@@ -142,7 +142,7 @@ pub(super) fn by_label<'a>(manifest: &'a Manifest, assets: &[Asset<'a>]) -> Vec<
 }
 
 /// What an asset loads directly. In a build from Godot's export, a resource is a marker whose sidecars are its content.
-pub(super) fn loaded_with(asset: Asset<'_>) -> impl Iterator<Item = Asset<'_>> {
+pub(crate) fn loaded_with(asset: Asset<'_>) -> impl Iterator<Item = Asset<'_>> {
     asset.dependencies().chain(asset.sidecars().filter(move |_| is_marker(asset)))
 }
 

@@ -1,0 +1,45 @@
+//! Completes the build's identity, which its pointer holds.
+
+use std::cell::LazyCell;
+
+use baler_manifest::format::{FolderWriter, Identity, Pointer};
+
+use crate::build::history::History;
+use crate::build::inputs::Inputs;
+use crate::build::pack::{Packed, State};
+use crate::build::read::Sources;
+use crate::error::Error;
+use crate::measure::budgets::Measured;
+use crate::measure::weights::Weights;
+
+pub(super) fn pointer(
+    inputs: &Inputs<'_>,
+    out: &FolderWriter,
+    sources: &Sources,
+    packed: &Packed,
+) -> Result<Pointer, Error> {
+    let (manifest, history) = (packed.manifest.hash(), History::read(&inputs.root)?);
+    // The same content keeps its date, so that a rebuild with no change writes nothing.
+    let before = out.folder().pointer().ok().filter(|before| before.manifest == manifest);
+    let names = sources.files.iter().map(|source| source.file.name.as_str());
+    let identity = Identity {
+        date: Some(history.date(before.as_ref().map(|before| &before.identity), names)),
+        commit: history.commit(),
+        is_over_budget: is_over_budget(inputs, packed)?,
+        ..inputs.identity()?
+    };
+    Ok(Pointer { manifest, encoding: inputs.codec.encoding(), identity })
+}
+
+fn is_over_budget(inputs: &Inputs<'_>, Packed { manifest, bundles, .. }: &Packed) -> Result<bool, Error> {
+    let budgets = &inputs.settings.budgets;
+    let size = |state: &State| match state {
+        State::Kept(stamp) => Ok(stamp.size()),
+        // Only this budget is worth a look at each new file.
+        State::Staged(path) if budgets.total_size.is_some() => Ok(path.metadata().map_err(Error::at(path))?.len()),
+        State::Staged(_) => Ok(0),
+    };
+    let stored = &bundles.iter().map(|bundle| size(&bundle.state)).collect::<Result<Vec<_>, Error>>()?;
+    let weights = LazyCell::new(|| Weights::new(manifest, stored));
+    Ok(Measured { manifest, stored, weights: &|| &weights }.verdicts(budgets).iter().any(|verdict| !verdict.passed))
+}

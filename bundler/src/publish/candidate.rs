@@ -1,0 +1,57 @@
+//! Content on its way to being a channel's release.
+
+use std::path::Path;
+
+use baler_loader::Build;
+use baler_manifest::format::Identity;
+use baler_manifest::site::{Catalogue, Release};
+use baler_manifest::{ContentKey, Manifest};
+
+use crate::error::Error;
+use crate::overlay::is_overlay;
+
+pub(super) struct Candidate {
+    pub channel: String,
+    pub build: Build,
+    pub identity: Identity,
+    pub source: Source,
+}
+
+/// Where a candidate comes from.
+pub(super) enum Source {
+    /// A build on this machine, whose files may have to be uploaded.
+    Build,
+    /// Another channel's release.
+    Promotion(Box<Stored>),
+    /// An earlier release of the same channel.
+    Rollback(Box<Stored>),
+}
+
+/// A release whose files are on the site.
+pub(super) struct Stored {
+    pub release: Release,
+    pub catalogue: Catalogue,
+}
+
+impl Candidate {
+    pub fn open(out: &Path, channel: &str, keys: &[ContentKey]) -> Result<Self, Error> {
+        let build = Build::open_with_keys(out, keys)?;
+        let identity = Identity { is_overlay: is_overlay(&build), ..build.identity().clone() };
+        Ok(Self { channel: channel.to_owned(), build, identity, source: Source::Build })
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        self.build.manifest()
+    }
+
+    pub fn stored(&self) -> Option<&Stored> {
+        match &self.source {
+            Source::Build => None,
+            Source::Promotion(stored) | Source::Rollback(stored) => Some(stored),
+        }
+    }
+
+    pub fn is_rollback(&self) -> bool {
+        matches!(self.source, Source::Rollback(_))
+    }
+}

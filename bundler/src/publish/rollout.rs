@@ -1,0 +1,53 @@
+//! Raises, narrows, halts or completes a staged release.
+
+use baler_manifest::site::{Release, Share, channel_file};
+
+use super::channel::{Head, Switch, info};
+use super::lease::{self, Activity};
+use super::publication::{Publication, Published};
+use super::store::SiteStore;
+use crate::error::Error;
+
+pub(super) fn roll_out(site: &SiteStore, share: Share, publication: &Publication) -> Result<Vec<Published>, Error> {
+    let Publication { channel, keys, .. } = publication;
+    publication.check().map_err(|why| site.fault("channels", why))?;
+    let mut family = site.expect_family(channel, keys)?;
+    // A job that completes a rollout may run twice.
+    if share < Share::EVERYONE {
+        family.retain(|head| head.newest.release.is_staged);
+    }
+    if family.is_empty() {
+        let why = "no release is staged, so all players have the newest; `baler rollback` takes that back";
+        return Err(site.fault(&channel_file(channel), why));
+    }
+    lease::hold(site, Activity::Publish, || {
+        family.into_iter().map(|head| set_share(site, head, share, publication)).collect()
+    })
+}
+
+fn set_share(site: &SiteStore, mut head: Head, share: Share, publication: &Publication) -> Result<Published, Error> {
+    let Release { channel, sequence, .. } = head.newest.release.clone();
+    loop {
+        // A completed release keeps its number, so the players who have it have nothing more to do.
+        let release = Release { is_staged: share < Share::EVERYONE, ..head.newest.release.clone() };
+        let switch = if release.is_staged { Switch::Share(&head.newest, share) } else { Switch::To(&release, share) };
+        let is_new = head.share() != share;
+        if !is_new || site.switch(Some(&head), switch, &publication.keys)? {
+            return Ok(Published {
+                release: info(&release, share),
+                is_new,
+                is_new_channel: false,
+                is_new_site: false,
+                files_uploaded: 0,
+                bytes_uploaded: 0,
+                patches: Vec::new(),
+                warnings: Vec::new(),
+            });
+        }
+        // Another command came first. Its release is not the one that this share was meant for.
+        let current = site.trusted_head(&channel, &publication.keys)?;
+        let current = current.filter(|it| it.newest.release.sequence == sequence && it.newest.release.is_staged);
+        head =
+            current.ok_or_else(|| site.fault(&channel_file(&channel), "another command has changed it; look again"))?;
+    }
+}
