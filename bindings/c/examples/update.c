@@ -6,6 +6,13 @@
 
 #include "check.h"
 
+static void print_notes(BalerInfo info) {
+    const char *name, *notes;
+    check(baler_info_name(info, &name));
+    check(baler_info_notes(info, &notes));
+    printf("version %s\n%s\n", name, notes);
+}
+
 // A game would call baler_update_poll and baler_update_progress each frame, in place of baler_update_wait.
 static void update(BalerUpdater updater) {
     BalerUpdate checking;
@@ -13,6 +20,10 @@ static void update(BalerUpdater updater) {
     check(baler_update_check(updater, NULL, &checking));
     check(baler_update_wait(checking, &release));
     if (release.offer == BALER_AVAILABLE) {
+        BalerInfo info;
+        check(baler_update_info(checking, &info));
+        print_notes(info);
+        check(baler_info_release(info));
         printf("downloading %" PRIu64 " bytes\n", release.size);
         BalerUpdate downloading;
         check(baler_update_download(checking, &downloading));

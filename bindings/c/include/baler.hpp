@@ -54,6 +54,7 @@ private:
 
 using Asset = Owner<BalerAsset, baler_asset_release>;
 using Group = Owner<BalerGroup, baler_group_release>;
+using Info = Owner<BalerInfo, baler_info_release>;
 using Loader = Owner<BalerLoader, baler_close>;
 using Names = Owner<BalerNames, baler_names_release>;
 using Request = Owner<BalerRequest, baler_request_release>;

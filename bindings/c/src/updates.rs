@@ -14,7 +14,7 @@ use crate::mounts::switch;
 use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::{Id, lock, names_a};
-use crate::{BalerLoader, BalerMount, BalerNames, BalerProgress};
+use crate::{BalerInfo, BalerLoader, BalerMount, BalerNames, BalerProgress};
 
 /// Keeps one folder up to date from one channel of a site. Release it with baler_updater_release.
 #[repr(C)]
@@ -36,6 +36,8 @@ names_a!(BalerUpdate, Running, "update");
 
 /// A flag for an updater: download a bundle that was not selected when it is first loaded.
 pub const BALER_FETCH_ON_DEMAND: u32 = 4;
+/// A flag for an updater: its options have the fields `game` and `target`.
+pub const BALER_GAME_NAMES: u32 = 128;
 /// A flag for a check: first read every installed byte, and count what is damaged as absent.
 pub const BALER_REPAIR: u32 = 8;
 /// A flag for a check: forget the selections of earlier ones.
@@ -45,7 +47,8 @@ pub const BALER_SELECT_ONLY: u32 = 16;
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BalerUpdaterOptions {
-    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS and BALER_AUTHORIZE, or zero. A later release's new fields will each have a flag.
+    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE and BALER_GAME_NAMES, or zero. A later release's new
+    /// fields will each have a flag.
     pub flags: u32,
     /// How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
     pub timeout_ms: u32,
@@ -69,6 +72,11 @@ pub struct BalerUpdaterOptions {
     pub authorize: BalerAuthorize,
     /// What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
     pub authorize_data: *mut c_void,
+    /// With BALER_GAME_NAMES: the game's `[game] name`, so that another game's release is refused. The default is the
+    /// name in the build that shipped, or else in the installed release.
+    pub game: *const c_char,
+    /// With BALER_GAME_NAMES: the `--target` that releases must be built for. Its default is found in the same way.
+    pub target: *const c_char,
 }
 
 /// What to download. An install remembers each selection, and keeps them all up to date.
@@ -93,6 +101,7 @@ unsafe impl Options for BalerUpdaterOptions {
     const LATER_FIELDS: &[(u32, usize)] = &[
         (BALER_CONTENT_KEYS, end_of!(Self, content_keys: *const c_char)),
         (BALER_AUTHORIZE, end_of!(Self, authorize_data: *mut c_void)),
+        (BALER_GAME_NAMES, end_of!(Self, target: *const c_char)),
     ];
 }
 
@@ -145,6 +154,7 @@ enum Stage {
 
 struct Found {
     release: BalerRelease,
+    info: ReleaseInfo,
     /// It can be downloaded once.
     update: Mutex<Option<Update>>,
 }
@@ -158,6 +168,7 @@ impl Found {
         let (sequence, game_version) = (info.sequence, info.requires);
         Self {
             release: BalerRelease { offer, sequence, game_version, size, newer_game_version },
+            info: info.clone(),
             update: update.into(),
         }
     }
@@ -211,7 +222,10 @@ impl Running {
 /// # Safety
 /// Each pointer in `options` is null or leads to a string.
 unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOptions) -> Outcome<Updater> {
-    Failure::unless_known(options.flags, BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE)?;
+    Failure::unless_known(
+        options.flags,
+        BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE | BALER_GAME_NAMES,
+    )?;
     let parse_key = |key: &str| key.parse().map_err(|error| Failure::argument(format_args!("the public key: {error}")));
     // SAFETY: the caller's promise.
     let setting = |pointer, what| unsafe { optional_text(pointer, what) };
@@ -220,6 +234,12 @@ unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOpti
     let keys = unsafe { content_keys(options.content_keys) }?;
     if let Some(channel) = setting(options.channel, "channel")? {
         builder = builder.channel(channel);
+    }
+    if let Some(name) = setting(options.game, "game")? {
+        builder = builder.game(name);
+    }
+    if let Some(name) = setting(options.target, "target")? {
+        builder = builder.target(name);
     }
     if let Some(path) = setting(options.shipped, "shipped")? {
         builder = builder.shipped(Build::open_with_keys(path, &keys)?);
@@ -306,6 +326,15 @@ pub unsafe extern "C" fn baler_updater_switch(
     unsafe { give(out, || switch(loader, mount, updater.get()?.open()?)) }
 }
 
+/// Gives the facts of the release that baler_updater_open would open now, without the network. While that is the build
+/// that shipped, or nothing, it fails with BALER_NOT_INSTALLED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_installed(updater: BalerUpdater, out: *mut BalerInfo) -> BalerStatus {
+    let absent = || Failure::new(BalerStatus::BalerNotInstalled, "no release is installed");
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerInfo::of(&updater.get()?.installed().ok_or_else(absent)?))) }
+}
+
 /// Limits the bytes per second of all its checks, downloads and fetches on demand together, also of those that are
 /// running. Zero, the default, is no limit.
 #[unsafe(no_mangle)]
@@ -319,7 +348,7 @@ pub extern "C" fn baler_updater_release(updater: BalerUpdater) -> BalerStatus {
     call(|| updater.remove().map(drop))
 }
 
-/// Starts to ask the site what is new, which changes nothing on disk. A null `selection` stands for everything.
+/// Starts to ask the site what is new, which installs nothing. A null `selection` stands for everything.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_check(
     updater: BalerUpdater,
@@ -357,6 +386,13 @@ pub unsafe extern "C" fn baler_update_poll(update: BalerUpdate, out: *mut BalerR
 pub unsafe extern "C" fn baler_update_wait(update: BalerUpdate, out: *mut BalerRelease) -> BalerStatus {
     // SAFETY: the header's contract.
     unsafe { give(out, || Ok(update.get()?.found(true)?.release)) }
+}
+
+/// Gives the facts of the release that baler_update_poll describes, such as its name and notes, or fails as that does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_update_info(update: BalerUpdate, out: *mut BalerInfo) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerInfo::of(&update.get()?.found(false)?.info))) }
 }
 
 /// How many bytes have arrived. The total grows if something has to be fetched again.

@@ -18,6 +18,9 @@ pub(crate) struct Setup {
     pub keys: String,
     pub channel: String,
     pub game_version: String,
+    /// These two are empty for the names in the build that shipped.
+    pub game: String,
+    pub target: String,
 }
 
 pub(crate) struct Game {
@@ -127,8 +130,14 @@ fn updater(setup: &Setup, shipped: &Build) -> Result<Option<Updater>, Failure> {
     let keys: Result<Vec<_>, _> = setup.keys.split_whitespace().map(str::parse).collect();
     let mut keys = keys.map_err(|error| wrong("public_key", &error))?.into_iter();
     let first = keys.next().ok_or_else(|| wrong("public_key", &"it is empty"))?;
-    let builder =
+    let mut builder =
         keys.fold(Updater::builder(&setup.site, &setup.folder, first), |builder, key| builder.also_trust(key));
+    if !setup.game.is_empty() {
+        builder = builder.game(&setup.game);
+    }
+    if !setup.target.is_empty() {
+        builder = builder.target(&setup.target);
+    }
     let version = setup.game_version.parse().map_err(|error| wrong("game_version", &error))?;
     Ok(Some(builder.channel(&setup.channel).game_version(version).shipped(shipped.clone()).godot_packs().build()?))
 }

@@ -74,7 +74,10 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
     }
     let mut setting = |name: &str, default: &str| {
         let (name, default) = (Variant::string(&format!("baler/updates/{name}")), Variant::string(default));
-        project.call(c"get_setting", &[&name, &default]).text().trim().to_owned()
+        // Godot does not save a setting that has its default, and only this getter applies feature overrides.
+        let value = project.call(c"get_setting", &[&name, &default]);
+        project.call(c"set_setting", &[&name, &value]);
+        project.call(c"get_setting_with_override", &[&name]).text().trim().to_owned()
     };
     let setup = Setup {
         shipped,
@@ -83,6 +86,8 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
         keys: setting("public_key", ""),
         channel: setting("channel", "stable"),
         game_version: setting("game_version", "0"),
+        game: setting("game", ""),
+        target: setting("target", ""),
     };
     let (game, packs) = Game::start(&setup, &print_error)?;
     for pack in packs {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use baler_loader::Build;
 use baler_loader::manifest::godot::GAME_LABEL;
-use baler_loader::update::{Check, Error, ErrorKind, Progress, Selection};
+use baler_loader::update::{Check, Error, ErrorKind, Progress, ReleaseInfo, Selection};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ enum Request {
     SetPaused { is_paused: bool },
     SetRateLimit { bytes_per_second: u64 },
     HasLabel { label: String },
+    RunningRelease,
     IsOnTrial,
     Started { faults: Vec<String> },
 }
@@ -64,6 +65,7 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
             packs.retain(|(_, path)| game.mounted.contains(path));
             json!({"answer": has_label(&game.running, &packs, &label)})
         }
+        Ok(Request::RunningRelease) => running_release(game),
         Ok(Request::IsOnTrial) => json!({"answer": game.trials.good() != Some(running)}),
         Ok(Request::Started { faults }) => {
             let passes = game.trials.end(running, faults);
@@ -94,28 +96,47 @@ fn poll(game: &mut Game) -> Value {
 fn checked(game: &mut Game, check: Result<Check, Error>) -> Value {
     match check {
         Ok(Check::Available(update)) => {
-            let answer = json!({"status": "AVAILABLE", "release": update.release().sequence, "size": update.size()});
+            let mut answer = found("AVAILABLE", update.release());
+            answer["size"] = update.size().into();
             game.task = Task::Offered(update);
             answer
         }
-        Ok(Check::UpToDate(release)) => json!({"status": "UP_TO_DATE", "release": release.sequence}),
-        Ok(Check::NeedsNewerGame(release)) => json!({"status": "NEEDS_NEWER_GAME", "release": release.sequence}),
+        Ok(Check::UpToDate(release)) => found("UP_TO_DATE", &release),
+        Ok(Check::NeedsNewerGame(release)) => found("NEEDS_NEWER_GAME", &release),
         Ok(_) => json!({}),
         Err(error) => failure(error),
     }
 }
 
+fn found(status: &str, release: &ReleaseInfo) -> Value {
+    json!({"status": status, "release": release.sequence, "info": describe(release)})
+}
+
+fn describe(ReleaseInfo { sequence, name, notes, commit, game, target, .. }: &ReleaseInfo) -> Value {
+    json!({"number": sequence, "name": name, "notes": notes, "commit": commit, "game": game, "target": target})
+}
+
+/// It is not the installed one after a download, or after that has failed to start.
+fn running_release(game: &Game) -> Value {
+    let release = game.updater.as_ref().and_then(|updater| updater.release_of(&game.running));
+    let own = game.running.identity();
+    release.as_ref().map_or_else(|| json!({"commit": own.commit, "game": own.game, "target": own.target}), describe)
+}
+
 /// More of the running release is mounted at once. Another release cannot be: Godot unmounts nothing.
 fn installed(game: &mut Game, release: &Build) -> Value {
-    let hash = release.manifest().hash();
+    let (hash, info) = (release.manifest().hash(), game.updater.as_ref().and_then(|it| it.release_of(release)));
+    let mut answer = info.map_or_else(|| json!({"status": "INSTALLED"}), |info| found("INSTALLED", &info));
     if hash != game.running.manifest().hash() {
-        return json!({"status": "INSTALLED", "needs_restart": !game.trials.has_failed(hash)});
+        answer["needs_restart"] = (!game.trials.has_failed(hash)).into();
+        return answer;
     }
     let files = game.packs().of(release).into_iter().map(|(_, path)| path);
     let added: Vec<PathBuf> = files.filter(|path| !game.mounted.contains(path)).collect();
     game.mounted.extend(added.iter().cloned());
     game.running = release.clone();
-    json!({"status": "INSTALLED", "packs": added})
+    answer["packs"] = json!(added);
+    answer
 }
 
 fn failure(error: Error) -> Value {

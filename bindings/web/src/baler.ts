@@ -4,11 +4,11 @@ import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
 import { Connection } from "./connection.js";
 import { fetchEarly } from "./early.js";
 import { BalerError } from "./error.js";
-import type { Changes, News, Origin, Progress, Update } from "./protocol.js";
+import type { Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from "./protocol.js";
 import { Trace, callerSite } from "./trace.js";
 
 export { BalerError, type ErrorKind } from "./error.js";
-export type { Asset, Changes, Group, Handle, Progress, Trace, Update };
+export type { Asset, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
 
 export interface OpenOptions {
   /** The text of `game.key.pub`, or of several. With none, the URL is a plain build's folder, or its `.baler` file. */
@@ -17,6 +17,10 @@ export interface OpenOptions {
   contentKey?: string | string[];
   channel?: string;
   gameVersion?: number;
+  /** The game's `[game] name`, so that another game's release is refused. The default is the stored release's. */
+  game?: string;
+  /** The `--target` that releases must be built for. The default is the stored release's. */
+  target?: string;
   signal?: AbortSignal;
 }
 
@@ -28,6 +32,8 @@ export interface LoadOptions {
 }
 
 export interface Overlay {
+  installed(): Promise<ReleaseInfo | undefined>;
+  check(options?: { signal?: AbortSignal }): Promise<Check>;
   update(options?: LoadOptions): Promise<Update>;
   unmount(): Promise<void>;
 }
@@ -57,6 +63,16 @@ export class Game {
   /** What handles hold now. Whatever is left after a level has been released is a leak. */
   get usage(): { assets: number; bytes: number } {
     return this.#residents.usage;
+  }
+
+  /** The release that the game runs, without the network. A plain build has none. */
+  installed(): Promise<ReleaseInfo | undefined> {
+    return this.#mounts[0].installed();
+  }
+
+  /** Asks a site which release `update` would move to, and installs nothing. */
+  check(options?: { signal?: AbortSignal }): Promise<Check> {
+    return this.#mounts[0].check(options);
   }
 
   /** Moves to the newest release. Handles keep what they have. */
@@ -141,17 +157,19 @@ export class Game {
   /** Mounts another build over the game, such as a mod or DLC. */
   async mount(location: string | URL, options: OpenOptions & { priority?: number } = {}): Promise<Overlay> {
     const url = new URL(location, globalThis.document?.baseURI ?? globalThis.location.href);
-    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, priority = 0, signal } = options;
+    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, game = "", target = "", priority = 0, signal } = options;
     const kind = publicKey !== undefined ? "site" : url.pathname.endsWith(".baler") ? "file" : "folder";
     url.hash = "";
-    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, priority };
+    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, game, target, priority };
     const number = this.#mounts.length;
     let freshUntil = 0;
     const overlay: Overlay = {
+      installed: () => this.#connection.call("installed", [number]),
+      check: ({ signal } = {}) => this.#connection.call("check", [number], { signal }),
       update: async (options = {}) => {
         const isFresh = performance.now() < freshUntil;
         freshUntil = 0;
-        if (isFresh) return { status: "up-to-date", added: [], removed: [], changed: [], dependents: [] };
+        if (isFresh) return { status: "up-to-date", release: await overlay.installed(), added: [], removed: [], changed: [], dependents: [] };
         return this.#connection.call("update", [number], { signal: options.signal, onNews: progressOf(options) });
       },
       unmount: () => this.#connection.call("unmount", [number]),

@@ -14,6 +14,8 @@ export interface Origin {
   contentKeys: string[];
   channel: string;
   gameVersion: number;
+  game: string;
+  target: string;
   priority: number;
 }
 
@@ -25,9 +27,29 @@ export interface Changes {
   dependents: string[];
 }
 
+/** What a release says about itself. A text that it lacks is empty. */
+export interface ReleaseInfo {
+  /** Its number in the channel. */
+  sequence: number;
+  /** Its version name, from `publish --name`. */
+  name: string;
+  notes: string;
+  commit: string;
+  game: string;
+  target: string;
+}
+
+export interface Check {
+  status: "up-to-date" | "available" | "offline" | "needs-newer-game";
+  /** What the channel offers this browser, unless it is offline. */
+  release?: ReleaseInfo;
+}
+
 export interface Update extends Changes {
   /** With `offline` and `needs-newer-game`, the game goes on with the release that it has. */
   status: "up-to-date" | "updated" | "offline" | "needs-newer-game";
+  /** What the channel offers this browser, unless it is offline. A plain build has none. */
+  release?: ReleaseInfo;
 }
 
 export interface PlannedAsset {
@@ -55,6 +77,8 @@ export interface Calls {
   giveEarly(url: string, bytes: ArrayBuffer | undefined): void;
   mount(number: number, origin: Origin): { isFresh: boolean; isStored: boolean };
   unmount(number: number): void;
+  installed(number: number): ReleaseInfo | undefined;
+  check(number: number): Check;
   update(number: number): Update;
   ask(words: string[]): string[];
   plan(names: string[], follows: boolean): Plan;

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::io::BufRead;
 use std::rc::Rc;
 
-use baler_loader::update::hosted::{Mounts, Outcome};
+use baler_loader::update::ReleaseInfo;
+use baler_loader::update::hosted::{Goal, Mounts, Outcome};
 use baler_loader::{AssetInfo, Changes, MountId};
 use foldhash::HashMap;
 
@@ -34,14 +35,17 @@ thread_local!(static STATE: RefCell<State> = RefCell::default());
 
 pub(crate) async fn run(words: &[&str]) -> Result<Vec<u8>, Failure> {
     let answer = match *words {
-        ["update", mount] => match STATE
-            .with_borrow(|state| Ok::<_, Failure>(state.mounts.get(mount).ok_or_else(gone)?.origin.clone()))?
-            .update()
-            .await?
-        {
-            Outcome::Current => vec![],
-            Outcome::NeedsNewerGame => vec!["needs-newer-game".to_owned()],
-        },
+        [command @ ("check" | "update"), mount] => {
+            let origin = STATE.with_borrow(|state| state.mounts.get(mount).map(|mount| mount.origin.clone()));
+            let goal = if command == "check" { Goal::Check } else { Goal::Install };
+            let (outcome, release) = origin.ok_or_else(gone)?.update(goal).await?;
+            let status = match outcome {
+                Outcome::Current => "up-to-date",
+                Outcome::Available => "available",
+                Outcome::NeedsNewerGame => "needs-newer-game",
+            };
+            [status.to_owned()].into_iter().chain(describe(release)).collect()
+        }
         [command @ ("prepare" | "fetch"), plan, place, ref only @ ..] => {
             let ((origin, version), info) = STATE.with_borrow(|state| state.find(plan, place))?;
             match (command, &version.release) {
@@ -65,6 +69,12 @@ fn gone() -> Failure {
     Failure::new("Cancelled", "it has been closed")
 }
 
+/// The notes come last, since they alone may hold a zero.
+fn describe(release: Option<ReleaseInfo>) -> Vec<String> {
+    let Some(ReleaseInfo { sequence, name, commit, game, target, notes, .. }) = release else { return Vec::new() };
+    [Some(sequence.to_string()), name, commit, game, target, notes].into_iter().map(Option::unwrap_or_default).collect()
+}
+
 fn owned(names: Vec<&str>) -> Vec<String> {
     names.into_iter().map(str::to_owned).collect()
 }
@@ -72,12 +82,17 @@ fn owned(names: Vec<&str>) -> Vec<String> {
 impl State {
     fn run(&mut self, words: &[&str]) -> Result<Vec<String>, Failure> {
         match *words {
-            ["add", mount, priority, url, content_keys, kind, keys, channel, version] => {
-                let origin = Rc::new(Origin::new(mount, [url, content_keys, kind, keys, channel, version])?);
+            ["add", mount, priority, url, content_keys, kind, keys, channel, version, game, target] => {
+                let origin =
+                    Rc::new(Origin::new(mount, [url, content_keys, kind, keys, channel, version, game, target])?);
                 self.mounts
                     .insert(mount.into(), Mount { origin, priority: priority.parse().unwrap_or(0), current: None });
             }
             ["open", mount] => return self.open(mount),
+            ["installed", mount] => {
+                let (_, version) = self.mounts.get(mount).and_then(|mount| mount.current.as_ref()).ok_or_else(gone)?;
+                return Ok(describe(version.release.as_ref().map(|release| release.info())));
+            }
             ["remove", mount] => {
                 let mounted = self.mounts.remove(mount).and_then(|mount| mount.current);
                 mounted.into_iter().for_each(|(id, _)| self.names.unmount(id));

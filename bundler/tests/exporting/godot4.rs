@@ -57,11 +57,21 @@ impl Studio {
 
     #[track_caller]
     fn release(&self, folder: &str) {
+        self.export(folder);
+        self.publish("");
+    }
+
+    #[track_caller]
+    fn export(&self, folder: &str) {
         fs::create_dir_all(self.0.beside(folder)).unwrap();
         let mut editor = self.command(path_from_env("BALER_GODOT4"));
         let output = editor.args(["--export-release", "Linux", &format!("../{folder}/game")]).output().unwrap();
         assert!(self.0.beside(folder).join("baler_packs").exists(), "{output:?}");
-        self.baler("publish project/baler_builds/Linux --to site --key key");
+    }
+
+    #[track_caller]
+    fn publish(&self, flags: &str) {
+        self.baler(format!("publish project/baler_builds/Linux --to site --key key {flags}").trim());
     }
 
     fn game(&self, word: &str) -> Command {
@@ -199,6 +209,74 @@ func _ready():
     studio.0.write("main.gd", SCRIPT);
     studio.release("game");
     assert_eq!(studio.play(""), "false []\ntrue []\ntrue [\"CANCELLED\"]\nfalse [\"CANCELLED\", \"INSTALLED\"]\n");
+}
+
+/// Prints the running release, and what a check and a download give.
+const REPORTER: &str = r#"extends Node
+func say(what, info):
+	print("%s %d %s %s %s/%s" % [what, info.number, info.name, info.notes.c_escape(), info.game, info.target])
+func _ready():
+	say("%d lives" % Rules.LIVES, Baler.running_release())
+	var result = await Baler.check()
+	say(Baler.Status.find_key(result.status) + result.error_kind, result.info)
+	if result.status == Baler.Status.AVAILABLE:
+		result = await Baler.download()
+		say(Baler.Status.find_key(result.status), result.info)
+		say("still", Baler.running_release())
+	get_tree().quit()
+"#;
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_game_knows_its_releases_and_an_older_channel_does_not_take_it_back() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.0.write("main.gd", REPORTER).write("../notes", "Élan\nand more");
+    studio.edit("baler.toml", "[godot]", "[game]\nname = \"meadow\"\n\n[godot]");
+    studio.export("game");
+    assert_eq!(studio.play(""), "3 lives 0   meadow/linux\nUP_TO_DATE 1   /linux\n");
+
+    studio.edit("rules.gd", "= 3", "= 4");
+    studio.export("second");
+    studio.publish("--name 1.1 --notes notes");
+    let (shipped, good) = ("0   meadow/linux", "2 1.1 Élan\\nand more meadow/linux");
+    assert_eq!(studio.play(""), format!("3 lives {shipped}\nAVAILABLE {good}\nINSTALLED {good}\nstill {shipped}\n"));
+    assert_eq!(studio.play(""), format!("4 lives {good}\nUP_TO_DATE {good}\n"));
+
+    studio.edit("rules.gd", "= 4", "= 5\nvar broken: Nonsense");
+    studio.export("broken");
+    studio.publish("--name 1.2");
+    studio.play("");
+    let mut game = studio.command(studio.0.beside("game/game"));
+    game.args(["--quit-after", "5"]).output().unwrap();
+    assert!(studio.play("").starts_with(&format!("4 lives {good}\n")));
+
+    // The store replaces the game.
+    studio.edit("rules.gd", "= 5\nvar broken: Nonsense", "= 6");
+    studio.export("game");
+    for _ in 0..2 {
+        assert_eq!(studio.play(""), format!("6 lives {shipped}\nUP_TO_DATE 3 1.2  meadow/linux\n"));
+    }
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_preset_has_its_own_target_and_channel_and_refuses_other_releases() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.0.write("main.gd", REPORTER);
+    studio.edit("export_presets.cfg", "platform=", "custom_features=\"demo\"\nplatform=");
+    studio.edit("project.godot", "updates/site", "updates/target.demo=\"Demo\"\nupdates/site");
+    studio.export("game");
+    assert_eq!(studio.play(""), "3 lives 0   /demo\nFAILEDUntrusted 0   /\n");
+
+    studio.edit("baler.toml", "[godot]", "[game]\nname = \"meadow\"\n\n[godot]");
+    studio.edit("project.godot", "updates/site", "updates/channel.demo=\"trial\"\nupdates/site");
+    studio.export("game");
+    studio.publish("--channel trial");
+    assert!(studio.play("").contains("INSTALLED 1   meadow/demo\n"));
+
+    studio.edit("project.godot", "updates/site", "updates/game=\"chess\"\nupdates/site");
+    studio.export("game");
+    assert!(studio.play("").contains("FAILEDUntrusted"));
 }
 
 #[test]

@@ -155,6 +155,74 @@ fn a_download_obeys_its_rate_limit_and_its_pause() {
     assert_eq!(get!(baler_update_progress(download)).done, size);
 }
 
+/// Builds and publishes a project that is the game `chess`, for the target `desktop`. Gives its commit.
+fn publish_chess(studio: &Studio, name: &str, notes: &str) -> String {
+    let project = studio.0.path().join("project");
+    std::fs::create_dir_all(&project).unwrap();
+    std::fs::write(project.join("baler.toml"), "[game]\nname = \"chess\"\n").unwrap();
+    std::fs::write(project.join("board.txt"), name).unwrap();
+    std::fs::write(studio.0.path().join("notes"), notes).unwrap();
+    let git = |arguments: &str| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments.split(' '));
+        String::from_utf8(git.current_dir(&project).output().unwrap().stdout).unwrap()
+    };
+    let [.., commit] = ["init", "add .", "commit -m release", "rev-parse HEAD"].map(git);
+    studio.baler("build project -o out --target desktop");
+    studio.baler(&format!("publish out --to site --key key --name {name} --notes notes"));
+    commit.trim().to_owned()
+}
+
+/// Copies and releases.
+fn facts(info: BalerInfo) -> (u64, [String; 5]) {
+    let texts = [baler_info_name, baler_info_notes, baler_info_commit, baler_info_game, baler_info_target];
+    let facts = (get!(baler_info_sequence(info)), texts.map(|text| crate::string(get!(text(info)))));
+    assert_eq!(baler_info_release(info), BalerOk);
+    facts
+}
+
+#[test]
+#[ignore = "needs the baler binary, and git"]
+fn the_offered_release_and_the_installed_one_each_have_their_name_and_notes() {
+    let studio = Studio::new();
+    let updater = studio.updater(&studio.key(), BalerUpdaterOptions::default());
+    assert_eq!(status!(baler_updater_installed(updater)), BalerNotInstalled);
+    let mut installed = None;
+    for (sequence, name, notes) in [(1, "1.0", "Première\nC:\\new"), (2, "1.1", "Fixes")] {
+        let commit = publish_chess(&studio, name, notes);
+        let offered = (sequence, [name, notes, &commit, "chess", "desktop"].map(String::from));
+        let check = get!(baler_update_check(updater, null()));
+        get!(baler_update_wait(check));
+        assert_eq!((commit.is_empty(), facts(get!(baler_update_info(check)))), (false, offered.clone()));
+        if let Some(before) = installed.replace(offered.clone()) {
+            assert_eq!(facts(get!(baler_updater_installed(updater))), before);
+        }
+        let download = get!(baler_update_download(check));
+        get!(baler_update_wait(download));
+        assert_eq!(facts(get!(baler_update_info(download))), offered);
+    }
+    std::fs::remove_dir_all(studio.0.path().join("site")).unwrap();
+    assert_eq!(Some(facts(get!(baler_updater_installed(updater)))), installed);
+}
+
+#[test]
+#[ignore = "needs the baler binary, and git"]
+fn a_game_that_names_itself_refuses_another_game_or_target() {
+    let studio = Studio::new();
+    publish_chess(&studio, "1.0", "Notes");
+    for (flags, game, target, expected) in [
+        (BALER_GAME_NAMES, c"chess".as_ptr(), c"desktop".as_ptr(), BalerOk),
+        (BALER_GAME_NAMES, c"go".as_ptr(), null(), BalerUntrusted),
+        (BALER_GAME_NAMES, null(), c"mobile".as_ptr(), BalerUntrusted),
+        // An older caller's struct ends before these fields.
+        (BALER_AUTHORIZE, c"go".as_ptr(), c"mobile".as_ptr(), BalerOk),
+    ] {
+        let updater = studio.updater(&studio.key(), BalerUpdaterOptions { flags, game, target, ..Default::default() });
+        let check = get!(baler_update_check(updater, null()));
+        assert_eq!([status!(baler_update_wait(check)), status!(baler_update_info(check))], [expected; 2]);
+    }
+}
+
 #[test]
 fn a_key_that_is_none_is_a_bad_argument() {
     let status = status!(baler_updater_new(c"site".as_ptr(), c"content".as_ptr(), c"hello".as_ptr(), null()));

@@ -3,7 +3,7 @@
 import { BalerError } from "../error.js";
 import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
 import { Loading } from "./loading.js";
-import { mount, update } from "./mounts.js";
+import { check, installed, mount, update } from "./mounts.js";
 import { expectEarly, giveEarly } from "./network.js";
 import { Wasm } from "./wasm.js";
 
@@ -27,6 +27,8 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
       const { wasm } = await started;
       wasm.now(["remove", number]);
     },
+    installed: async (number) => installed((await started).wasm, number),
+    check: async (number) => check((await started).wasm, number, signal),
     update: async (number) => update((await started).wasm, number, { signal, onProgress: (progress) => tell({ progress }) }),
     ask: async (words) => (await started).wasm.now(words),
     plan: async (names, follows) => (await started).plan(names, follows),

@@ -1,16 +1,16 @@
 // Opens and updates the builds that are mounted.
 
 import { BalerError } from "../error.js";
-import type { Origin, Update } from "../protocol.js";
+import type { Check, Origin, ReleaseInfo, Update } from "../protocol.js";
 import { folderName } from "../storage.js";
 import { Store } from "./store.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
-  const { url, kind, keys, contentKeys, channel, gameVersion, priority } = origin;
+  const { url, kind, keys, contentKeys, channel, gameVersion, game, target, priority } = origin;
   const store = new Store(folderName(origin));
   const lines = (texts: string[]): string => texts.map((text) => `${text.trim()}\n`).join("");
-  wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion]);
+  wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion, game, target]);
   wasm.stores.set(String(number), store);
   await store.refresh();
   // A plain build has no `update` in its life, so it is opened from storage only when the network fails.
@@ -22,34 +22,67 @@ export async function mount(wasm: Wasm, number: number, origin: Origin, signal: 
   return { isFresh: status !== "offline", isStored: store.isStored };
 }
 
-export async function update(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
+export function installed(wasm: Wasm, number: number): ReleaseInfo | undefined {
+  return releaseOf(wasm.now(["installed", number]));
+}
+
+export function check(wasm: Wasm, number: number, signal: AbortSignal): Promise<Check> {
+  // A check may store this browser's place in staged rollouts, which all tabs must agree on.
+  return inTurn(wasm, number, signal, async () => {
+    try {
+      const [status, ...release] = await wasm.run(["check", number], { signal });
+      return { status: status as Check["status"], release: releaseOf(release) };
+    } catch (error) {
+      if (isOffline(error)) return { status: "offline" };
+      throw error;
+    }
+  });
+}
+
+export function update(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
+  return inTurn(wasm, number, options.signal, () => updateAlone(wasm, number, options));
+}
+
+/** Runs `task` while no other tab changes the mount's files. */
+async function inTurn<T>(wasm: Wasm, number: number, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
   const store = wasm.stores.get(String(number));
   if (!store) throw new BalerError("Cancelled", "it has been unmounted");
   return new Promise((resolve, reject) => {
     const work = async (): Promise<void> => {
       await store.refresh();
-      await updateAlone(wasm, number, options).then(resolve, reject);
+      await task().then(resolve, reject);
       // The game goes on at once, but the next tab must find all of it stored.
       await store.flush();
     };
     // Tabs take turns. A page that is not served securely has no locks, and no storage to share either.
-    (navigator.locks?.request(`baler ${store.name}`, { signal: options.signal }, work) ?? work()).catch(reject);
+    (navigator.locks?.request(`baler ${store.name}`, { signal }, work) ?? work()).catch(reject);
   });
 }
 
 async function updateAlone(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
-  let outcome: string | undefined;
+  let outcome: string;
+  let release: string[] = [];
   let changes: string[] | undefined;
   try {
-    [outcome] = await wasm.run(["update", number], options);
-    changes = outcome ? [] : wasm.now(["open", number]);
+    [outcome, ...release] = await wasm.run(["update", number], options);
+    changes = outcome === "needs-newer-game" ? [] : wasm.now(["open", number]);
   } catch (error) {
-    changes = error instanceof BalerError && error.kind === "Unreachable" ? tryToOpen(wasm, number) : undefined;
+    changes = isOffline(error) ? tryToOpen(wasm, number) : undefined;
     if (!changes) throw error;
     outcome = "offline";
   }
   const [added, removed, changed, dependents] = [..."arcd"].map((how) => changes.filter((it) => it[0] === how).map((it) => it.slice(1)));
-  return { status: (outcome as Update["status"]) ?? (changes.length > 0 ? "updated" : "up-to-date"), added, removed, changed, dependents };
+  const status = outcome === "up-to-date" && changes.length > 0 ? "updated" : (outcome as Update["status"]);
+  return { status, release: releaseOf(release), added, removed, changed, dependents };
+}
+
+/** Reads what `describe` in `commands.rs` writes. */
+function releaseOf([sequence, name, commit, game, target, ...notes]: string[]): ReleaseInfo | undefined {
+  return sequence ? { sequence: Number(sequence), name, notes: notes.join("\0"), commit, game, target } : undefined;
+}
+
+function isOffline(error: unknown): boolean {
+  return error instanceof BalerError && error.kind === "Unreachable";
 }
 
 function tryToOpen(wasm: Wasm, number: number, mayUpdate = false): string[] | undefined {

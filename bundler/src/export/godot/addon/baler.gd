@@ -12,11 +12,25 @@ signal progressed(done: int, total: int)
 ## `UNSUPPORTED` is for the editor, a platform without the extension, and a game that has no site.
 enum Status { UP_TO_DATE, AVAILABLE, INSTALLED, NEEDS_NEWER_GAME, CANCELLED, FAILED, UNSUPPORTED }
 
+## What a release says about itself. A text that it lacks is empty.
+class ReleaseInfo:
+	## Its number in the channel, or 0 for the build that shipped.
+	var number: int = 0
+	## Its version name and release notes, from `baler publish --name` and `--notes`.
+	var name: String = ""
+	var notes: String = ""
+	var commit: String = ""
+	var game: String = ""
+	var target: String = ""
+
+
 ## What a check or a download came to.
 class Result:
 	var status: Status = Status.UNSUPPORTED
 	## The number of the channel's release.
 	var release: int = 0
+	## That release's version name and notes.
+	var info: ReleaseInfo = ReleaseInfo.new()
 	## The bytes to download.
 	var size: int = 0
 	## Whether what is installed takes effect only at the next start. Added labels need none.
@@ -102,6 +116,13 @@ func set_rate_limit(bytes_per_second: int) -> void:
 	_ask({"call": "set_rate_limit", "bytes_per_second": maxi(bytes_per_second, 0)})
 
 
+## The release that the game runs now, without the network. The build that shipped has no name or notes.
+func running_release() -> ReleaseInfo:
+	var info: ReleaseInfo = ReleaseInfo.new()
+	_fill(info, _ask({"call": "running_release"}))
+	return info
+
+
 ## Whether all that has this label can be loaded. It is always so where there is no updater.
 func has_label(label: String) -> bool:
 	return _ask({"call": "has_label", "label": label}).get("answer", not _is_bundled())
@@ -163,10 +184,18 @@ func _run(request: Dictionary) -> Result:
 	for pack: String in answer.get("packs", []):
 		ProjectSettings.load_resource_pack(pack)
 	var result: Result = Result.new()
-	result.status = Status[answer.get("status", "UNSUPPORTED")]
-	for field: String in ["release", "size", "needs_restart", "error_kind", "error"]:
-		result.set(field, type_convert(answer.get(field, result.get(field)), typeof(result.get(field))))
+	answer["status"] = Status[answer.get("status", "UNSUPPORTED")]
+	_fill(result, answer)
 	return result
+
+
+# JSON's numbers are all floats, so each value is converted to its field's type.
+func _fill(object: Object, answer: Dictionary) -> void:
+	for field: String in answer:
+		if answer[field] is Dictionary:
+			_fill(object.get(field), answer[field])
+		elif answer[field] != null and field in object:
+			object.set(field, type_convert(answer[field], typeof(object.get(field))))
 
 
 # A release that cannot run a script which the last good one could is given up.

@@ -7,6 +7,7 @@ const EDITOR_ONLY: Array[String] = ["res://addons/baler/plugin.gd", "res://addon
 
 var _executable: String = ""
 var _build: String = ""
+var _target: String = ""
 
 
 func _get_name() -> String:
@@ -17,13 +18,14 @@ func _get_export_options_overrides(platform: EditorExportPlatform) -> Dictionary
 	return {"binary_format/embed_pck": false} if platform is EditorExportPlatformPC else {}
 
 
-func _export_begin(_features: PackedStringArray, _is_debug: bool, path: String, _flags: int) -> void:
+func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _flags: int) -> void:
 	_executable = ""
 	# Other platforms, lone packs and archives stay as Godot makes them.
 	if get_export_platform() is EditorExportPlatformPC and path.get_extension() not in ["pck", "zip"]:
 		_executable = _absolute(path)
 		var builds: String = ProjectSettings.get_setting("baler/export/builds")
 		_build = _absolute(builds).path_join(get_export_preset().get_preset_name().validate_filename())
+		_target = _target_for(features)
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
@@ -36,11 +38,24 @@ func _export_end() -> void:
 	if _executable == "" or not FileAccess.file_exists(pack):
 		return
 	var build: Array[String] = ["build", _absolute(""), "--godot-pack", pack, "-o", _build]
+	build.append("--target=" + _target)
 	if FileAccess.file_exists(_build.path_join("current.baler")):
 		build.append_array(["--previous", _build])
 	if _run(build):
 		FileAccess.open(_build.path_join(".gdignore"), FileAccess.WRITE)
 		_run(["export", "godot", _build, "-o", _executable.get_base_dir(), "--boot-pack", pack])
+
+
+# The game reads the setting with its own features, so the export must too.
+func _target_for(features: PackedStringArray) -> String:
+	const SETTING: String = "baler/updates/target"
+	var target: String = ProjectSettings.get_setting(SETTING, "")
+	for setting: Dictionary in ProjectSettings.get_property_list():
+		var path: String = setting["name"]
+		if path.begins_with(SETTING + ".") and path.get_extension() in features:
+			target = ProjectSettings.get_setting(path)
+			break
+	return target if target.strip_edges() != "" else get_export_platform().get_os_name()
 
 
 func _absolute(path: String) -> String:

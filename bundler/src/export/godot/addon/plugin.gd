@@ -10,6 +10,8 @@ const SETTINGS: Dictionary = {
 	"baler/updates/public_key": "",
 	"baler/updates/channel": "stable",
 	"baler/updates/game_version": 0,
+	"baler/updates/game": "",
+	"baler/updates/target": "",
 }
 
 var _export: Export = Export.new()

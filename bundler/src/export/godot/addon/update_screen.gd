@@ -10,6 +10,7 @@ signal finished
 @export var labels: Array[String] = []
 
 @onready var _text: Label = %Text
+@onready var _notes: RichTextLabel = %Notes
 @onready var _bar: ProgressBar = %Bar
 @onready var _accept: Button = %Accept
 @onready var _skip: Button = %Skip
@@ -27,6 +28,10 @@ func _check(is_accepted: bool) -> void:
 		_download()
 	elif update.status == Baler.Status.AVAILABLE:
 		var text: String = tr("An update of %s is ready.") % String.humanize_size(update.size)
+		if update.info.name != "":
+			text = update.info.name + "\n" + text
+		_notes.text = update.info.notes
+		_notes.visible = update.info.notes != ""
 		await _offer(text, tr("Download"))
 		_download()
 	elif update.status == Baler.Status.NEEDS_NEWER_GAME:
