@@ -2,10 +2,15 @@
 //! left out, and what it cooked.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use baler_common::internal::files;
 use baler_cookers::VideoMemory;
-use baler_manifest::format::{Codec, FolderWriter, Replacement};
+use baler_manifest::Hash;
+use baler_manifest::format::{Codec, list};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -15,7 +20,11 @@ use crate::settings::Budgets;
 use crate::warning::Warning;
 
 /// The number rises with each change of the layout that an earlier release could not read.
-const FILE_NAME: &str = "notes-1.json";
+const PREFIX: &str = "notes-1-";
+/// Earlier releases kept them under this name in the output's `.baler/`.
+pub(crate) const FILE_IN_OUTPUT: &str = "notes-1.json";
+/// How many builds' notes an output's state keeps, for the copies that were made of earlier ones.
+const KEPT: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Notes<'a> {
@@ -74,21 +83,49 @@ impl Provenance {
     }
 }
 
+/// Where the notes about the build with `manifest` lie in an output's `state`.
+pub(crate) fn path(state: &Path, manifest: Hash) -> PathBuf {
+    state.join(format!("{PREFIX}{manifest}"))
+}
+
 impl Notes<'_> {
-    /// Writes them, ready to take the place of the folder's, unless those are the same.
-    pub fn prepare(&self, out: &FolderWriter, codec: &Codec) -> Result<Option<Replacement>, Error> {
-        let path = out.folder().state(FILE_NAME);
+    /// Stores them in an output's `state`, unless they are there already.
+    pub fn save(&self, state: &Path, manifest: Hash, codec: &Codec) -> Result<(), Error> {
+        let path = path(state, manifest);
         let bytes = serde_json::to_vec(self).map_err(std::io::Error::other).map_err(Error::at(&path))?;
-        Ok(out.prepare(&path, &codec.seal_record(bytes))?)
+        let bytes = codec.seal_record(bytes);
+        if fs::read(&path).is_ok_and(|stored| stored == bytes) {
+            return Ok(());
+        }
+        let mut earlier = list(state);
+        earlier.retain(|it| it.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX)));
+        earlier.sort_by_cached_key(|it| Reverse(it.metadata().and_then(|it| it.modified()).ok()));
+        earlier.iter().skip(KEPT - 1).for_each(|it| _ = files::remove(it));
+        files::write_whole(&path, &bytes).map_err(Error::at(&path))
     }
 
-    /// Those about `manifest` in the folder `out`, or in the folder that holds the single file `out`.
+    /// Those about `manifest`, which is the build in the folder or single file `out`.
     #[cfg(feature = "publish")]
-    pub fn find(out: &std::path::Path, manifest: &baler_manifest::Manifest) -> Option<Self> {
-        let folder = if out.is_file() { out.parent()? } else { out };
-        let path = baler_manifest::format::Folder::new(folder).state(FILE_NAME);
+    pub fn find(out: &Path, manifest: &baler_manifest::Manifest) -> Option<Self> {
+        use baler_manifest::format::{Folder, state_folders, state_roots};
+
         let keys = Vec::from_iter(manifest.content_key().cloned());
-        let notes: Self = serde_json::from_slice(&Codec::open_record(&keys, std::fs::read(path).ok()?).ok()?).ok()?;
-        (notes.manifest == manifest.hash().to_string()).then_some(notes)
+        let read = |path: PathBuf| {
+            let notes: Self = serde_json::from_slice(&Codec::open_record(&keys, fs::read(path).ok()?).ok()?).ok()?;
+            (notes.manifest == manifest.hash().to_string()).then_some(notes)
+        };
+        let read_in = |state: PathBuf| read(path(&state, manifest.hash()));
+        let folder = if out.is_file() { &out.with_file_name(".") } else { out };
+        let own = read(Folder::new(folder).state(FILE_IN_OUTPUT)).or_else(|| state_folders(folder).find_map(read_in));
+        own.or_else(|| {
+            // A build that was moved or copied has the notes of the folder that it came from. Other settings can give
+            // the same manifest, so where those of several folders differ, none is known to be right.
+            let mut found = state_roots().flat_map(|root| list(&root)).filter_map(read_in);
+            let first = found.next()?;
+            let gist = |it: &Self| {
+                serde_json::to_vec(&(&it.budgets, &it.warnings, it.is_overlay, it.loads_by_label, &it.left_out)).ok()
+            };
+            found.all(|other| gist(&other) == gist(&first)).then_some(first)
+        })
     }
 }

@@ -41,6 +41,9 @@ pub use key_text::KeyError;
 pub use manifest::{Asset, Bundle, BundleKind, Manifest};
 pub use name::{fold_case, nfc};
 
+/// The label of what a trace saw a game load before its first mark. Every download by label includes it.
+pub const STARTUP_LABEL: &str = "baler:startup";
+
 /// Readers and writers of the stored formats, which `docs/formats.md` specifies.
 ///
 /// **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
@@ -48,7 +51,8 @@ pub mod format {
     pub use crate::bundle::{BundleCheck, BundleIndex, BundleWriter, CopyError, file_name, read_range};
     pub use crate::codec::{Codec, Compression, Decoded, Encoded, Entry, Frame, MAX_FRAME, chunks, each_chunk};
     pub use crate::folder::{
-        Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
+        CACHE_VARIABLE, Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
+        open_bundle_file, state_folders, state_roots,
     };
     pub use crate::hash::{Hasher, content_hash};
     pub use crate::header::Header;

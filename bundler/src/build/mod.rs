@@ -24,6 +24,7 @@ mod threads;
 pub(crate) use {
     cache::Shard,
     link::Graph,
+    output::SINGLE_FILE,
     partial::{Preview, fill_shard, preview},
 };
 pub(crate) use {options::Options, phases::build};

@@ -1,17 +1,90 @@
 //! Takes hold of the output folder, unless writing there would cost the user assets or a build.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use baler_loader::Build;
-use baler_manifest::format::{Folder, FolderWriter, SingleFile};
-use baler_manifest::{Cause, Manifest};
+use baler_common::internal::files;
+use baler_loader::{Build, SingleFileSource, Source};
+use baler_manifest::format::{Folder, FolderWriter, POINTER_FILE, Pointer, SingleFile};
+use baler_manifest::{Cause, ContentKey, Hash, KeyId, Manifest};
 
+use super::cache::state;
 use super::inputs::Inputs;
 use crate::error::Error;
 use crate::report::Progress;
+use crate::warning::{Warning, WarningKind};
 
-pub(super) fn lock(inputs: &Inputs<'_>, out: &Path) -> Result<FolderWriter, Error> {
+/// The name of the single file in the output folder, unless the user gives another.
+pub(crate) const SINGLE_FILE: &str = "assets.baler";
+
+/// An output folder that a build holds.
+pub(super) struct Output {
+    pub writer: FolderWriter,
+    /// The folder of its caches and notes.
+    pub state: PathBuf,
+    /// The key of the build that it held before.
+    earlier_key: Option<KeyId>,
+    /// Whether that build was plain or under another key, and so must not be kept anywhere.
+    changes_key: bool,
+}
+
+impl Output {
+    pub fn lock(inputs: &Inputs<'_>, out: &Path) -> Result<Self, Error> {
+        // First so that a folder which is refused is not touched, and then because another build may have had its turn.
+        refuse_harm(inputs, out)?;
+        let writer = Folder::new(out).lock(|| inputs.show(Progress::Waiting))?;
+        refuse_harm(inputs, out)?;
+        // A missing folder fails the build before its work is done. The output's own exists by now.
+        if let Some(folder) = inputs.options.single_file.as_deref().map(|file| file.with_file_name(".")) {
+            folder.metadata().map_err(Error::at(&folder))?;
+        }
+        let (key, earlier_key) = (inputs.codec.key().map(ContentKey::id), key_of(writer.folder()));
+        let (state, changes_key) = (state::open(writer.folder(), key)?, key != earlier_key);
+        state::clear_from_output(writer.folder(), (!changes_key).then_some(&state));
+        Ok(Self { writer, state, earlier_key, changes_key })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.writer.folder().path()
+    }
+
+    /// Leaves only the build with the `current` manifest, whose files are `bundles`. Returns a warning if some other file stays.
+    pub fn clear_old_builds(&self, inputs: &Inputs<'_>, current: Hash, bundles: &[&str]) -> Option<Warning> {
+        let clear = |state| self.writer.clear_old_builds(current, bundles.iter().copied(), state);
+        let unprotected = if self.changes_key { clear(None) } else { Ok(()) };
+        let cleared = unprotected.and_then(|()| clear(Some(&self.state)));
+        let error = cleared.and(self.clear_old_single_file(inputs, current)).err()?;
+        let message = format!("files of an earlier build could not be taken out of the output: {}", error.cause);
+        Some(Warning::new(WarningKind::Cache, &error.path.to_string_lossy(), message, "build again before you ship it"))
+    }
+
+    /// One that has another name, or that this build has read, is the user's to keep.
+    fn clear_old_single_file(&self, inputs: &Inputs<'_>, current: Hash) -> Result<(), baler_manifest::Error> {
+        let path = self.path().join(SINGLE_FILE);
+        let pointer = || {
+            let file = SingleFileSource::open(&path).ok()?.open(POINTER_FILE).ok()?;
+            Pointer::parse(&file.read(0..file.size().min(Pointer::MAX_LEN)).ok()?).ok()
+        };
+        let is_input = |input: &PathBuf| input.canonicalize().ok() == path.canonicalize().ok();
+        if pointer().is_some_and(|it| it.manifest != current)
+            && !inputs.options.base.iter().chain(&inputs.options.previous).any(is_input)
+        {
+            files::remove(&path).map_err(baler_manifest::Error::at(&path))?;
+        }
+        Ok(())
+    }
+
+    pub fn shared_cache_warnings(&self, inputs: &Inputs<'_>) -> Vec<Warning> {
+        let Some(shared) = &inputs.shared else { return Vec::new() };
+        let base_key = inputs.base.as_ref().and_then(|base| base.manifest().content_key()).map(ContentKey::id);
+        let keys = inputs.options.content_keys.iter().map(ContentKey::id).chain(self.earlier_key);
+        let leftovers = shared.leftovers(keys.filter(|&key| Some(key) != base_key));
+        shared.warnings().chain(leftovers).collect()
+    }
+}
+
+fn refuse_harm(inputs: &Inputs<'_>, out: &Path) -> Result<(), Error> {
     if let Some(why) = objection(inputs, out) {
         return Err(Error::refusal(out, why));
     }
@@ -22,12 +95,7 @@ pub(super) fn lock(inputs: &Inputs<'_>, out: &Path) -> Result<FolderWriter, Erro
     if let Some(file) = inputs.codec.key().and_then(|_| plain_single_file(out, single_file)) {
         return Err(Error::refusal(&file, "this earlier build is not encrypted, so anyone could read it; delete it"));
     }
-    let writer = Folder::new(out).lock(|| inputs.show(Progress::Waiting))?;
-    // A missing folder fails the build before its work is done. The output's own exists by now.
-    if let Some(folder) = single_file.map(|file| file.with_file_name(".")) {
-        folder.metadata().map_err(Error::at(&folder))?;
-    }
-    Ok(writer)
+    Ok(())
 }
 
 fn objection(inputs: &Inputs<'_>, out: &Path) -> Option<&'static str> {
@@ -35,13 +103,14 @@ fn objection(inputs: &Inputs<'_>, out: &Path) -> Option<&'static str> {
     let is_base = |base: &Path| base.canonicalize().is_ok_and(|base| base == real);
     if real == inputs.root {
         Some("the output cannot be the project's own folder; name one inside or beside it")
-    } else if real.starts_with(&inputs.root) && !folder.is_build() && folder.holds_files() {
-        Some("this folder of the project holds files, which would no longer be assets; build into a new or empty one")
     } else if folder.is_site() {
         Some("it is a published site; build into a folder of its own")
+    } else if real.starts_with(&inputs.root) && folder.holds_only_foreign_files() {
+        Some("this folder of the project holds files, which would no longer be assets; build into a new or empty one")
     } else if inputs.options.base.as_deref().is_some_and(is_base) {
         Some("an overlay cannot replace its own base; build it into another folder")
-    } else if inputs.codec.key().is_none() && is_encrypted(&folder) {
+    } else if inputs.codec.key().is_none() && key_of(&folder).is_some() {
+        // A variable that was not set must not put a protected build in the open.
         Some("it holds an encrypted build, and no content key was given; to build in the clear, delete it first")
     } else {
         None
@@ -60,9 +129,9 @@ fn plain_single_file(out: &Path, replaced: Option<&Path>) -> Option<PathBuf> {
     })
 }
 
-/// A variable that was not set must not put a protected build in the open.
-fn is_encrypted(folder: &Folder) -> bool {
-    let mut head = Vec::new();
-    let is_read = folder.pin().is_ok_and(|pin| pin.file().take(64).read_to_end(&mut head).is_ok());
-    is_read && matches!(Manifest::from_bytes(head), Err(Cause::NeedsKey { .. }))
+/// The key that the folder's current build is encrypted with.
+fn key_of(folder: &Folder) -> Option<KeyId> {
+    let (path, mut head) = (folder.path().join(folder.pointer().ok()?.manifest_file()), Vec::new());
+    File::open(path).ok()?.take(64).read_to_end(&mut head).ok()?;
+    if let Err(Cause::NeedsKey { id, .. }) = Manifest::from_bytes(head) { Some(id) } else { None }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::cache::{Records, Shard, SharedCache};
+use super::cache::{Records, Shard};
 use super::inputs::Inputs;
 use super::link::Graph;
 use super::options::Options;
@@ -40,17 +40,17 @@ pub(crate) fn fill_shard(options: &Options, out: &Path, shard: Shard) -> Result<
     inputs.shared.iter_mut().for_each(|shared| shared.shard = shard);
     with_output(&inputs, out, |inputs, out, cache| {
         let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
-        read_cook_link(inputs, Some(out.folder()), records, |Linked { cooked, graph, diagnostics, .. }| {
+        read_cook_link(inputs, Some(out), records, |Linked { cooked, graph, diagnostics, .. }| {
             diagnostics.check(options.is_strict)?;
             // The plan depends on the size of all that is cooked.
             let mut made = Vec::new();
             if !cooked.is_partial() {
                 inputs.show(Progress::Planning { assets: graph.assets.len() });
                 let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
-                made = Packer::new(inputs, graph, out, bundle_stamps.as_ref()).fill_shared_cache(&plan)?;
+                made = Packer::new(inputs, graph, &out.writer, bundle_stamps.as_ref()).fill_shared_cache(&plan)?;
             }
             let mut warnings = diagnostics.warnings;
-            warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
+            warnings.extend(out.shared_cache_warnings(inputs));
             let bundles_written = made.iter().filter(|&&it| it).count();
             Ok(ShardReport { bundles: made.len(), bundles_written, cooked: cooked.count(), warnings })
         })

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use baler_manifest::format::{Folder, FolderWriter};
-
 use super::cache::{LocalCache, Records};
 use super::commit::{Built, commit};
 use super::cook::{Cooked, cook};
@@ -11,7 +9,7 @@ use super::diagnostics::Diagnostics;
 use super::inputs::Inputs;
 use super::link::{Graph, link};
 use super::options::Options;
-use super::output;
+use super::output::Output;
 use super::pack::Packer;
 use super::plan::plan;
 use super::read::{Sources, read};
@@ -32,11 +30,11 @@ pub(super) struct Linked<'a> {
 pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
     with_output(&Inputs::load(options)?, out, |inputs, out, cache| {
         let (records, bundle_stamps) = cache.decode(&inputs.scanners.fingerprint());
-        read_cook_link(inputs, Some(out.folder()), records, |Linked { sources, cooked, graph, diagnostics }| {
+        read_cook_link(inputs, Some(out), records, |Linked { sources, cooked, graph, diagnostics }| {
             diagnostics.check(options.is_strict)?;
             inputs.show(Progress::Planning { assets: graph.assets.len() });
             let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
-            let packed = Packer::new(inputs, graph, out, bundle_stamps.as_ref()).pack(&plan)?;
+            let packed = Packer::new(inputs, graph, &out.writer, bundle_stamps.as_ref()).pack(&plan)?;
             commit(
                 inputs,
                 out,
@@ -50,13 +48,13 @@ pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
 /// Each of these phases borrows from the one before, so `then` is given their results.
 pub(super) fn read_cook_link<T>(
     inputs: &Inputs<'_>,
-    out: Option<&Folder>,
+    out: Option<&Output>,
     records: Records<'_>,
     then: impl FnOnce(Linked<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     inputs.show(Progress::Scanning);
-    let sources = &read(inputs, out.map(Folder::path), records)?;
-    let cooked = &cook(inputs, sources, out)?;
+    let sources = &read(inputs, out.map(Output::path), records)?;
+    let cooked = &cook(inputs, sources, out.map(|out| &*out.state))?;
     let artifacts = cooked.artifacts(sources)?;
     let (graph, mut diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
     diagnostics.warnings.extend(cooked.warnings.iter().cloned());
@@ -68,21 +66,21 @@ pub(super) fn read_cook_link<T>(
 pub(super) fn with_output<T: Send>(
     inputs: &Inputs<'_>,
     out: &Path,
-    phases: impl Fn(&Inputs<'_>, &FolderWriter, &LocalCache) -> Result<T, Error> + Send + Sync,
+    phases: impl Fn(&Inputs<'_>, &Output, &LocalCache) -> Result<T, Error> + Send + Sync,
 ) -> Result<T, Error> {
     // A build that must not ship is refused before any work is done.
     inputs.identity()?;
-    let out = output::lock(inputs, out)?;
+    let out = Output::lock(inputs, out)?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(inputs.options.threads()).build();
     threads.map_err(std::io::Error::other).map_err(Error::at(&inputs.root))?.install(|| {
         let cache = || {
-            if inputs.options.is_incremental { LocalCache::read(out.folder(), &inputs.codec) } else { LocalCache::OFF }
+            if inputs.options.is_incremental { LocalCache::read(&out.state, &inputs.codec) } else { LocalCache::OFF }
         };
         for _ in 1..ATTEMPTS {
             match phases(inputs, &out, &cache()) {
                 Err(Error::Changed { .. }) => {}
                 // A bundle that was kept for its stamp turned out to be damaged.
-                Err(error) if error.is_damage_in(out.folder().path()) => break,
+                Err(error) if error.is_damage_in(out.path()) => break,
                 result => return result,
             }
         }

@@ -9,11 +9,9 @@ use super::console::{self, count, size};
 use super::keys::{Keys, first_release};
 use super::progress::Meter;
 use super::site::short_commit;
-use crate::build::{Options, Shard, build, fill_shard};
+use crate::build::{Options, SINGLE_FILE, Shard, build, fill_shard};
 use crate::inspect::cooked;
 use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy, WarningKind};
-
-const SINGLE_FILE: &str = "assets.baler";
 
 /// Build a project's assets into bundles and a manifest
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use baler_common::internal::files::Stamp;
-use baler_manifest::format::POINTER_FILE;
+use baler_common::internal::files::{self, Stamp};
+use baler_manifest::format::{POINTER_FILE, state_roots};
 use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::build::Build;
@@ -124,10 +124,13 @@ impl Watch {
         fs::create_dir_all(out).map_err(Error::at(out))?;
         let base = base.as_ref().map(|base| if base.is_dir() { base.join(POINTER_FILE) } else { base.clone() });
         let outputs = [out].into_iter().chain(single_file.iter().flatten());
+        let outputs = outputs.map(|path| resolve(path)).collect::<Result<Vec<_>, _>>()?;
+        // The cache may lie in the project too, and every build writes to it.
+        let cache = state_roots().find(|root| files::make_private_folder(root).is_ok());
         Ok(Inputs {
             project,
             others: config.iter().chain(&base).map(|path| resolve(path)).collect::<Result<_, _>>()?,
-            outputs: outputs.map(|path| resolve(path)).collect::<Result<_, _>>()?,
+            outputs: outputs.into_iter().chain(cache.and_then(|root| root.canonicalize().ok())).collect(),
         })
     }
 }

@@ -65,6 +65,10 @@ impl Store for Folder {
         Ok(files)
     }
 
+    fn holds_any(&self, folder: &str) -> Result<bool, Fault> {
+        Ok(walkdir::WalkDir::new(self.root.join(folder)).into_iter().flatten().any(|it| it.file_type().is_file()))
+    }
+
     fn delete(&self, key: &str) -> Result<(), Fault> {
         files::remove(&self.root.join(key)).map_err(error::io)
     }

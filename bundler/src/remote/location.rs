@@ -81,6 +81,11 @@ impl Remote {
         self.at(key, |store| store.exists(key))
     }
 
+    /// Whether `folder` holds a file at any depth.
+    pub fn holds_any(&self, folder: &str) -> Result<bool> {
+        self.at(folder, |store| store.holds_any(folder))
+    }
+
     /// Deletes what interrupted writes have left in `folder`, as far as it can.
     pub fn clear_litter(&self, folder: &str) {
         self.store.clear_litter(folder);

@@ -44,6 +44,8 @@ pub(super) trait Store: Send + Sync {
     fn swap(&self, key: &str, seen: Option<&Version>, bytes: &[u8]) -> Result<bool, Fault>;
     fn exists(&self, key: &str) -> Result<bool, Fault>;
     fn list(&self, folder: &str) -> Result<Vec<Listed>, Fault>;
+    /// Whether `folder` holds a file at any depth. It is quick however many there are.
+    fn holds_any(&self, folder: &str) -> Result<bool, Fault>;
     fn delete(&self, key: &str) -> Result<(), Fault>;
     /// Deletes what interrupted writes have left in `folder`, as far as it can.
     fn clear_litter(&self, folder: &str);

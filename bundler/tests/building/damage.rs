@@ -30,9 +30,9 @@ fn extract_replaces_other_content_only_when_told_to() {
 fn a_build_that_fails_at_its_last_step_has_not_switched() {
     let project = built();
     let before = Manifest::open(project.out()).unwrap().hash();
-    let notes = project.out().join(".baler/notes-1.json");
-    fs::remove_file(&notes).and_then(|()| fs::create_dir_all(notes.join("in the way"))).unwrap();
-    project.write("sub/b.txt", "new").failure();
+    let next = project.write("sub/b.txt", "new").builder().build(project.beside("other")).unwrap().manifest.hash();
+    fs::create_dir_all(project.state(&format!("notes-1-{next}/in the way"))).unwrap();
+    project.failure();
     assert_eq!(Manifest::open(project.out()).unwrap().hash(), before);
     project.succeeds("verify out");
 }
@@ -48,7 +48,7 @@ fn lose_writes(project: &Project) {
     let names: Vec<String> = files(&bundles).into_keys().collect();
     let before: Vec<_> = names.iter().map(stamp).collect();
     flip_all(&bundles);
-    let path = project.out().join(".baler/cache-2");
+    let path = project.state("cache-2");
     let mut cache = fs::read(&path).unwrap();
     cache.truncate(cache.len() - 16);
     for (old, new) in before.iter().zip(names.iter().map(stamp)) {
@@ -64,7 +64,8 @@ fn lose_writes(project: &Project) {
 fn the_first_build_after_a_restart_mends_what_a_power_cut_lost() {
     let project = built();
     lose_writes(&project);
-    project.write("../out/.baler/boot", "1000\n").build();
+    fs::write(project.state("boot"), "1000\n").unwrap();
+    project.build();
     project.succeeds("verify out");
 }
 

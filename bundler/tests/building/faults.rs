@@ -87,7 +87,7 @@ fn a_build_that_cannot_write_or_is_killed_leaves_the_output_whole() {
             fs::remove_dir_all(project.path("new")).unwrap();
             assert!(project.run("build project -o out").status.success());
             assert!(files(&project.out()) == before);
-            assert!(files(&project.out().join(".baler/staging")).is_empty());
+            assert!(!project.out().join(".baler").exists());
         }
     }
 }
@@ -108,6 +108,7 @@ fn an_unreadable_file_is_named_with_the_cause() {
     if project.folder().metadata().unwrap().uid() == 0 {
         command.uid(65534);
     }
+    command.env("BALER_CACHE_DIR", "cache");
     let output = command.args(["build", "project", "-o", "out"]).current_dir(project.beside("")).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(stderr(&output).contains("locked.ref`: Permission denied"), "{}", stderr(&output));

@@ -88,11 +88,11 @@ fn any_file_of_the_output_may_be_missing_or_damaged() {
             fs::write(path, bytes).unwrap();
         },
     ];
-    for name in files(&project.out()).into_keys().chain([".baler/cache-2".to_owned()]) {
+    for path in files(&project.out()).keys().map(|name| project.out().join(name)).chain([project.state("cache-2")]) {
         for damage in damages {
             // So that the damage gets a stamp of its own on any file system.
             std::thread::sleep(Duration::from_millis(12));
-            damage(&project.out().join(&name));
+            damage(&path);
             project.build();
             assert_equals_a_clean_build(&project);
         }
@@ -136,11 +136,8 @@ fn a_build_in_use_and_foreign_files_outlive_a_rebuild() {
     project.write("a", "second").build();
     project.write("a", "third").build();
     assert_eq!(game.load("a").unwrap().bytes(), b"first");
-    assert_eq!(files(&project.out().join("manifests")).len(), 2);
-    drop(game);
-    // A process that another test is starting holds copies of all descriptors, and their locks, for a moment.
-    let is_cleared = |_| settled_build(&project).assets == 1 && files(&project.out().join("bundles")).len() == 2;
-    assert!((0..50).any(is_cleared));
+    assert_eq!(files(&project.out().join("manifests")).len(), 1);
+    assert_eq!(files(&project.out().join("bundles")).len(), 2);
     assert!(foreign.exists());
 }
 

@@ -8,6 +8,7 @@ mod incremental;
 mod invariants;
 mod layout;
 mod left_out;
+mod output;
 mod previous;
 mod secrets;
 mod settings;

@@ -38,18 +38,16 @@ fn what_cannot_be_checked_does_not_pass() {
     let project = Project::graph("a>b");
     assert!(project.run("build project -o out --single-file").status.success());
     fs::copy(project.beside("out/assets.baler"), project.beside("alone.baler")).unwrap();
-    let lines = [
-        "check out/assets.baler",
-        "check alone.baler",
-        "check alone.baler --config project/baler.toml",
-        "check alone.baler --config project/baler.toml --deny missing",
-    ];
-    assert_snapshot!(terminal(&project, &lines));
+    let mut shown = terminal(&project, &["check out/assets.baler"]);
+    for options in ["", "--config project/baler.toml", "--config project/baler.toml --deny missing"] {
+        shown += &crate::transcript(&mut project.on_machine("another", &format!("check alone.baler {options}")));
+    }
+    assert_snapshot!(shown);
 
-    let notes = project.beside("out/.baler/notes-1.json");
-    let earlier = fs::read(&notes).unwrap();
-    project.write("c.ref", "new").build();
-    fs::write(&notes, earlier).unwrap();
+    // Notes count only for the build that they were written about.
+    let earlier = project.state(&format!("notes-1-{}", baler::Manifest::open(project.out()).unwrap().hash()));
+    let now = project.write("c.ref", project.folder().to_str().unwrap()).build().manifest.hash();
+    fs::copy(earlier, project.state(&format!("notes-1-{now}"))).unwrap();
     assert!(stderr(&project.run("check out")).contains("no record"));
 }
 

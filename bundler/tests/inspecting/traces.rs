@@ -111,3 +111,44 @@ fn a_check_finds_what_is_wrong_in_a_run() {
     assert_eq!(findings, ["reloaded again", "blocking slow", "outlived leak", "never-loaded unused"]);
     assert!(stderr(&project.run("check out --deny outlived")).contains("--trace"));
 }
+
+#[test]
+fn the_variable_records_no_name_of_an_encrypted_overlay() {
+    let project = Project::new();
+    project
+        .write("a.txt", "a")
+        .write("../dlc/secret_boss.txt", "boss")
+        .write("../lines", "load secret_boss.txt")
+        .build();
+    project.succeeds("keygen --content -o key");
+    project.succeeds("build dlc -o overlay --base out --content-key key");
+    let names_it = |options: &str, trace: &str| {
+        let mut simulate = project.command(&format!("simulate out --overlay overlay --content-key key {options}"));
+        simulate.stdin(fs::File::open(project.beside("lines")).unwrap()).env("BALER_TRACE", "variable.trace");
+        crate::support::said(&simulate.output().unwrap(), 0);
+        fs::read_to_string(project.beside(trace)).unwrap().contains("secret_boss")
+    };
+    assert!(!names_it("", "variable.trace"));
+    assert!(names_it("--trace asked.trace", "asked.trace"));
+}
+
+#[test]
+fn what_loads_before_the_first_mark_comes_with_every_label() {
+    let project = Project::graph("font>glyphs cave shop other");
+    project.settings("[[roots]]\ninclude = 'shop.ref'\nlabels = ['shop']").build();
+    record(&project, |loader| {
+        loader.load("font.ref").unwrap();
+        loader.mark("cave");
+        loader.load("cave.ref").unwrap();
+    });
+    project.succeeds("build project -o out --trace run.trace");
+    project.succeeds("keygen -o key");
+    project.succeeds("publish out --to site --key key");
+    for label in ["cave", "shop"] {
+        assert_eq!(labelled(&project, label), [format!("{label}.ref")]);
+        project.succeeds(&format!("update site --into {label} --public-key key.pub --label {label}"));
+        let loader = Loader::open(project.beside(label)).unwrap();
+        let has = ["font", "cave", "shop", "other"].map(|name| loader.load(&format!("{name}.ref")).is_ok());
+        assert_eq!(has, [true, label == "cave", label == "shop", false]);
+    }
+}

@@ -83,6 +83,11 @@ impl Project {
         self.beside("out")
     }
 
+    /// A path in the folder of the caches and notes of `out`.
+    pub fn state(&self, name: &str) -> PathBuf {
+        baler_manifest::format::state_folders(&self.out()).next().unwrap().join(name)
+    }
+
     /// A path next to the project's folder.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.root.path().join(name)
@@ -111,6 +116,14 @@ impl Project {
         for (name, _) in std::env::vars_os().filter(|(name, _)| is_foreign(&name.to_string_lossy())) {
             command.env_remove(name);
         }
+        command
+    }
+
+    /// As [`command`](Self::command), for a user whose home and temporary folder are `machine`, beside the project.
+    pub fn on_machine(&self, machine: &str, arguments: &str) -> Command {
+        let (mut command, home) = (self.command(arguments), self.beside(machine));
+        command.env_remove("BALER_CACHE_DIR").env_remove("XDG_CACHE_HOME");
+        command.envs(["HOME", "LOCALAPPDATA", "TMPDIR", "TMP"].map(|name| (name, &home)));
         command
     }
 
@@ -167,7 +180,7 @@ pub fn noise(seed: u64, len: usize) -> Vec<u8> {
     bytes
 }
 
-/// Every file below `folder`, apart from the builder's own state.
+/// Every file below `folder`, apart from an install's own state.
 pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = walkdir::WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".baler");
     let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());

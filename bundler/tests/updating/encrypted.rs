@@ -91,8 +91,10 @@ fn no_stored_byte_shows_a_name_content_or_hash() {
     game.project.write("baler.toml", settings + "\n[[cook]]\ninclude = 'x.bin'\nuse = 'mine'");
     let [out, cache, single] = ["out2", "cache", "out2/one.baler"].map(|name| game.project.beside(name));
     game.project.builder().cooker("mine", Marked).build(&out).unwrap();
-    assert!(leaks(&out, &all).len() > 8, "the search finds nothing in a plain build");
+    let state = baler_manifest::format::state_folders(&out).next().unwrap();
+    assert!(leaks(&out, &all).len() + leaks(&state, &all).len() > 8, "the search finds nothing in a plain build");
     game.builder().cooker("mine", Marked).shared_cache(&cache).single_file(&single).build(&out).unwrap();
+    assert_eq!([leaks(&state, &all), leaks(&game.project.state(""), &all)].concat(), [""; 0]);
     for folder in ["out", "out2", "cache", "site", "install"] {
         assert_eq!(leaks(&game.project.beside(folder), &all), [""; 0], "{folder}");
     }

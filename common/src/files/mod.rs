@@ -3,6 +3,7 @@
 mod boot;
 mod lock;
 mod name;
+mod places;
 mod process;
 mod rename;
 mod stamp;
@@ -10,7 +11,8 @@ mod temporary;
 
 pub use boot::boot_time;
 pub use lock::{LockMode, is_locked, lock, open_lock_file, try_lock};
+pub use places::{cache_folders, make_private_folder};
 pub use process::is_running;
-pub use rename::{remove, rename, rename_over_open, sync_folder};
+pub use rename::{move_file, remove, rename, rename_over_open, sync_folder};
 pub use stamp::Stamp;
-pub use temporary::{StagedFile, TemporaryFolder, clear_litter};
+pub use temporary::{StagedFile, TemporaryFolder, clear_litter, write_whole};

@@ -38,6 +38,11 @@ pub fn rename_over_open(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
+/// Moves a file, also to another file system. It is whole at `to` before it is gone from `from`.
+pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
+    retry(BRIEF_WAIT, || fs::rename(from, to)).or_else(|_| fs::copy(from, to).and_then(|_| remove(from)))
+}
+
 /// Deletes a file. One that is gone already is no error.
 pub fn remove(path: &Path) -> io::Result<()> {
     // Windows may keep the name of a deleted file taken for as long as anyone has it open.

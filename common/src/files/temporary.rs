@@ -2,7 +2,7 @@
 //! what a killed process left behind.
 
 use std::fs::{self, DirBuilder, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -98,6 +98,14 @@ impl Drop for TemporaryFolder {
         self.lock = None;
         _ = fs::remove_dir_all(&self.path);
     }
+}
+
+/// Replaces the file at `path` in one step, and clears what an earlier attempt left beside it.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    clear_litter(&path.with_file_name("."));
+    let staged = StagedFile::create_beside(path)?;
+    staged.file().write_all(bytes)?;
+    staged.persist(path)
 }
 
 /// Deletes the temporary files and folders in `folder` that no process uses any more, as far as it can.

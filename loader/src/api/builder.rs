@@ -97,8 +97,6 @@ impl LoaderBuilder {
 
     /// Makes a loader on a build that is already open.
     pub fn with_build(self, build: Build) -> Loader {
-        // Any player could set the variable, and so learn the names that the key hides.
-        let tracer = build.manifest().content_key().is_none().then(Tracer::from_environment).flatten();
         let mut view = View::default();
         view.preferences = self.variants;
         view.mount(build, 0);
@@ -113,7 +111,7 @@ impl LoaderBuilder {
             state.graph.events = EventStream::recording(self.event_capacity);
             state.graph.bundles.reports = Some(BundleOrder::default());
         }
-        state.graph.events.tracer = tracer;
+        state.graph.events.tracer = Tracer::from_environment(&state.view);
         Loader::start(state)
     }
 }

@@ -20,8 +20,8 @@ use crate::source::{FolderSource, SingleFileSource, Source, SourceFile, read_who
 
 /// One opened build of a [`Source`]. Clones share it.
 ///
-/// It stays the same build whatever the source holds later, and no rebuild or update deletes its files from a folder
-/// while it lives. Mount it in a [`Loader`](crate::Loader), or read its bundles directly.
+/// It stays the same build whatever the source holds later, and a rebuild or update of a folder keeps its files
+/// readable while it lives. Mount it in a [`Loader`](crate::Loader), or read its bundles directly.
 #[derive(Clone)]
 pub struct Build(Arc<Opened>);
 

@@ -80,6 +80,7 @@ impl State {
     pub fn change_view<R>(&mut self, change: impl FnOnce(&mut View) -> R) -> R {
         let mut view = View::clone(&self.view);
         let result = change(&mut view);
+        self.graph.events.tracer.take_if(|tracer| tracer.is_from_environment && view.is_encrypted());
         self.graph.revalidate(&view);
         let old = std::mem::replace(&mut self.view, Arc::new(view));
         self.graph.garbage.push(Item::Other(Box::new(old)), 0);

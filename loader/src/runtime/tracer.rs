@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+use super::View;
 use crate::trace::{HEADER, Record, VARIABLE, check_replaceable};
 
 const MOST_GATHERED: usize = 32 << 10;
@@ -16,6 +17,8 @@ pub(crate) struct Tracer {
     lines: Vec<u8>,
     /// Something was read since the last write. Requests for what is resident come too often for a write each.
     has_news: bool,
+    /// The environment asked for it, and not the game.
+    pub is_from_environment: bool,
 }
 
 impl Tracer {
@@ -24,20 +27,22 @@ impl Tracer {
         check_replaceable(path)?;
         let mut file = File::create(path)?;
         file.write_all(format!("{HEADER}\n").as_bytes())?;
-        Ok(Self { file, started: Instant::now(), lines: Vec::new(), has_news: false })
+        Ok(Self { file, started: Instant::now(), lines: Vec::new(), has_news: false, is_from_environment: false })
     }
 
     /// A process's second loader adds `.2` to the name, and so on.
-    pub fn from_environment() -> Option<Self> {
+    pub fn from_environment(view: &View) -> Option<Self> {
         static LOADERS: AtomicUsize = AtomicUsize::new(1);
-        let mut path = std::env::var_os(VARIABLE).filter(|path| !path.is_empty())?;
+        let mut path = std::env::var_os(VARIABLE).filter(|path| !path.is_empty() && !view.is_encrypted())?;
         if let number @ 2.. = LOADERS.fetch_add(1, Ordering::Relaxed) {
             path.push(format!(".{number}"));
         }
         let path = PathBuf::from(path);
         // The game goes on, but whoever set the variable should hear of it.
         let complain = |error| drop(writeln!(io::stderr(), "{VARIABLE}: `{}`: {error}", path.display()));
-        Self::create(&path).map_err(complain).ok()
+        let mut tracer = Self::create(&path).map_err(complain).ok()?;
+        tracer.is_from_environment = true;
+        Some(tracer)
     }
 
     pub fn add(&mut self, record: &Record<'_>) -> io::Result<()> {

@@ -135,6 +135,11 @@ impl View {
         }))
     }
 
+    /// Whether a key hides any of the names. Any player could set a variable, so none may start a trace of those.
+    pub fn is_encrypted(&self) -> bool {
+        self.manifests().any(|manifest| manifest.content_key().is_some())
+    }
+
     pub fn labelled(&self, label: &str) -> Vec<&str> {
         let assets = self.manifests().flat_map(|manifest| manifest.labelled(label));
         sorted(assets.map(|asset| asset.variant_name().unwrap_or(asset.path())))

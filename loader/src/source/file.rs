@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use baler_manifest::format::MAX_FRAME;
+use baler_manifest::format::{MAX_FRAME, open_bundle_file};
 use bytes::Bytes;
 
 use super::disk::{self, SMALL};
@@ -45,7 +45,7 @@ impl SourceFile {
     /// A file on disk. No descriptor stays open: it is read or mapped now or, if it is large, in parts on demand.
     pub fn open(path: impl Into<PathBuf>) -> io::Result<Self> {
         let path = path.into();
-        let file = File::open(&path)?;
+        let file = open_bundle_file(&path)?;
         let part = 0..file.metadata()?.len();
         Ok(Self::take_whole(&file, &part)?.unwrap_or_else(|| Self { storage: Storage::Path(path.into()), part }))
     }
@@ -84,7 +84,7 @@ impl SourceFile {
         };
         let bytes = match &self.storage {
             Storage::Memory(bytes) | Storage::Mapped(bytes) => bytes.slice(range.start as usize..range.end as usize),
-            Storage::Path(path) => from_disk(&File::open(path)?)?,
+            Storage::Path(path) => from_disk(&open_bundle_file(path)?)?,
             Storage::Descriptor(file) => from_disk(file)?,
             Storage::Reader(read) => read(range.clone()).map_err(|error| match NotReady::inside(&error) {
                 Some(_) => NotReady { range: Some(range.clone()) }.into(),

@@ -38,7 +38,7 @@ pub trait Source: Send + Sync + 'static {
     }
 
     /// The output folder on disk, if there is one. The pointer and manifest are then read from there, and the build
-    /// is marked as in use, so that no rebuild or update deletes its files.
+    /// is marked as in use, so that [`SourceFile::open`] finds its bundles after a rebuild or update.
     fn folder(&self) -> Option<&Path> {
         None
     }

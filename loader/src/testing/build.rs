@@ -5,7 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use baler_common::internal::files::StagedFile;
-use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer, SingleFile};
+use baler_manifest::format::{
+    AssetDraft, BundleDraft, BundleWriter, Codec, Draft, Folder, Pointer, SingleFile, state_folders,
+};
 use baler_manifest::{BundleKind, Hash, Manifest};
 use bytes::Bytes;
 
@@ -134,8 +136,13 @@ impl TestBuild {
         };
         let staged: Vec<_> = files.into_iter().enumerate().map(stage).collect();
         let staged = staged.iter().map(|(path, file)| (path.as_path(), file.as_str()));
-        writer.add_build(&pointer, &manifest, staged).unwrap().into_iter().for_each(|next| next.finish().unwrap());
-        writer.clear_builds_but(&[&pointer]);
+        let state = state_folders(folder).find(|state| fs::create_dir_all(state).is_ok());
+        writer
+            .add_build(&pointer, &manifest, staged.clone())
+            .unwrap()
+            .into_iter()
+            .for_each(|next| next.finish().unwrap());
+        writer.clear_old_builds(pointer.manifest, staged.map(|(_, file)| file), state.as_deref()).unwrap();
     }
 
     /// Writes it to `folder`, and from there to the single file `to`, which it replaces in one step.

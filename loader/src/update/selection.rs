@@ -164,6 +164,7 @@ impl SavedSelection {
             for variants in self.labels.iter().map(|entry| &entry.1).collect::<BTreeSet<_>>() {
                 let labels = self.labels.iter().filter(|entry| entry.1 == *variants);
                 let starts = labels.flat_map(|entry| self.assets_of(entry.0.as_deref(), manifest));
+                let starts = starts.chain(manifest.labelled(baler_manifest::STARTUP_LABEL));
                 walk(manifest, starts, variants, |asset| wanted[asset.bundle().index()] = true);
             }
         }

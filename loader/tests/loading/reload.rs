@@ -50,15 +50,17 @@ fn switching_a_mount_that_is_gone_is_an_error() {
 #[test]
 fn a_build_in_use_keeps_its_files_until_the_loader_moves_on() {
     let out = tempfile::tempdir().unwrap();
-    let bundle_files = || std::fs::read_dir(out.path().join("bundles")).unwrap().count();
+    let count = |folder: &std::path::Path| baler_manifest::format::list(&folder.join("bundles")).len();
+    let retired = baler_manifest::format::state_folders(out.path()).next().unwrap().join("retired");
+    let bundle_files = || [count(out.path()), count(&retired)];
     two_levels().write(out.path());
     let loader = Loader::open(out.path()).unwrap();
     let edited = two_levels().asset("c", "repainted");
     edited.write(out.path());
-    assert_eq!((text(&loader, "c"), bundle_files()), ("texture".into(), 4));
+    assert_eq!((text(&loader, "c"), bundle_files()), ("texture".into(), [3, 1]));
     loader.reload().unwrap();
     edited.write(out.path());
-    assert_eq!((text(&loader, "c"), bundle_files()), ("repainted".into(), 3));
+    assert_eq!((text(&loader, "c"), bundle_files()), ("repainted".into(), [3, 0]));
 }
 
 #[test]
@@ -86,6 +88,8 @@ fn a_mapped_bundle_does_not_keep_a_replaced_build_in_use() {
         drop(held);
         version(2).write(out.path());
         assert_eq!(std::fs::read_dir(out.path().join("bundles")).unwrap().count(), 1);
+        let state = baler_manifest::format::state_folders(out.path()).next().unwrap();
+        assert_eq!(baler_manifest::format::list(&state.join("retired/bundles")).len(), 0);
     }
 }
 

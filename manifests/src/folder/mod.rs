@@ -4,11 +4,15 @@
 //! current.baler               the pointer: the only file that is ever replaced
 //! manifests/HASH.manifest     readers hold a shared lock on the one that they use
 //! bundles/NAME-HASH.bale
-//! .baler/                     the writer's own state
+//! .baler/                     an install's state; in a builder's output, only a running build's lock and staging
 //! ```
 
+mod clear;
 mod disk;
+mod lock;
 mod pointer;
+mod retired;
+mod state;
 mod writer;
 
 use std::fs::File;
@@ -17,10 +21,13 @@ use std::path::{Path, PathBuf};
 
 pub use disk::{Disk, DiskFile, Operation, Replacement, list};
 pub use pointer::{POINTER_FILE, Pointer};
+pub use retired::open_bundle_file;
+pub use state::{CACHE_VARIABLE, state_folders, state_roots};
 pub use writer::FolderWriter;
 
 use crate::{Cause, ContentKey, Error, Manifest, limits};
 use baler_common::internal::files::{self, LockMode};
+use lock::Lock;
 
 /// The line of a pointer that [`Folder::is_partial`] looks for.
 pub(crate) const PARTIAL: &str = "bundles some";
@@ -29,12 +36,13 @@ pub(crate) const PARTIAL: &str = "bundles some";
 #[derive(Debug, Clone)]
 pub struct Folder(PathBuf);
 
-/// One build of a folder, marked as in use: while this lives, no writer deletes its files.
+/// One build of a folder, marked as in use: while this lives, [`open_bundle_file`] finds its bundles.
 #[derive(Debug)]
 pub struct Pin {
     pointer: Pointer,
     path: PathBuf,
     file: File,
+    _registration: Option<File>,
 }
 
 impl Folder {
@@ -65,10 +73,22 @@ impl Folder {
 
     /// Whether it holds anything but dot files and what a file manager leaves.
     pub fn holds_files(&self) -> bool {
+        self.holds_files_but(&[])
+    }
+
+    /// Whether it holds files but no build, and those are not what an unfinished build leaves.
+    pub fn holds_only_foreign_files(&self) -> bool {
+        let was_written = self.is_build() || !self.manifests().is_empty();
+        !self.0.join(POINTER_FILE).exists()
+            && self.holds_files_but(if was_written { &["bundles", "manifests"] } else { &[] })
+    }
+
+    fn holds_files_but(&self, own: &[&str]) -> bool {
         let is_incidental = |name: &str| {
             name.starts_with('.') || ["thumbs.db", "desktop.ini", "lost+found"].contains(&&*name.to_lowercase())
         };
-        list(&self.0).iter().any(|path| !is_incidental(&path.file_name().unwrap_or_default().to_string_lossy()))
+        let is_foreign = |name: &str| !is_incidental(name) && !own.contains(&name);
+        list(&self.0).iter().any(|path| is_foreign(&path.file_name().unwrap_or_default().to_string_lossy()))
     }
 
     /// Which build it holds now.
@@ -114,32 +134,20 @@ impl Folder {
         _ = files::lock(&file, LockMode::Shared);
         let len = file.metadata().map_err(Error::at(&path))?.len();
         Cause::within(len, limits::MANIFEST_SIZE, "bytes in a manifest").map_err(Error::at(&path))?;
-        Ok(Pin { pointer, path, file })
+        let _registration = retired::register_reader(&self.0, pointer.manifest);
+        Ok(Pin { pointer, path, file, _registration })
     }
 
-    /// Makes the folder if need be, and takes the right to change it. If another writer has that, this calls
-    /// `on_wait` and waits.
+    /// Makes the folder if need be, and takes the right to build into it. If another writer has that, this calls
+    /// `on_wait` and waits. The writer leaves no file of its own behind.
     pub fn lock(&self, on_wait: impl FnOnce()) -> Result<FolderWriter, Error> {
-        let disk = Disk::default();
-        let (file, path) = self.lock_file(&disk)?;
-        if !files::try_lock(&file, LockMode::Exclusive).map_err(Error::at(&path))? {
-            on_wait();
-            files::lock(&file, LockMode::Exclusive).map_err(Error::at(&path))?;
-        }
-        FolderWriter::new(self.clone(), disk, file)
+        FolderWriter::new(self.clone(), Disk::default(), Lock::wait(self, on_wait)?)
     }
 
-    /// As [`lock`](Self::lock), on the given disk. `None` if another writer has the folder.
+    /// Takes the right to change an install, on the given disk. `None` if another writer has the folder.
     pub fn try_lock(&self, disk: &Disk) -> Result<Option<FolderWriter>, Error> {
-        let (file, path) = self.lock_file(disk)?;
-        let is_ours = files::try_lock(&file, LockMode::Exclusive).map_err(Error::at(&path))?;
-        is_ours.then(|| FolderWriter::new(self.clone(), disk.clone(), file)).transpose()
-    }
-
-    fn lock_file(&self, disk: &Disk) -> Result<(File, PathBuf), Error> {
         disk.make_folder(&self.state("receipts"))?;
-        let path = self.state("lock");
-        Ok((files::open_lock_file(&path).map_err(Error::at(&path))?, path))
+        Lock::try_install(self)?.map(|lock| FolderWriter::new(self.clone(), disk.clone(), lock)).transpose()
     }
 }
 

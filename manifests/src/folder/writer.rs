@@ -1,13 +1,14 @@
 //! Switches an output folder from one whole build to the next, and clears old ones away.
 //!
-//! Before a build's files are moved in, a receipt in `.baler/receipts/` lists them. Only listed files are ever deleted,
-//! and a writer that is killed leaves nothing that the next cannot find.
+//! Before a release's files are moved into an install, a receipt in `.baler/receipts/` lists them. Only listed files are
+//! ever deleted, and a writer that is killed leaves nothing that the next cannot find. A builder's output can keep no
+//! receipts, so `clear.rs` is for that.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Folder, POINTER_FILE, Pointer, Replacement, list};
+use super::{Disk, Folder, Lock, POINTER_FILE, Pointer, Replacement, list};
 use baler_common::internal::files;
 
 use crate::{Error, Hash, Manifest};
@@ -16,12 +17,11 @@ use crate::{Error, Hash, Manifest};
 pub struct FolderWriter {
     folder: Folder,
     disk: Disk,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl FolderWriter {
-    /// `lock` is the folder's lock file, locked.
-    pub(super) fn new(folder: Folder, disk: Disk, lock: File) -> Result<Self, Error> {
+    pub(super) fn new(folder: Folder, disk: Disk, lock: Lock) -> Result<Self, Error> {
         for path in [folder.state("staging"), folder.0.join("bundles"), folder.0.join("manifests")] {
             disk.make_folder(&path)?;
         }
@@ -65,14 +65,20 @@ impl FolderWriter {
         manifest: &Manifest,
         staged: impl IntoIterator<Item = (&'a Path, &'a str)>,
     ) -> Result<Option<Replacement>, Error> {
-        self.write_receipt(pointer, manifest)?;
+        self.add_manifest(pointer, manifest)?;
         for (from, file) in staged {
             self.disk.place(from, &self.folder.0.join(file))?;
         }
-        self.prepare_pointer(pointer, manifest, &pointer.to_text())
+        self.prepare(&self.folder.0.join(POINTER_FILE), pointer.to_text().as_bytes())
     }
 
-    /// Writes a build's receipt, after which its bundles may be moved in.
+    /// Adds a build's manifest. In a builder's output, that comes before its bundles.
+    pub fn add_manifest(&self, pointer: &Pointer, manifest: &Manifest) -> Result<(), Error> {
+        // An equal manifest is left in place: readers hold their locks on that very file.
+        self.replace(&self.folder.0.join(pointer.manifest_file()), manifest.as_bytes())
+    }
+
+    /// Writes a release's receipt in an install, after which its bundles may be moved in.
     pub fn write_receipt(&self, pointer: &Pointer, manifest: &Manifest) -> Result<(), Error> {
         let files = manifest.bundles().map(|bundle| pointer.bundle_file(bundle)).chain([pointer.manifest_file()]);
         let receipt = self.folder.state("receipts").join(receipt_name(pointer));
@@ -87,12 +93,11 @@ impl FolderWriter {
         text: &str,
     ) -> Result<Option<Replacement>, Error> {
         self.disk.sync_folder(&self.folder.0.join("bundles"))?;
-        // An equal manifest is left in place: readers hold their locks on that very file.
-        self.replace(&self.folder.0.join(pointer.manifest_file()), manifest.as_bytes())?;
+        self.add_manifest(pointer, manifest)?;
         self.prepare(&self.folder.0.join(POINTER_FILE), text.as_bytes())
     }
 
-    /// Deletes the files of builds that are neither in `keep` nor in use. What cannot go now is tried next time.
+    /// Deletes the files of an install's builds that are neither in `keep` nor in use. What cannot go now is tried next time.
     pub fn clear_builds_but(&self, keep: &[&Pointer]) {
         let receipts = list(&self.folder.state("receipts")).into_iter();
         let receipts: Vec<(Pointer, PathBuf)> = receipts.filter_map(|path| Some((build_of(&path)?, path))).collect();

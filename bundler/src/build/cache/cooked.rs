@@ -1,4 +1,4 @@
-//! What cookers have made, in the output folder: a file for each job, named by its key.
+//! What cookers have made, in the output's state: a file for each job, named by its key.
 //!
 //! Each file stands alone and is written as soon as its job ends, so an interrupted build keeps its work. The memos
 //! only spare the next build from reading them.
@@ -6,26 +6,24 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use baler_common::internal::files::{StagedFile, clear_litter};
 use baler_cookers::gltf::Survey;
 use baler_cookers::{Output, Reshape, VideoMemory};
 use baler_manifest::Hash;
-use baler_manifest::format::{Codec, Folder, list};
+use baler_manifest::format::{Codec, list};
 use bytes::Bytes;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::seal::{seal, unseal};
-use super::shared::SharedCache;
+use super::shared::{COOKED as FOLDER, SharedCache};
 use crate::build::sniff::{Digest, Digester};
 use crate::error::Error;
 use crate::scan::Scanned;
 
-/// The number rises with each change of the layout, here and in a shared cache.
-const FOLDER: &str = "cooked-2";
 const MEMOS: &str = "memos";
 /// The most bytes in a source that is cooked, and in all that is made of it. Both are held in memory.
 pub(crate) const MAX_COOKED: u64 = 2 << 30;
@@ -95,13 +93,13 @@ impl Made {
 }
 
 impl CookStore {
-    /// It makes no folder yet. What was stored in the clear goes once the build has a content key.
-    pub fn open(out: &Folder, codec: &Codec) -> Self {
-        let folder = out.state(&codec.key().map_or(FOLDER.to_owned(), |key| format!("{FOLDER}-{}", key.id())));
+    /// It makes no folder yet. What another release stored in its own layout goes.
+    pub fn open(state: &Path, codec: &Codec) -> Self {
+        let folder = state.join(codec.key().map_or(FOLDER.to_owned(), |key| format!("{FOLDER}-{}", key.id())));
         let is_stale = |path: &PathBuf| {
             *path != folder && path.file_name().is_some_and(|it| it.to_string_lossy().starts_with("cooked-"))
         };
-        list(&out.state("")).into_iter().filter(is_stale).for_each(|path| _ = fs::remove_dir_all(path));
+        list(state).into_iter().filter(is_stale).for_each(|path| _ = fs::remove_dir_all(path));
         let present = list(&folder).iter().filter_map(|path| Hash::from_hex(path.file_name()?.to_str()?)).collect();
         Self { folder, codec: codec.clone(), present }
     }
@@ -135,13 +133,13 @@ impl CookStore {
     /// An entry of the shared cache, whose outputs are checked against their hashes.
     pub fn fetch(&self, key: CookKey, shared: &SharedCache) -> Option<Entry> {
         let is_true = |entry: &Entry| entry.outputs.iter().all(|(made, bytes)| made.digest().hash == Hash::of(bytes));
-        shared.get(&self.shared_key(key), 2 * MAX_COOKED, |bytes| self.decode(key, bytes).filter(is_true))
+        shared.get(&shared_key(key, shared), 2 * MAX_COOKED, |bytes| self.decode(key, bytes).filter(is_true))
     }
 
     /// Gives the shared cache an entry. Unless it `is_new`, that one may have it already.
     pub fn share(&self, key: CookKey, shared: &SharedCache, is_new: bool) {
-        if is_new || !shared.has(&self.shared_key(key)) && self.load(key).is_some() {
-            shared.store(&self.shared_key(key), &self.path(key));
+        if is_new || !shared.has(&shared_key(key, shared)) && self.load(key).is_some() {
+            shared.store(&shared_key(key, shared), &self.path(key));
         }
     }
 
@@ -182,10 +180,6 @@ impl CookStore {
         self.folder.join(self.name(key).to_string())
     }
 
-    fn shared_key(&self, key: CookKey) -> String {
-        format!("{FOLDER}/{}", self.name(key))
-    }
-
     fn decode(&self, key: CookKey, stored: Vec<u8>) -> Option<Entry> {
         let bytes = Bytes::from(unseal(&self.codec, stored)?);
         let ((own_key, outputs, kept), mut rest) = postcard::take_from_bytes::<(CookKey, Vec<Made>, _)>(&bytes).ok()?;
@@ -206,4 +200,8 @@ impl CookStore {
         };
         write().map_err(Error::at(&path))
     }
+}
+
+fn shared_key(key: CookKey, shared: &SharedCache) -> String {
+    shared.key(FOLDER, Hash::from_bytes(key))
 }

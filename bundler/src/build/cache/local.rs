@@ -1,11 +1,12 @@
 //! What one build leaves for the next into the same folder. It only ever saves work: any doubt about it drops it whole.
 
 use std::fs;
+use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use baler_common::internal::files::{Stamp, boot_time};
+use baler_common::internal::files::{Stamp, boot_time, write_whole};
 use baler_manifest::Hash;
-use baler_manifest::format::{Codec, Folder, FolderWriter};
+use baler_manifest::format::Codec;
 use serde::{Deserialize, Serialize};
 
 use super::seal::{seal, unseal};
@@ -75,11 +76,16 @@ impl LocalCache {
     /// For a build that reuses nothing.
     pub const OFF: Self = Self { bytes: Vec::new(), is_on: false, is_same_boot: false };
 
-    pub fn read(folder: &Folder, codec: &Codec) -> Self {
-        let bytes = fs::read(folder.state(FILE_NAME)).ok().and_then(|bytes| unseal(codec, bytes)).unwrap_or_default();
-        let noted = fs::read_to_string(folder.state(BOOT_FILE)).ok().and_then(|text| text.trim().parse().ok());
+    pub fn read(state: &Path, codec: &Codec) -> Self {
+        let bytes = fs::read(state.join(FILE_NAME)).ok().and_then(|bytes| unseal(codec, bytes)).unwrap_or_default();
+        let noted = fs::read_to_string(state.join(BOOT_FILE)).ok().and_then(|text| text.trim().parse().ok());
         let is_same_boot = boot_seconds().zip(noted).is_some_and(|(now, then)| now.abs_diff(then) <= BOOT_TOLERANCE);
         Self { bytes, is_on: true, is_same_boot }
+    }
+
+    /// Deleting an output is how one asks for a build that reads every file again.
+    pub fn forget(state: &Path) {
+        _ = fs::remove_file(state.join(FILE_NAME));
     }
 
     /// There are no bundle stamps if the build is to reuse nothing.
@@ -96,21 +102,23 @@ impl LocalCache {
     /// Stores what is known now, unless that is what was read. `files` are sorted by name.
     pub fn update(
         &self,
-        (out, codec): (&FolderWriter, &Codec),
+        state: &Path,
+        codec: &Codec,
         scanners: &str,
         files: Vec<Record<'_, &Scanned>>,
         bundles: &[(&str, Stamp)],
     ) -> Result<(), Error> {
         let bundles = bundles.iter().map(|&(file, stamp)| (file, stamp.to_numbers())).collect();
         let layout = Layout { version: env!("CARGO_PKG_VERSION"), scanners, files, bundles };
-        let path = out.folder().state(FILE_NAME);
+        let path = state.join(FILE_NAME);
         let bytes = postcard::to_extend(&layout, Vec::with_capacity(self.bytes.len() + 4096));
         let bytes = bytes.map_err(std::io::Error::other).map_err(Error::at(&path))?;
         if bytes != self.bytes {
-            out.replace(&path, &seal(codec, bytes))?;
+            write_whole(&path, &seal(codec, bytes)).map_err(Error::at(&path))?;
         }
         if let Some(seconds) = boot_seconds().filter(|_| !self.is_same_boot) {
-            out.replace(&out.folder().state(BOOT_FILE), format!("{seconds}\n").as_bytes())?;
+            let path = state.join(BOOT_FILE);
+            write_whole(&path, format!("{seconds}\n").as_bytes()).map_err(Error::at(&path))?;
         }
         Ok(())
     }

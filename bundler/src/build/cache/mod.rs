@@ -7,6 +7,7 @@ mod local;
 mod seal;
 mod shard;
 mod shared;
+pub(super) mod state;
 
 pub(super) use cooked::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
 pub(super) use local::{BundleStamps, FileFacts, LocalCache, Record, Records};

@@ -3,14 +3,15 @@
 //! A request costs more than scanning or compressing a small file, so an entry is a whole bundle, a cooked file, or the
 //! scan results of a share of the project's files. Nothing here can fail a build.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use baler_loader::internal::without_secrets;
-use baler_manifest::Hash;
 use baler_manifest::format::{Codec, Hasher};
+use baler_manifest::{Hash, KeyId};
 
 use super::seal::{seal, unseal};
 use super::shard::Shard;
@@ -19,6 +20,10 @@ use crate::scan::Scanned;
 use crate::warning::{Warning, WarningKind};
 
 const MAX_SCAN_ENTRY: u64 = 256 << 20;
+/// The folder of cooked files. The number rises with each change of the layout, here and in an output's state.
+pub(super) const COOKED: &str = "cooked-2";
+/// The folders of plain entries. Those under a content key lie in a folder for that key, so each kind can be deleted alone.
+const PLAIN_FOLDERS: [&str; 4] = ["bundles-1", "cooked-1", COOKED, "scans-1"];
 
 pub(crate) struct SharedCache {
     /// As warnings show it.
@@ -57,8 +62,14 @@ impl SharedCache {
         self.read(|remote| remote.exists(key)).unwrap_or(false)
     }
 
+    /// The key of the entry in `folder` for `hash`.
+    pub fn key(&self, folder: &str, hash: Hash) -> String {
+        let prefix = self.codec.key().map_or(String::new(), |key| folder_of(key.id()) + "/");
+        format!("{prefix}{folder}/{}", self.codec.mask(hash))
+    }
+
     pub fn bundle_key(&self, encoding: &str, content: Hash) -> String {
-        format!("bundles-1/{encoding}/{}", self.codec.mask(content))
+        self.key(&format!("bundles-1/{encoding}"), content)
     }
 
     /// Fetches a bundle of at most `limit` bytes to `path`. Returns whether it was there and `is_whole`.
@@ -78,7 +89,7 @@ impl SharedCache {
         for (name, hash) in files {
             hasher.field(name).field(hash.to_bytes());
         }
-        format!("scans-1/{}", self.codec.mask(hasher.finish()))
+        self.key("scans-1", hasher.finish())
     }
 
     /// The `count` results under `key`, if they are there and whole.
@@ -118,6 +129,20 @@ impl SharedCache {
             .map(move |(message, hint)| Warning::new(WarningKind::Cache, &self.location, message, hint))
     }
 
+    /// Tells an encrypted build of entries that are plain, or under one of its `earlier` keys. They are not deleted,
+    /// because nothing shows whose they are, and other projects may have taken hours to make them.
+    pub fn leftovers(&self, earlier: impl Iterator<Item = KeyId>) -> Option<Warning> {
+        let (own, remote) = (self.codec.key()?.id(), self.working()?);
+        let earlier = earlier.filter(|&key| key != own).map(folder_of);
+        let folders: BTreeSet<String> = PLAIN_FOLDERS.map(str::to_owned).into_iter().chain(earlier).collect();
+        let found = folders.iter().filter(|folder| remote.holds_any(folder).unwrap_or(false));
+        let found: Vec<String> = found.map(|folder| format!("`{folder}/`")).collect();
+        let message =
+            "the cache holds entries that this build's key does not protect, and may hold this game's content";
+        let hint = format!("delete {} there, and give plain builds a cache of their own", found.join(", "));
+        (!found.is_empty()).then(|| Warning::new(WarningKind::Cache, &self.location, message, &hint))
+    }
+
     fn checked(&self, is_whole: bool) -> bool {
         self.damaged.fetch_add(usize::from(!is_whole), Relaxed);
         is_whole
@@ -145,4 +170,8 @@ impl SharedCache {
             _ = self.write_failure.set(error.to_string());
         }
     }
+}
+
+fn folder_of(key: KeyId) -> String {
+    format!("key-{key}")
 }

@@ -7,12 +7,11 @@ mod remember;
 mod switch;
 mod unscanned;
 
-use baler_manifest::format::FolderWriter;
-
-use super::cache::{LocalCache, SharedCache};
+use super::cache::LocalCache;
 use super::diagnostics::Diagnostics;
 use super::inputs::Inputs;
 use super::link::Graph;
+use super::output::Output;
 use super::pack::{Packed, State};
 use super::plan::Plan;
 use super::read::Sources;
@@ -33,12 +32,7 @@ pub(super) struct Built<'a> {
     pub cooked: usize,
 }
 
-pub(super) fn commit(
-    inputs: &Inputs<'_>,
-    out: &FolderWriter,
-    cache: &LocalCache,
-    built: Built<'_>,
-) -> Result<Report, Error> {
+pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, built: Built<'_>) -> Result<Report, Error> {
     let Built { sources, graph, plan, packed, cooked, diagnostics: Diagnostics { mut warnings, left_out, .. } } = built;
     let Packed { manifest, bundles, .. } = &packed;
     let notes = Notes {
@@ -52,14 +46,22 @@ pub(super) fn commit(
         cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
     };
     let cooking = Provenance::sum(notes.cooked.values());
-    let pointer = identity::pointer(inputs, out, sources, &packed)?;
-    let stamps = switch::switch(inputs, out, &pointer, &packed, &notes)?;
+    let pointer = identity::pointer(inputs, &out.writer, sources, &packed)?;
+    notes.save(&out.state, manifest.hash(), &inputs.codec)?;
+    let stamps = switch::switch(inputs, &out.writer, &pointer, &packed)?;
+    let files: Vec<&str> = stamps.iter().map(|&(file, _)| file).collect();
+    warnings.extend(out.clear_old_builds(inputs, manifest.hash(), &files));
 
     let records = remember::records(sources, graph, &packed);
-    if let Err(error) = cache.update((out, &inputs.codec), &inputs.scanners.fingerprint(), records, &stamps) {
-        warnings.push(Warning::new(WarningKind::Cache, ".baler", error.to_string(), "the next build will be slower"));
+    if let Err(error) = cache.update(&out.state, &inputs.codec, &inputs.scanners.fingerprint(), records, &stamps) {
+        warnings.push(Warning::new(
+            WarningKind::Cache,
+            &out.state.to_string_lossy(),
+            error.to_string(),
+            "the next build will be slower",
+        ));
     }
-    warnings.extend(inputs.shared.iter().flat_map(SharedCache::warnings));
+    warnings.extend(out.shared_cache_warnings(inputs));
     Ok(Report {
         assets: manifest.assets().len(),
         bundles: manifest.bundles().len(),

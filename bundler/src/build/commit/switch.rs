@@ -11,7 +11,6 @@ use crate::build::index::BundleId;
 use crate::build::inputs::Inputs;
 use crate::build::pack::{Packed, State};
 use crate::error::Error;
-use crate::notes::Notes;
 
 /// Returns each bundle's file with its stamp.
 pub(super) fn switch<'a>(
@@ -19,11 +18,9 @@ pub(super) fn switch<'a>(
     out: &FolderWriter,
     pointer: &Pointer,
     packed: &'a Packed,
-    notes: &Notes<'_>,
 ) -> Result<Vec<(&'a str, Stamp)>, Error> {
     let stage_single_file = |path| Ok::<_, Error>((stage_single_file(out, pointer, packed, path)?, path));
     let single_file = inputs.options.single_file.as_deref().map(stage_single_file).transpose()?;
-    let notes = notes.prepare(out, &inputs.codec)?;
     let staged = packed.bundles.iter().filter_map(|bundle| match &bundle.state {
         State::Staged(path) => Some((path.as_path(), bundle.file.as_str())),
         State::Kept(_) => None,
@@ -32,8 +29,7 @@ pub(super) fn switch<'a>(
     let stamps = stamps(out, packed)?;
 
     single_file.map_or(Ok(()), |(staged, path)| staged.persist(path).map_err(Error::at(path)))?;
-    notes.into_iter().chain(next_pointer).try_for_each(Replacement::finish)?;
-    out.clear_builds_but(&[pointer]);
+    next_pointer.map_or(Ok(()), Replacement::finish)?;
     Ok(stamps)
 }
 

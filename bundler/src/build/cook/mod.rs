@@ -12,10 +12,10 @@ mod rules;
 mod tasks;
 
 pub(crate) use artifact::{Artifact, Artifacts, Origin, Storage};
-use baler_manifest::format::Folder;
 pub(crate) use products::Product;
 use products::Products;
 use rules::Rules;
+use std::path::Path;
 
 use super::cache::CookStore;
 use super::index::FileId;
@@ -32,11 +32,11 @@ pub(super) struct Cooked {
     pub warnings: Vec<Warning>,
 }
 
-/// With no `out` to keep their results in, the rules are only checked.
-pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, out: Option<&Folder>) -> Result<Cooked, Error> {
+/// With no `state` to keep their results in, the rules are only checked.
+pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>) -> Result<Cooked, Error> {
     let godot = inputs.options.godot_pack.as_deref().map(|pack| godot::Export::read(pack, sources)).transpose()?;
     let rules = Rules::new(inputs)?;
-    let store = out.map(|out| CookStore::open(out, &inputs.codec)).filter(|_| !rules.is_empty());
+    let store = state.map(|state| CookStore::open(state, &inputs.codec)).filter(|_| !rules.is_empty());
     let products = store.map(|store| kitchen::cook_all(inputs, sources, &rules, store)).transpose()?;
     Ok(Cooked { godot, products, warnings: rules.unused_inputs(sources) })
 }

@@ -1,9 +1,9 @@
-//! Makes roots of what traces show a game to load, with a label for each mark.
+//! Makes roots of what traces show a game to load, with a label for each mark and one for what comes before them.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use baler_manifest::nfc;
+use baler_manifest::{STARTUP_LABEL, nfc};
 use foldhash::HashMap;
 
 use super::catalog::Catalog;
@@ -21,7 +21,7 @@ pub(super) fn declare(traces: &[(PathBuf, Trace)], catalog: &Catalog<'_>, declar
         name_of.insert(*file, name.as_str());
         variants.entry(name).or_default().push(*file);
     }
-    let mut gone = BTreeSet::new();
+    let (mut gone, mut startup) = (BTreeSet::new(), Vec::new());
     for (path, mark) in traces.iter().flat_map(|(_, trace)| trace.requested()).collect::<BTreeSet<_>>() {
         let Some(asset) = catalog.find(path) else {
             gone.insert(path);
@@ -29,8 +29,15 @@ pub(super) fn declare(traces: &[(PathBuf, Trace)], catalog: &Catalog<'_>, declar
         };
         for &name in name_of.get(&asset).map_or(&[asset][..], |name| &variants[name]) {
             facts[name as usize].is_root = !facts[name as usize].is_sidecar;
-            names.labels.extend((!mark.is_empty()).then(|| (nfc(mark).into_owned(), name)));
+            match mark {
+                "" => startup.push((STARTUP_LABEL.to_owned(), name)),
+                _ => names.labels.push((nfc(mark).into_owned(), name)),
+            }
         }
+    }
+    // A build without labels is only ever downloaded whole.
+    if !names.labels.is_empty() {
+        names.labels.append(&mut startup);
     }
     let example = gone.first()?;
     let message = format!("the project no longer has {} of the traced assets, such as `{example}`", gone.len());

@@ -36,7 +36,7 @@ pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     let out = Folder::new(folder.join(SHIPPED_FOLDER)).lock(|| {}).map_err(Error::from)?;
     let pointer =
         Pointer { manifest: manifest.hash(), encoding: "godot1".to_owned(), identity: build.identity().clone() };
-    out.write_receipt(&pointer, manifest).map_err(Error::from)?;
+    out.add_manifest(&pointer, manifest).map_err(Error::from)?;
     // Each is written anew, so no damage survives an export. A game that runs keeps the file that it has open.
     bundles.par_iter().try_for_each(|&bundle| {
         let (staged, path) =
@@ -58,7 +58,7 @@ pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     };
     switch().map_err(Error::from)?;
     boot.write_as(build, boot_pack)?;
-    out.clear_builds_but(&[&pointer]);
+    out.clear_old_builds(pointer.manifest, list.lines(), None).map_err(Error::from)?;
 
     let assets = bundles.iter().flat_map(|bundle| bundle.assets()).filter(|asset| asset.owner().is_none()).count();
     Ok(Exported { bundles: bundles.len(), assets, ..Exported::default() })

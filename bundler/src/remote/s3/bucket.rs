@@ -90,6 +90,13 @@ impl Store for Bucket {
         }
     }
 
+    fn holds_any(&self, folder: &str) -> Result<bool, Fault> {
+        let query =
+            &[("list-type", "2"), ("max-keys", "1"), ("prefix", &*format!("{}{folder}/", self.0.config.prefix))];
+        let page = self.0.run_for_xml(Call { method: "GET", query, ..Call::default() }, "ListBucketResult")?;
+        Ok(xml::elements(&page, "Contents").next().is_some())
+    }
+
     fn delete(&self, key: &str) -> Result<(), Fault> {
         self.found(self.0.run(Call { method: "DELETE", key: Some(key), ..Call::default() }, |_| Ok(()))).map(drop)
     }
