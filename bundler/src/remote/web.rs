@@ -80,6 +80,10 @@ impl Store for Web {
         Err(error::read_only())
     }
 
+    fn holds_any(&self, _: &str) -> Result<bool, Fault> {
+        Err(error::read_only())
+    }
+
     fn delete(&self, _: &str) -> Result<(), Fault> {
         Err(error::read_only())
     }
