@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 Pixels = NDArray[np.float64]
-LEAST_PSNR = 35
+LEAST_PSNR = {"desktop": 35, "mobile": 35, "webp": 30}
 LEAST_SOUND_RATIO = 20
 
 
@@ -22,6 +22,8 @@ def pixels(path: Path) -> Pixels:
 
 def level(path: Path, number: int) -> Pixels:
     data = path.read_bytes()
+    if data.startswith(b"RIFF"):
+        return pixels(path)
     vk_format, _, width, height = struct.unpack_from("<4I", data, 12)
     start, length = struct.unpack_from("<QQ", data, 80 + 24 * number)
     blocks, width, height = data[start : start + length], width >> number, height >> number
@@ -32,10 +34,14 @@ def level(path: Path, number: int) -> Pixels:
     return np.frombuffer(decoded, np.uint8).reshape(height, width, 4)[..., [2, 1, 0, 3]].astype(float)
 
 
-def check_textures(sources: Path, cooked: Path) -> None:
-    for name in ("wood.png", "bumps.png", "stone.jpg", "moss.tga"):
+def check_pixels(sources: Path, cooked: Path, *names: str) -> None:
+    for name in names:
+        assert (cooked / name).read_bytes() != (sources / name).read_bytes(), f"{cooked / name} is not cooked"
         error = np.mean((pixels(sources / name) - level(cooked / name, 0)) ** 2)
-        assert error < 255**2 / 10 ** (LEAST_PSNR / 10), f"{cooked / name}: a mean squared error of {error:.1f}"
+        assert error < 255**2 / 10 ** (LEAST_PSNR[cooked.name] / 10), f"{cooked / name}: a mean squared error of {error:.1f}"
+
+
+def check_leaf(sources: Path, cooked: Path) -> None:
     # The source is black where it is clear, which filtering would draw into the leaf's edge.
     source = pixels(sources / "leaf.png")
     darkest = source[source[..., 3] > 0][:, :3].sum(axis=1).min()
@@ -57,8 +63,12 @@ def check_sound(source: Path, cooked: Path) -> None:
 
 
 def main(sources: Path, targets: Path) -> None:
-    check_textures(sources, targets / "desktop")
-    check_textures(sources, targets / "mobile")
+    check_pixels(sources, targets / "desktop", "wood.png", "bumps.png", "stone.jpg", "moss.tga")
+    # The model's images are Basis here, which three.js decodes in `.ci/web`.
+    check_pixels(sources, targets / "mobile", "stone.jpg", "moss.tga")
+    check_pixels(sources, targets / "webp", "bumps.png", "stone.jpg", "moss.tga")
+    check_leaf(sources, targets / "desktop")
+    check_leaf(sources, targets / "mobile")
     for source in sources.glob("*.png"):
         assert (pixels(source) == pixels(targets / "web" / source.name)).all(), f"{source.name} has lost a pixel"
     check_sound(sources / "beep.wav", targets / "web/beep.wav")

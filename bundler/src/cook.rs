@@ -24,4 +24,7 @@
 //! let builder = baler::Builder::new("assets").cooker("heights", Heights);
 //! ```
 
-pub use baler_cookers::{CookError, Cooker, Job, Keys, NoProject, Output, Project, Recipe, Role, Shipped, VideoMemory};
+pub use baler_cookers::{
+    CookError, Cooker, Dependencies, FindDependencies, Job, Keys, NoProject, Output, Project, Recipe, Role, Shipped,
+    VideoMemory,
+};

@@ -60,18 +60,25 @@ pub(crate) struct Provenance {
     pub video_memory: Option<VideoMemory>,
     /// Whether the cooker left the source as it is.
     pub is_kept: bool,
-    /// Why it did.
+    /// Why it did, or why it left a part of the source as it is, or made no variant of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// `axis=value`, if it is one of the rule's variants.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variant: Vec<String>,
 }
 
 impl Provenance {
     pub fn sum<'a>(all: impl Iterator<Item = &'a Self>) -> Option<Cooking> {
         all.fold(None, |sum, one| {
             let mut sum: Cooking = sum.unwrap_or_default();
+            if !one.variant.is_empty() {
+                sum.variants += 1;
+                return Some(sum);
+            }
+            one.reason.iter().for_each(|reason| *sum.kept_by_reason.entry(reason.clone()).or_default() += 1);
             if one.is_kept {
                 sum.kept += 1;
-                one.reason.iter().for_each(|reason| *sum.kept_by_reason.entry(reason.clone()).or_default() += 1);
             } else {
                 sum.assets += 1;
                 sum.bytes_before += one.source_size;

@@ -101,8 +101,10 @@ pub struct Cooking {
     pub assets: usize,
     /// How many files ship as they are although a rule matches them, since their cooker could not convert them correctly.
     pub kept: usize,
-    /// How many of those were kept for each reason.
+    /// How many files were kept for each reason. Those that were kept only in part count here too.
     pub kept_by_reason: BTreeMap<String, usize>,
+    /// How many variants were made besides. The other figures leave them out.
+    pub variants: usize,
     /// The size of the sources of those that were made.
     pub bytes_before: u64,
     /// Their own size.

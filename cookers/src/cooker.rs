@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Output, Role};
+use crate::{FindDependencies, Output, Role, Usage};
 
 /// The keys of a `[[cook]]` rule that are the cooker's own.
 pub type Keys = serde_json::Map<String, Value>;
@@ -16,6 +16,11 @@ pub trait Cooker: Send + Sync {
     /// All of `recipe` that affects the result, for cache keys. An error here refuses the rule before any work.
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {
         Ok(format!("{} {} {:?}", Value::from(recipe.keys.clone()), recipe.is_release, recipe.role))
+    }
+
+    /// For a format that names other files which the cooker reads, a function that finds them.
+    fn dependencies(&self) -> Option<FindDependencies> {
+        None
     }
 
     /// About how many bytes of memory the job needs. Jobs that need much run one at a time.
@@ -42,6 +47,8 @@ pub struct Recipe<'a> {
     pub is_release: bool,
     /// What the file is for, if it is an image.
     pub role: Role,
+    #[cfg_attr(not(feature = "encoders"), expect(dead_code, reason = "only the `texture` cooker reads it"))]
+    pub(crate) usage: Usage,
 }
 
 /// One file to cook. It has no name, so that a renamed file is not cooked again.
@@ -60,7 +67,8 @@ pub struct Job<'a> {
 
 /// The files around a source, by their paths from its folder.
 pub trait Project: Sync {
-    /// The content of one of the rule's `inputs`, or of a model's buffer.
+    /// The content of one of the rule's `inputs`, of the source's [dependencies](Cooker::dependencies), or of a
+    /// model's buffers.
     fn read(&self, path: &str) -> Result<Vec<u8>, CookError>;
 
     /// What has become of an image that a model shows, if that has changed its format.
@@ -78,6 +86,8 @@ pub struct Shipped {
     pub format: String,
     /// If it is used as colour and as data: what follows its name in the name of the linear copy.
     pub linear_suffix: Option<&'static str>,
+    /// If the model must name one of its variants: what follows the stem in that one's path.
+    pub variant_tag: String,
 }
 
 /// Why a file could not be cooked. The builder adds the file's name.
@@ -110,7 +120,14 @@ impl CookError {
 impl<'a> Recipe<'a> {
     /// A recipe of these parts.
     pub fn new(keys: &'a Keys, is_release: bool, role: Role) -> Self {
-        Self { keys, is_release, role }
+        Self { keys, is_release, role, usage: Usage::default() }
+    }
+
+    /// The same, for an image that is used in this way.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_usage(self, usage: Usage) -> Self {
+        Self { role: usage.role, usage, ..self }
     }
 
     /// The keys as a struct.

@@ -3,6 +3,7 @@
 //! Each is a pure function of a [`Job`]. The builder chooses the files, caches the results and names them.
 
 mod cooker;
+mod dependencies;
 pub mod gltf;
 #[cfg(feature = "encoders")]
 mod mesh;
@@ -18,7 +19,8 @@ mod vorbis;
 mod wav;
 
 pub use cooker::{CookError, Cooker, Job, Keys, NoProject, Project, Recipe, Shipped};
+pub use dependencies::{Dependencies, FindDependencies, InnerRule};
 pub use output::{Output, Reshape, VideoMemory};
-pub use role::Role;
+pub use role::{Evidence, Role, Usage};
 #[cfg(feature = "encoders")]
 pub use {mesh::Mesh, png::Png, texture::Texture, vorbis::Vorbis};

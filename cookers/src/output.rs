@@ -16,6 +16,8 @@ pub struct Output {
     pub video_memory: Option<VideoMemory>,
     /// Whether an image's pixels have kept their places.
     pub reshape: Option<Reshape>,
+    /// Why a part of the source was left as it is, such as an image in a model. The build's summary counts it.
+    pub kept_part: Option<String>,
 }
 
 /// The bytes that images take on the GPU.

@@ -8,6 +8,7 @@ import type { Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from
 import { Trace, callerSite } from "./trace.js";
 
 export { BalerError, type ErrorKind } from "./error.js";
+export { gpuVariants } from "./gpu.js";
 export type { Asset, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
 
 export interface OpenOptions {

@@ -7,7 +7,7 @@ import { validateBytes } from "gltf-validator";
 import * as ktx from "ktx-parse";
 import { PACKAGE, Studio } from "./rig.js";
 
-const TARGETS = ["desktop", "mobile", "web"];
+const TARGETS = ["desktop", "mobile", "web", "webp", "basis"];
 
 /** Builds the sample for each target, and as `source` with no rule. */
 async function cooked(t) {

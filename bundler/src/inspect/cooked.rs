@@ -23,7 +23,8 @@ impl Inspection<'_> {
             return Some(format!("left as it is {by}{why}"));
         }
         let sizes = if it.source_size > 0 { change(it.source_size, it.size) } else { size(it.size) };
-        Some(format!("{by} from {} to {}: {sizes}{}", it.source, asset.format(), video_memory(it.video_memory)))
+        let (memory, part) = (video_memory(it.video_memory), it.reason.as_ref().map(|reason| format!("; {reason}")));
+        Some(format!("{by} from {} to {}: {sizes}{memory}{}", it.source, asset.format(), part.unwrap_or_default()))
     }
 }
 
@@ -31,7 +32,9 @@ impl Inspection<'_> {
 pub(crate) fn totals(cooking: &Cooking) -> String {
     let (assets, sizes) = (count(cooking.assets, "asset"), change(cooking.bytes_before, cooking.bytes_after));
     let kept = (cooking.kept > 0).then(|| format!("; {} left uncooked", count(cooking.kept, "file")));
-    format!("{assets}: {sizes}{}{}", video_memory(Some(cooking.video_memory)), kept.unwrap_or_default())
+    let variants = (cooking.variants > 0).then(|| format!("; {} besides", count(cooking.variants, "variant")));
+    let [variants, kept] = [variants, kept].map(Option::unwrap_or_default);
+    format!("{assets}: {sizes}{}{variants}{kept}", video_memory(Some(cooking.video_memory)))
 }
 
 /// A line for each reason why files were left uncooked, the most common first.

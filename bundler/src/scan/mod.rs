@@ -33,6 +33,7 @@
 mod error;
 mod findings;
 mod formats;
+pub(crate) mod image_uses;
 mod in_memory;
 #[cfg(feature = "cli")]
 pub(crate) mod infer;
@@ -51,7 +52,7 @@ pub(crate) use formats::may_be_own_format;
 pub use in_memory::scan_in_memory;
 #[cfg(feature = "cli")]
 pub(crate) use read::{Dialect, Kind, Text, Token, Tokens};
-pub(crate) use resolve::{File, Links, imported_files, resolve};
+pub(crate) use resolve::{File, Index, Links, imported_files, resolve, sidecar_subject};
 pub(crate) use scanned::Scanned;
 pub use scanner::Scanner;
 pub(crate) use scanners::{MAX_SCAN_SIZE, Scanners};

@@ -1,5 +1,7 @@
 //! `[[cook]]`: which files are converted, and how.
 
+use std::collections::BTreeMap;
+
 use baler_cookers::Keys;
 use serde::Deserialize;
 
@@ -19,6 +21,9 @@ pub(crate) struct CookRule {
     /// Further files that the cooker reads.
     #[serde(default)]
     pub inputs: Globs,
+    /// By axis and value, the keys that a variant has in place of the rule's.
+    #[serde(default)]
+    pub variants: BTreeMap<String, BTreeMap<String, Keys>>,
     #[serde(flatten)]
     pub keys: Keys,
 }

@@ -35,7 +35,7 @@ fn targets_and_profiles_share_what_they_have_in_common() {
         + &rule("*.png", "texture", "")
         + &rule("*.wav", "vorbis", "");
     project.settings(&rules).write("a.png", sample("wood.png")).write("a.wav", sample("beep.wav"));
-    let shared = || builder(&project).shared_cache(project.beside("cache"));
+    let shared = || builder(&project).shared_cache(project.beside("cache")).target("none");
     assert_eq!(shared().build(project.beside("desktop")).unwrap().cooked, 2);
     assert_eq!(shared().target("mobile").build(project.beside("mobile")).unwrap().cooked, 1);
     assert_eq!(shared().profile(Profile::Release).build(project.beside("release")).unwrap().cooked, 1);

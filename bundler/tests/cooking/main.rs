@@ -3,12 +3,17 @@
 mod caching;
 #[cfg(unix)]
 mod commands;
+mod image_files;
+mod meaning;
+mod model_images;
 mod models;
+mod pngs;
 mod rules;
 mod sounds;
 #[path = "../support/mod.rs"]
 mod support;
 mod textures;
+mod variants;
 
 use std::path::Path;
 

@@ -63,7 +63,7 @@ fn all_but_the_data_stays_as_it_is() {
 
 #[test]
 fn images_get_the_roles_of_their_slots_and_one_in_two_roles_is_cooked_twice() {
-    let project = flag(&rule("*.png", "texture", ""));
+    let project = flag(&rule("*.png", "texture", "strict_gltf = false"));
     let mut model = source();
     model["materials"][0]["occlusionTexture"] = json!({"index": 0});
     let manifest = build(project.write("flag.gltf", model.to_string())).manifest;
@@ -90,7 +90,7 @@ fn images_get_the_roles_of_their_slots_and_one_in_two_roles_is_cooked_twice() {
 }
 
 /// The flag, with its images in a buffer beside it.
-fn with_inner_images(project: &Project) {
+pub fn with_inner_images(project: &Project) {
     let (mut model, images) = (source(), [sample("wood.png"), sample("bumps.png")]);
     let (views, mut offset) = (model["bufferViews"].as_array().unwrap().len(), 0);
     for (place, image) in images.iter().enumerate() {
@@ -108,7 +108,9 @@ fn with_inner_images(project: &Project) {
 #[test]
 fn a_buffer_is_cooked_in_and_inner_images_follow_the_texture_rule() {
     let project = Project::new();
-    with_inner_images(project.settings(&(rule("**/*.gltf", "mesh", "") + &rule("**/*.png", "texture", ""))));
+    with_inner_images(
+        project.settings(&(rule("**/*.gltf", "mesh", "") + &rule("**/*.png", "texture", "strict_gltf = false"))),
+    );
     assert_eq!(paths(&build(&project)), ["m/flag.gltf"]);
     let glb = load(&project, "m/flag.gltf").0;
     let model = split(&glb);

@@ -3,6 +3,7 @@
 use baler_loader::Loader;
 use serde_json::{Value, json};
 
+use crate::image_files::{photo, to_png};
 use crate::support::{Project, files, paths};
 use crate::{build, builder, faults, load, rule, sample};
 
@@ -15,15 +16,20 @@ fn the_first_rule_for_the_file_and_the_target_wins() {
         rule("*.txt", "Upper", "exclude = 'b.txt'"),
     ];
     project.settings(&rules.concat()).write("a.txt", "a").write("b.txt", "b").write("plain.txt", "p");
-    let texts = |target: Option<&str>| {
-        let report = target.into_iter().fold(builder(&project), baler::Builder::target).build(project.out()).unwrap();
+    let texts = |target: &str| {
+        let report = builder(&project).target(target).build(project.out()).unwrap();
         let texts = ["a.txt", "b.txt", "plain.txt"].map(|name| String::from_utf8(load(&project, name).0).unwrap());
         (texts.join(" "), report.warnings.len())
     };
-    assert_eq!(texts(None), ("A b p".into(), 0));
-    assert_eq!(texts(Some("Web")), ("A! B! p".into(), 0));
-    assert_eq!(texts(Some("wbe")), ("A b p".into(), 1));
+    assert_eq!(texts("none"), ("A b p".into(), 0));
     assert_eq!([load(&project, "a.txt").1, load(&project, "b.txt").1], ["upper", "txt"]);
+    assert_eq!(texts("Web"), ("A! B! p".into(), 0));
+    for (builder, words) in
+        [(builder(&project).target("wbe"), "no target `wbe`"), (builder(&project), "none was chosen")]
+    {
+        let message = builder.build(project.out()).unwrap_err().to_string();
+        assert!(message.contains(words) && message.contains("`mobile`, `web`"), "{message}");
+    }
 }
 
 #[test]
@@ -48,7 +54,8 @@ fn a_wrong_rule_is_refused_whatever_the_target() {
         ("command", "command = ['sort', '{input}']", "`{output}`"),
     ] {
         let project = Project::new();
-        let message = project.settings(&rule("*", cooker, &format!("targets = 'other'\n{keys}"))).failure();
+        project.settings(&rule("*", cooker, &format!("targets = 'other'\n{keys}")));
+        let message = builder(&project).target("none").build(project.out()).unwrap_err().to_string();
         assert!(message.contains("rule 1") && message.contains(words), "{message}");
     }
 }
@@ -129,14 +136,31 @@ fn commands_show_the_source_cooker_sizes_and_video_memory_and_budgets_count_what
 }
 
 #[test]
-fn the_rules_that_init_suggests_build() {
-    let project = Project::new();
-    ["flag.gltf", "wood.png", "bumps.png", "beep.wav"].iter().for_each(|name| _ = project.write(name, sample(name)));
-    std::fs::remove_file(project.path("baler.toml")).unwrap();
-    project.succeeds("init project");
-    assert_eq!(build(&project).cooked, 0);
-    let text = std::fs::read_to_string(project.path("baler.toml")).unwrap();
-    let rules = text.split("\n\n").filter(|block| block.contains("[[cook]]")).flat_map(|block| block.lines().skip(1));
-    project.settings(&rules.map(|line| &line[2..]).collect::<Vec<_>>().join("\n"));
-    assert_eq!(builder(&project).target("mobile").strict(true).build(project.out()).unwrap().cooked, 4);
+fn init_suggests_rules_that_build_and_that_the_engine_can_read() {
+    for (file, text, target, expected) in [
+        ("../Cargo.toml", "[dependencies]\nbevy = '0.19'", "mobile", "ktx2 glb ogg"),
+        ("../package.json", r#"{"dependencies": {"three": "0.188"}}"#, "none", "webp glb ogg EXT_meshopt_compression"),
+        ("../package.json", r#"{"devDependencies": {"phaser": "4"}}"#, "none", "webp gltf ogg"),
+        ("../package.json", r#"{"name": "three", "dependencies": {"eslint": "9"}}"#, "none", "png glb ogg"),
+        ("../Cargo.toml", "[dependencies]\nmacroquad = '0.4'", "none", "png glb ogg"),
+        ("project.godot", "", "none", "png gltf wav"),
+    ] {
+        let project = Project::new();
+        ["flag.gltf", "wood.png", "bumps.png", "beep.wav"]
+            .iter()
+            .for_each(|name| _ = project.write(name, sample(name)));
+        project.write("sky.png", to_png(&photo(1, 16, 16)));
+        std::fs::remove_file(project.path("baler.toml")).unwrap();
+        project.write(file, text).succeeds("init project");
+        assert_eq!(build(&project).cooked, 0);
+        let settings = std::fs::read_to_string(project.path("baler.toml")).unwrap();
+        let rules =
+            settings.split("\n\n").filter_map(|block| Some(block[block.find("# [[cook]]")?..].lines())).flatten();
+        project.settings(&rules.map(|line| &line[2..]).collect::<Vec<_>>().join("\n"));
+        builder(&project).target(target).strict(true).build(project.out()).unwrap();
+        let mut found = ["sky.png", "flag.gltf", "beep.wav"].map(|name| load(&project, name).1).to_vec();
+        let (model, meshopt) = (load(&project, "flag.gltf").0, "EXT_meshopt_compression");
+        found.extend(String::from_utf8_lossy(&model).contains(meshopt).then(|| meshopt.to_owned()));
+        assert_eq!(found.join(" "), expected, "{text}");
+    }
 }

@@ -1,10 +1,10 @@
-//! The `texture` and `png` cookers.
+//! The `texture` cooker's formats and sizes.
 
-use std::io::Cursor;
+use image::{Rgba, RgbaImage};
+use proptest::prelude::*;
 
-use image::{ImageFormat, Rgba, RgbaImage};
-
-use crate::support::{Project, files};
+use crate::image_files::{cook, decode, error, is_srgb, photo, to_png};
+use crate::support::{Project, files, noise, seeded};
 use crate::{build, builder, faults, load, number, rule, sample};
 
 const BC7_LINEAR: usize = 145;
@@ -14,9 +14,7 @@ fn png(width: u32, height: u32) -> Vec<u8> {
     let image = RgbaImage::from_fn(width, height, |x, y| {
         Rgba([(x * 7) as u8, (y * 5) as u8, 9, if x % 3 == 0 { 0 } else { 255 }])
     });
-    let mut file = Cursor::new(Vec::new());
-    image.write_to(&mut file, ImageFormat::Png).unwrap();
-    file.into_inner()
+    to_png(&image)
 }
 
 /// Its Vulkan format, width, height and number of levels.
@@ -101,6 +99,17 @@ fn an_image_that_no_model_shows_has_the_role_of_its_rule_or_its_name() {
         ("brick/roughness.png", "wood.png", BC7_LINEAR),
         ("button_normal.png", "wood.png", BC7_SRGB),
         ("rough_metal.png", "wood.png", BC7_SRGB),
+        ("robot_arm.png", "wood.png", BC7_SRGB),
+        ("gas_mask.png", "wood.png", BC7_SRGB),
+        ("rock_diff_2k.png", "wood.png", BC7_SRGB),
+        ("rock_nor_gl_1k.png", "bumps.png", BC7_LINEAR),
+        ("rock_arm_2k.png", "wood.png", BC7_LINEAR),
+        ("Bricks076_1K-PNG_NormalDX.png", "bumps.png", BC7_LINEAR),
+        ("Mesh_Normal_OpenGL.png", "bumps.png", BC7_LINEAR),
+        ("Mesh_OcclusionRoughnessMetallic.png", "wood.png", BC7_LINEAR),
+        ("Mesh_MaskMap.png", "wood.png", BC7_LINEAR),
+        ("T_Wall_ORM.png", "wood.png", BC7_LINEAR),
+        ("T_Wall_N.png", "bumps.png", BC7_LINEAR),
     ];
     expected.iter().for_each(|(name, source, _)| _ = project.write(name, sample(source)));
     build(&project);
@@ -111,20 +120,86 @@ fn an_image_that_no_model_shows_has_the_role_of_its_rule_or_its_name() {
 fn the_number_of_threads_changes_no_byte_and_one_edit_is_one_encode() {
     let project = Project::new();
     project.settings(
-        &(rule("a.png", "texture", "format = 'astc'") + &rule("b.png", "texture", "") + &rule("c.png", "png", "")),
+        &(rule("a.png", "texture", "format = 'astc'")
+            + &rule("b.png", "texture", "")
+            + &rule("c.png", "png", "")
+            + &["etc1s", "uastc", "webp"]
+                .map(|it| rule(&format!("{it}.png"), "texture", &format!("format = '{it}'")))
+                .concat()),
     );
+    ["etc1s.png", "uastc.png", "webp.png"].iter().for_each(|name| _ = project.write(name, to_png(&photo(1, 32, 48))));
     project.write("a.png", png(64, 48)).write("b.png", png(128, 64)).write("c.png", png(99, 99));
     builder(&project).jobs(1).build(project.beside("one")).unwrap();
     builder(&project).jobs(5).build(project.out()).unwrap();
-    assert!(files(&project.beside("one")) == files(&project.out()));
+    assert!(files(&project.beside("one/bundles")) == files(&project.beside("out/bundles")));
     assert_eq!(build(project.write("b.png", png(64, 64))).cooked, 1);
 }
 
 #[test]
-fn png_keeps_every_pixel_even_the_transparent_ones() {
-    let (project, source) = (Project::new(), png(99, 70));
-    build(project.settings(&rule("*", "png", "")).write("a.png", &source));
-    let (cooked, pixels) =
-        (load(&project, "a.png").0, |file: &[u8]| image::load_from_memory(file).unwrap().into_rgba8());
-    assert!(cooked.len() < source.len() && pixels(&cooked) == pixels(&source));
+fn webp_is_lossy_for_a_photograph_and_lossless_for_pixel_art() {
+    let colors = noise(3, 16 * 16);
+    let sprite = RgbaImage::from_fn(62, 61, |x, y| {
+        let color = colors[(y / 4 * 16 + x / 4) as usize] % 8;
+        Rgba([color * 30, 255 - color * 20, color % 2 * 255, if color == 3 { 0 } else { 255 }])
+    });
+    let photo = photo(1, 61, 47);
+    for (image, keys, is_exact) in
+        [(&sprite, "", true), (&photo, "", false), (&photo, "lossless = true", true), (&photo, "max_error = 0.5", true)]
+    {
+        let cooked = cook("a.png", &to_png(image), &format!("format = 'webp'\n{keys}")).unwrap();
+        assert_eq!(&cooked[8..12], b"WEBP");
+        assert_eq!(decode(&cooked, 0) == *image, is_exact, "{keys}");
+    }
+    let sizes =
+        [30, 90].map(|it| cook("a.png", &to_png(&photo), &format!("format = 'webp'\nquality = {it}")).unwrap().len());
+    assert!(sizes[0] < sizes[1]);
+}
+
+#[test]
+fn basis_is_etc1s_only_for_colour_that_it_does_not_spoil() {
+    const ETC1S: u8 = 163;
+    const UASTC: u8 = 166;
+    let (photo, sprite) = (to_png(&photo(2, 32, 32)), png(4, 4));
+    for (name, source, keys, expected) in [
+        ("a.png", &photo, "", (ETC1S, true)),
+        ("a.png", &photo, "max_error = 1.5", (UASTC, true)),
+        ("a.png", &sprite, "", (UASTC, true)),
+        ("a_roughness.png", &photo, "", (UASTC, false)),
+    ] {
+        let cooked = cook(name, source, &format!("format = 'basis'\n{keys}")).unwrap();
+        assert_eq!((cooked[number(&cooked, 48) + 12], is_srgb(&cooked)), expected, "{name} {keys}");
+    }
+}
+
+#[test]
+fn a_lower_quality_makes_uastc_compress_better() {
+    let image = photo(4, 48, 32);
+    let [full, low] = ["", "quality = 20"].map(|keys| {
+        let cooked = cook("a.png", &to_png(&image), &format!("format = 'uastc'\n{keys}")).unwrap();
+        (error(&image, &decode(&cooked, 0)), zstd::bulk::compress(&cooked, 3).unwrap().len())
+    });
+    assert!(full.0 < low.0 && low.1 < full.1, "{full:?} {low:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn a_result_is_within_its_bound_in_another_decoder_or_the_source_is_kept(
+        format in prop::sample::select(&["bc7", "astc", "astc-6x6", "etc1s", "uastc", "basis", "webp"][..]),
+        (columns, rows, seed) in (1..3u32, 1..3u32, 0..999u64),
+        (grain, has_alpha, max_error) in (0..8u8, any::<bool>(), 4..24u8),
+    ) {
+        let (mut image, speckles) = (photo(seed, 12 * columns, 12 * rows), noise(seed + 1, 4 * 24 * 24));
+        for (pixel, speckle) in image.pixels_mut().zip(speckles.chunks(4)) {
+            pixel.0[3] = if has_alpha { pixel.0[0] / 64 * 85 } else { 255 };
+            (0..3).for_each(|channel| pixel.0[channel] ^= speckle[channel] >> 1 >> (7 - grain));
+        }
+        let keys = format!("format = '{format}'\nrole = 'data'\nmax_error = {max_error}");
+        match cook("a.png", &to_png(&image), &keys) {
+            // Decoders round differently.
+            Ok(cooked) => prop_assert!(error(&image, &decode(&cooked, 0)) <= f64::from(max_error) + 0.5),
+            Err(why) => prop_assert!(grain > 2 || format == "etc1s" || max_error < 12, "{why}"),
+        }
+    }
 }

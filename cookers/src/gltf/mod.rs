@@ -8,5 +8,5 @@ mod images;
 #[cfg(feature = "encoders")]
 pub(crate) use document::{Document, index, items, items_mut, path_of};
 #[cfg(feature = "encoders")]
-pub(crate) use images::{Converted, convert_images, relink};
-pub use images::{Relink, Survey};
+pub(crate) use images::{Converted, convert_images};
+pub use images::{KtxHeader, Relink, Survey};

@@ -15,8 +15,11 @@ use source::Source;
 use writer::{Use, Writer};
 
 use crate::cooker::refuse;
-use crate::gltf::{Converted, Document, convert_images, items, items_mut, path_of, relink};
-use crate::{CookError, Cooker, Job, Keys, NoProject, Output, Recipe, Reshape, Texture, VideoMemory};
+use crate::gltf::{Converted, Document, Survey, convert_images, items, items_mut};
+use crate::{
+    CookError, Cooker, Dependencies, FindDependencies, InnerRule, Job, Keys, NoProject, Output, Recipe, Reshape,
+    Texture,
+};
 
 /// The `mesh` cooker.
 #[derive(Debug)]
@@ -71,6 +74,16 @@ impl Cooker for Mesh {
         Ok(format!("{compress} {} {position_bits} {uv_bits} {textures}", options.quantizes()))
     }
 
+    fn dependencies(&self) -> Option<FindDependencies> {
+        Some(|model| {
+            let Survey { buffers, has_inner_images, .. } = Survey::of(model);
+            // Its materials give the images inside it their roles.
+            let [extension, cooker, key, role] = ["png", "texture", "textures", "role"].map(String::from);
+            let inner_rule = has_inner_images.then(|| InnerRule { extension, cooker, key, omitted_keys: vec![role] });
+            Dependencies { embedded: buffers, inner_rule, ..Dependencies::default() }
+        })
+    }
+
     /// Images inside it may grow some fifty times as they are decoded.
     fn memory(&self, job: &Job<'_>) -> u64 {
         50 * job.bytes.len() as u64
@@ -88,10 +101,10 @@ impl Cooker for Mesh {
         }
         animation::rewrite(&mut document.json, &source, options.quantizes(), &mut writer)?;
         copy_other_accessors(&mut document.json, &source, &mut writer)?;
-        let video_memory = cook_images(&mut document, job, &options, &source, &mut writer)?;
+        let output = cook_images(&mut document, job, &options, &source, &mut writer)?;
         let binary = writer.finish(&mut document)?;
         let glb = Document { json: document.json, binary: Some(&binary) }.into_bytes()?;
-        Ok(vec![Output { video_memory, ..Output::new(glb).format("glb") }])
+        Ok(vec![Output { bytes: glb, ..output.format("glb") }])
     }
 }
 
@@ -118,25 +131,26 @@ fn copy_other_accessors(json: &mut Value, source: &Source<'_>, writer: &mut Writ
     instanced.filter_map(Value::as_object_mut).flat_map(|attributes| attributes.values_mut()).try_for_each(copy)
 }
 
+/// Returns what the output has to say of them.
 fn cook_images(
     document: &mut Document<'_>,
     job: &Job<'_>,
     options: &Options,
     source: &Source<'_>,
     writer: &mut Writer,
-) -> Result<Option<VideoMemory>, CookError> {
+) -> Result<Output, CookError> {
     /// Marks an entry whose `bufferView` is one of the new file's.
     const WRITTEN: &str = "\0";
-    let mut video_memory = None;
-    convert_images(document, |image, role| {
-        if path_of(image).is_some() {
-            return Ok(relink(image, role, job.project));
-        }
+    let (mut video_memory, mut kept_part) = (None, None);
+    convert_images(document, |image, usage| {
         let (Textures::Cooked(keys), Some(bytes)) = (&options.textures, source.image(image)?) else { return Ok(None) };
-        let cooked = Texture.cook(&Job::new(&bytes, "", Recipe { keys, role, ..job.recipe }, &NoProject));
+        let cooked = Texture.cook(&Job::new(&bytes, "", Recipe { keys, ..job.recipe }.with_usage(usage), &NoProject));
         let output = match cooked {
             Ok(mut outputs) => outputs.swap_remove(0),
-            Err(why) if why.keeps_source() => return Ok(None),
+            Err(why) if why.keeps_source() => {
+                kept_part = Some(format!("an image in it is left uncooked, since {why}"));
+                return Ok(None);
+            }
             Err(why) => refuse!("an image in it: {why}"),
         };
         if output.reshape == Some(Reshape::Padded) {
@@ -160,5 +174,5 @@ fn cook_images(
         }
         image.as_object_mut().into_iter().for_each(|image| image.retain(|key, _| key != "uri" && key != WRITTEN));
     }
-    Ok(video_memory)
+    Ok(Output { video_memory, kept_part, ..Output::default() })
 }

@@ -50,6 +50,15 @@ macro_rules! declare {
                 len: usize,
                 thread: u32,
             ) -> astcenc_error;
+            #[link_name = concat!("astcenc_", $build, "_decompress_image")]
+            fn decompress_image(
+                context: *mut astcenc_context,
+                data: *const u8,
+                len: usize,
+                image: *mut astcenc_image,
+                swizzle: *const astcenc_swizzle,
+                thread: u32,
+            ) -> astcenc_error;
         }
     };
 }
@@ -75,23 +84,42 @@ thread_local! {
 
 /// `pixels` are whole rows of `width`, and `out` has room for their blocks.
 pub(super) fn encode(pixels: &[Pixel], width: usize, settings: Settings, out: &mut [u8]) -> Result<(), CookError> {
+    with_image(pixels.as_ptr().cast_mut(), (width, pixels.len() / width), settings, |context, image, swizzle| {
+        // SAFETY: the context is this thread's. The image's size is that of `pixels`, which it only reads, and it
+        // checks the length of `out`.
+        unsafe { compress_image(context, image, swizzle, out.as_mut_ptr(), out.len(), 0) }
+    })
+}
+
+/// The reverse of [`encode`].
+pub(super) fn decode(blocks: &[u8], settings: Settings, pixels: &mut [Pixel], width: usize) -> Result<(), CookError> {
+    with_image(pixels.as_mut_ptr(), (width, pixels.len() / width), settings, |context, image, swizzle| {
+        // SAFETY: the context is this thread's. The image's size is that of `pixels`, and it checks the length of
+        // `blocks`.
+        unsafe { decompress_image(context, blocks.as_ptr(), blocks.len(), image, swizzle, 0) }
+    })
+}
+
+fn with_image(
+    pixels: *mut Pixel,
+    (width, height): (usize, usize),
+    settings: Settings,
+    call: impl FnOnce(*mut astcenc_context, &mut astcenc_image, &astcenc_swizzle) -> astcenc_error,
+) -> Result<(), CookError> {
     CONTEXTS.with_borrow_mut(|contexts| {
         let context = match contexts.entry(settings) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Context::new(settings)?),
         };
-        let mut slices = [pixels.as_ptr().cast_mut().cast()];
+        let mut slices = [pixels.cast()];
         let mut image = astcenc_image {
             dim_x: width as u32,
-            dim_y: (pixels.len() / width) as u32,
+            dim_y: height as u32,
             dim_z: 1,
             data_type: astcenc_type_ASTCENC_TYPE_U8,
             data: slices.as_mut_ptr(),
         };
-        let swizzle = Swizzle::IDENTITY.as_raw();
-        // SAFETY: the context is this thread's. The image's size is that of `pixels`, which it only reads, and it
-        // checks the length of `out`.
-        check(unsafe { compress_image(context.0, &raw mut image, &raw const swizzle, out.as_mut_ptr(), out.len(), 0) })
+        check(call(context.0, &mut image, &Swizzle::IDENTITY.as_raw()))
     })
 }
 

@@ -1,8 +1,11 @@
 //! An image in memory.
 
+use std::collections::HashSet;
+
 pub(super) type Pixel = [u8; 4];
 
 /// Rows of RGBA, from the top. Neither side is zero.
+#[derive(Clone)]
 pub(crate) struct Image {
     pub(super) width: usize,
     pub(super) pixels: Vec<Pixel>,
@@ -17,14 +20,22 @@ impl Image {
         (self.width as u32, self.height() as u32)
     }
 
-    /// Whether most visible pixels are vectors of about length one that point out of the surface.
-    pub(super) fn holds_directions(&self) -> bool {
-        let visible = self.pixels.iter().filter(|pixel| pixel[3] > 0);
-        let is_direction = |pixel: &&Pixel| {
-            let square: i32 = pixel[..3].iter().map(|&it| (2 * i32::from(it) - 255).pow(2)).sum();
-            pixel[2] > 160 && (200 * 200..310 * 310).contains(&square)
-        };
-        visible.clone().filter(is_direction).count() * 4 > visible.count() * 3
+    /// Whether it has a small palette, or is mostly runs of one colour with hard edges between them.
+    pub(super) fn is_pixel_art(&self) -> bool {
+        let (mut colors, mut flat, mut hard, mut soft) = (HashSet::new(), 0, 0, 0);
+        for pair in self.pixels.windows(2).filter(|pair| pair[1][3] > 0) {
+            match (0..4).map(|channel| pair[0][channel].abs_diff(pair[1][channel])).max() {
+                Some(0) => flat += 1,
+                Some(1..8) => soft += 1,
+                _ => hard += 1,
+            }
+            if pair[0] != pair[1] && colors.insert(pair[1]) && colors.len() > 8192 {
+                return false;
+            }
+        }
+        // Every grey photograph has at most 256 colours too.
+        let is_grey = colors.iter().all(|it| it[0] == it[1] && it[1] == it[2]);
+        colors.len() <= if is_grey { 32 } else { 256 } || hard > 2 * soft && 4 * flat > hard + soft
     }
 
     /// Repeats the right and bottom edges, so that filtering there finds no new colour.
@@ -37,6 +48,9 @@ impl Image {
     /// Spreads visible colours `reach` pixels into what is transparent. A GPU blends those pixels in when it filters,
     /// and most editors leave them black.
     pub(super) fn bleed(&mut self, reach: u32) {
+        if self.pixels.iter().all(|pixel| pixel[3] > 0) {
+            return;
+        }
         let (width, height) = (self.width, self.height());
         let around = |at: usize| {
             let (x, y) = (at % width, at / width);

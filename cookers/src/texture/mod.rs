@@ -1,76 +1,38 @@
-//! `texture`: PNG, JPEG and TGA to KTX2, in a format that a GPU reads as it is.
+//! `texture`: PNG, JPEG and TGA to KTX2 or WebP.
+//!
+//! `source` reads the file, `content` decides how it is treated, and `encode` makes the result and checks it.
 
 mod astc;
+mod basis;
 mod blocks;
-pub(crate) mod decode;
+mod content;
+mod coverage;
+mod encode;
 mod image;
 mod ktx;
+mod options;
 mod resample;
+pub(crate) mod source;
+mod webp;
 
-use blocks::Format;
-use serde::Deserialize;
+use content::Statistics;
+use coverage::Coverage;
+use encode::{Prepared, mip_sizes};
+use image::Image;
+use options::{Format, Options};
+use resample::Resampler;
+use source::Source;
 
-use crate::cooker::{keep, refuse};
-use crate::{CookError, Cooker, Job, Output, Recipe, Reshape, Role, VideoMemory};
+use crate::cooker::keep;
+use crate::{CookError, Cooker, Evidence, Job, Output, Recipe, Reshape, Role, Usage, VideoMemory};
 
 /// The `texture` cooker.
 #[derive(Debug)]
 pub struct Texture;
 
-#[derive(Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Options {
-    format: Format,
-    mips: bool,
-    max_size: u32,
-    fit: Fit,
-    role: Option<Role>,
-}
-
-/// What becomes of an image whose sides are no whole number of blocks. WebGL and WebGPU refuse such a texture.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Fit {
-    Keep,
-    Resize,
-    Pad,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { format: Format::Bc7, mips: true, max_size: decode::MAX_SIDE, fit: Fit::Keep, role: None }
-    }
-}
-
-impl Options {
-    fn of(recipe: Recipe<'_>) -> Result<Self, CookError> {
-        let options: Self = recipe.parse_words()?;
-        if options.max_size < options.format.block() {
-            refuse!("`max_size` is in pixels, and at least a block's {}", options.format.block());
-        }
-        Ok(Self { role: options.role.or(Some(recipe.role)), ..options })
-    }
-
-    /// The size that ships, and how the image gets it. `None` if it is to stay as it is.
-    fn size_for(&self, (width, height): (u32, u32)) -> Option<((u32, u32), Option<Reshape>)> {
-        let (block, longest) = (self.format.block(), width.max(height));
-        let cap = self.max_size / block * block;
-        let padded = (width.next_multiple_of(block), height.next_multiple_of(block));
-        let scaled = |side: u32| (((side * cap.min(longest) / longest + block / 2) / block).max(1) * block).min(cap);
-        let resized = ((scaled(width), scaled(height)), Some(Reshape::Resized));
-        match self.fit {
-            Fit::Keep if longest <= self.max_size && padded != (width, height) => None,
-            _ if longest > cap => Some(resized),
-            _ if padded == (width, height) => Some((padded, None)),
-            Fit::Pad => Some((padded, Some(Reshape::Padded))),
-            Fit::Keep | Fit::Resize => Some(resized),
-        }
-    }
-}
-
 impl Cooker for Texture {
     fn revision(&self) -> &str {
-        "texture-2"
+        "texture-3"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {
@@ -78,40 +40,90 @@ impl Cooker for Texture {
     }
 
     fn memory(&self, job: &Job<'_>) -> u64 {
-        decode::size(job.bytes).map_or(0, |(width, height)| 12 * u64::from(width) * u64::from(height))
+        let estimate = || {
+            let (options, source) = (Options::of(job.recipe)?, Source::open(job)?);
+            let ((width, height), _) = options.size_for(source.size)?;
+            let per_pixel = if options.format.blocks().is_some() { 16 } else { 48 };
+            let decoder = if source.is_read_whole { 8 * source.pixel_count() } else { 0 };
+            Ok::<_, CookError>(decoder + per_pixel * u64::from(width) * u64::from(height))
+        };
+        estimate().unwrap_or(0)
     }
 
     fn cook(&self, job: &Job<'_>) -> Result<Vec<Output>, CookError> {
-        let options = Options::of(job.recipe)?;
-        let (format, source) = (options.format, decode::decode(job.bytes)?);
-        let role = match options.role.unwrap_or_default() {
-            Role::NormalOrColor if source.holds_directions() => Role::Normal,
-            Role::NormalOrColor => Role::Color,
-            role => role,
-        };
-        let Some((size, reshape)) = options.size_for(source.size()) else {
-            keep!("its sides are no whole number of blocks")
-        };
-        let sizes = |size: (u32, u32)| mip_sizes(size).take(if options.mips { usize::MAX } else { 1 });
-        let before = sizes(source.size()).map(|(width, height)| 4 * u64::from(width) * u64::from(height)).sum();
-
-        let mut image = if reshape == Some(Reshape::Padded) { source.padded(size) } else { source };
-        let mut levels = Vec::new();
-        for size in sizes(size) {
-            if size != image.size() {
-                image = resample::resize(&image, size, role);
-            }
-            if role == Role::Color {
-                image.bleed(format.block());
-            }
-            levels.push(format.encode(&image, role.is_srgb(), job.recipe.is_release)?);
+        let (options, source) = (Options::of(job.recipe)?, Source::open(job)?);
+        if source.is_animated {
+            keep!("it is animated");
         }
-        let video_memory = Some(VideoMemory { before, after: levels.iter().map(|level| level.len() as u64).sum() });
-        let bytes = ktx::write(format.vulkan(role.is_srgb()), size, &levels)?;
-        Ok(vec![Output { video_memory, reshape, ..Output::new(bytes).format("ktx2") }])
+        if source.is_turned {
+            keep!("its EXIF data turns it, which browsers obey and most engines do not");
+        }
+        if options.usage.is_in_gltf && options.usage.evidence == Evidence::Nothing {
+            keep!("a glTF names it, but no known slot of a material shows it");
+        }
+        let (size, reshape) = options.size_for(source.size)?;
+        let prepared = prepare(&source, &options, size, reshape, job.recipe.is_release)?;
+        let bytes = prepared.encode()?;
+        let is_webp = options.format == Format::Webp;
+        if is_webp && reshape.is_none() && bytes.len() >= job.bytes.len() {
+            keep!("it is smaller than its WebP would be");
+        }
+        let before = mip_sizes(source.size, &options).map(|(width, height)| 4 * u64::from(width) * u64::from(height));
+        let video_memory = Some(VideoMemory { before: before.sum(), after: prepared.video_memory() });
+        Ok(vec![Output { video_memory, reshape, ..Output::new(bytes).format(if is_webp { "webp" } else { "ktx2" }) }])
     }
 }
 
-fn mip_sizes(size: (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
-    std::iter::successors(Some(size), |&(w, h)| (w > 1 || h > 1).then_some(((w / 2).max(1), (h / 2).max(1))))
+/// An image that is resized is read twice, since how it is filtered depends on its pixels.
+fn prepare<'a>(
+    source: &Source<'_>,
+    options: &'a Options,
+    size: (u32, u32),
+    reshape: Option<Reshape>,
+    is_thorough: bool,
+) -> Result<Prepared<'a>, CookError> {
+    let (mut statistics, mut pixels, is_resized) =
+        (Statistics::default(), Vec::new(), reshape == Some(Reshape::Resized));
+    let is_fine = source.read(&mut |row| {
+        statistics.add(row);
+        pixels.extend_from_slice(if is_resized { &[] } else { row });
+    })?;
+    let usage = statistics.refine(options.usage);
+    check_meaning(source, usage, is_fine)?;
+    // A WebP states no colour space.
+    if usage.evidence == Evidence::VagueName && options.format != Format::Webp {
+        keep!("its name and pixels fit both colour and data; give it a rule with a `role`");
+    }
+
+    let mut coverage = usage.alpha_cutoff.filter(|&cutoff| cutoff > 0).map(Coverage::new);
+    let image = if is_resized {
+        let mut resampler = Resampler::new(source.size, size, usage.role);
+        source.read(&mut |row| {
+            coverage.iter_mut().for_each(|coverage| coverage.add(row));
+            resampler.add(row);
+        })?;
+        resampler.finish()
+    } else {
+        let image = Image { width: source.size.0 as usize, pixels };
+        let image = if reshape.is_some() { image.padded(size) } else { image };
+        coverage.iter_mut().for_each(|coverage| coverage.add(&image.pixels));
+        image
+    };
+    Ok(Prepared { image, options, usage, coverage, is_resized, is_thorough })
+}
+
+/// Keeps an image whose file says more than the result could.
+fn check_meaning(source: &Source<'_>, usage: Usage, is_fine: bool) -> Result<(), CookError> {
+    // glTF tells readers to ignore profiles, and its materials have no use for 16 bits.
+    if usage.is_in_gltf {
+        return Ok(());
+    }
+    let is_known_color = usage.role.is_srgb() && usage.evidence >= Evidence::Name;
+    if is_fine && usage.role != Role::Normal && !is_known_color {
+        keep!("it has 16 bits for each value, and the format has 8");
+    }
+    if source.has_profile && usage.role.is_srgb() && usage.evidence != Evidence::Rule {
+        keep!("it states another colour space than sRGB, which browsers obey and most engines do not");
+    }
+    Ok(())
 }

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
-
 use super::image::{Image, Pixel};
 use crate::Role;
 
@@ -13,52 +11,99 @@ static LIGHT: LazyLock<[u64; 256]> = LazyLock::new(|| {
     std::array::from_fn(|value| (light(value as f64 / 255.0) * 65535.0).round() as u64)
 });
 
-/// The source pixels that one new pixel covers along one axis, each with how much of it.
-type Cover = Vec<(usize, u64)>;
-
-pub(super) fn resize(image: &Image, (width, height): (u32, u32), role: Role) -> Image {
-    let (columns, rows) = (covers(image.width, width as usize), covers(image.height(), height as usize));
-    let mut pixels = vec![Pixel::default(); columns.len() * rows.len()];
-    pixels.par_chunks_mut(columns.len()).zip(&rows).with_min_len(16).for_each(|(pixels, row)| {
-        pixels.iter_mut().zip(&columns).for_each(|(pixel, column)| *pixel = average(image, column, row, role));
-    });
-    Image { width: columns.len(), pixels }
+/// Takes an image's rows from the top, and holds only the result.
+pub(super) struct Resampler {
+    role: Role,
+    /// Each stored value, as it is averaged.
+    values: [u64; 256],
+    /// For each new column, the old columns that it covers, each with how much of it.
+    columns: Vec<Vec<(usize, u64)>>,
+    /// An old row is `new_height` units high, and a new one `old_height`.
+    old_height: u64,
+    new_height: u64,
+    /// The row in the making, and how many of its units are filled.
+    sums: Vec<Sum>,
+    filled: u64,
+    pixels: Vec<Pixel>,
 }
 
-fn covers(old: usize, new: usize) -> Vec<Cover> {
-    let cover = |start: usize, end: usize| {
-        let overlap = |pixel: usize| (pixel, (end.min((pixel + 1) * new) - start.max(pixel * new)) as u64);
-        (start / new..end.div_ceil(new)).map(overlap).collect()
-    };
-    (0..new).map(|pixel| cover(pixel * old, (pixel + 1) * old)).collect()
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    color: [u64; 3],
+    color_weight: u64,
+    alpha: u64,
+    area: u64,
 }
 
-fn average(image: &Image, columns: &Cover, rows: &Cover, role: Role) -> Pixel {
-    let light = &*LIGHT;
-    let (mut colour, mut colour_weight, mut alpha, mut area) = ([0; 3], 0, 0, 0);
-    for &(y, height) in rows {
-        for &(x, width) in columns {
-            let (pixel, share) = (image.pixels[y * image.width + x], width * height);
-            // A transparent pixel counts only where all are, so its colour cannot darken an edge.
-            let weight = if role == Role::Color { share * (u64::from(pixel[3]) * 1024).max(1) } else { share };
-            for (sum, &value) in colour.iter_mut().zip(&pixel) {
-                *sum += weight * if role.is_srgb() { light[usize::from(value)] } else { u64::from(value) * 257 };
-            }
-            (colour_weight, alpha, area) = (colour_weight + weight, alpha + share * u64::from(pixel[3]), area + share);
+pub(super) fn resize(image: &Image, size: (u32, u32), role: Role) -> Image {
+    let mut resampler = Resampler::new(image.size(), size, role);
+    image.pixels.chunks(image.width).for_each(|row| resampler.add(row));
+    resampler.finish()
+}
+
+impl Resampler {
+    pub fn new(from: (u32, u32), to: (u32, u32), role: Role) -> Self {
+        let (old, new) = (from.0 as usize, to.0 as usize);
+        let cover = |start: usize, end: usize| {
+            let overlap = |pixel: usize| (pixel, (end.min((pixel + 1) * new) - start.max(pixel * new)) as u64);
+            (start / new..end.div_ceil(new)).map(overlap).collect()
+        };
+        Self {
+            role,
+            values: if role.is_srgb() { *LIGHT } else { std::array::from_fn(|value| value as u64 * 257) },
+            columns: (0..new).map(|pixel| cover(pixel * old, (pixel + 1) * old)).collect(),
+            old_height: from.1.into(),
+            new_height: to.1.into(),
+            sums: vec![Sum::default(); new],
+            filled: 0,
+            pixels: Vec::new(),
         }
     }
-    let mean = colour.map(|sum| sum / colour_weight);
-    let [red, green, blue] = match role {
-        Role::Color | Role::Opaque => mean.map(|mean| {
-            let above = light.partition_point(|&it| it < mean).clamp(1, 255);
-            (above - usize::from(2 * mean < light[above - 1] + light[above])) as u8
-        }),
-        Role::Data => mean.map(|mean| ((mean + 128) / 257) as u8),
-        Role::Normal | Role::NormalOrColor => {
-            let direction = mean.map(|mean| mean as f32 / 32767.5 - 1.0);
-            let length = direction.iter().map(|it| it * it).sum::<f32>().sqrt();
-            direction.map(|it| (it / length * 127.5 + 128.0) as u8)
+
+    pub fn add(&mut self, row: &[Pixel]) {
+        let mut left = self.new_height;
+        while left > 0 {
+            let height = left.min(self.old_height - self.filled);
+            for (sum, column) in self.sums.iter_mut().zip(&self.columns) {
+                for &(x, width) in column {
+                    let ([red, green, blue, alpha], share) = (row[x], width * height);
+                    // A transparent pixel counts only where all are, so its colour cannot darken an edge.
+                    let weight = share * if self.role == Role::Color { (u64::from(alpha) * 1024).max(1) } else { 1 };
+                    sum.color[0] += weight * self.values[usize::from(red)];
+                    sum.color[1] += weight * self.values[usize::from(green)];
+                    sum.color[2] += weight * self.values[usize::from(blue)];
+                    sum.color_weight += weight;
+                    sum.alpha += share * u64::from(alpha);
+                    sum.area += share;
+                }
+            }
+            (left, self.filled) = (left - height, (self.filled + height) % self.old_height);
+            if self.filled == 0 {
+                self.pixels.extend(self.sums.iter_mut().map(|sum| std::mem::take(sum).mean(self.role, &self.values)));
+            }
         }
-    };
-    [red, green, blue, ((alpha + area / 2) / area) as u8]
+    }
+
+    pub fn finish(self) -> Image {
+        Image { width: self.columns.len(), pixels: self.pixels }
+    }
+}
+
+impl Sum {
+    fn mean(self, role: Role, light: &[u64; 256]) -> Pixel {
+        let mean = self.color.map(|sum| sum / self.color_weight);
+        let [red, green, blue] = match role {
+            Role::Color | Role::Opaque => mean.map(|mean| {
+                let above = light.partition_point(|&it| it < mean).clamp(1, 255);
+                (above - usize::from(2 * mean < light[above - 1] + light[above])) as u8
+            }),
+            Role::Data => mean.map(|mean| ((mean + 128) / 257) as u8),
+            Role::Normal | Role::NormalOrColor => {
+                let direction = mean.map(|mean| mean as f32 / 32767.5 - 1.0);
+                let length = direction.iter().map(|it| it * it).sum::<f32>().sqrt();
+                direction.map(|it| (it / length * 127.5 + 128.0) as u8)
+            }
+        };
+        [red, green, blue, ((self.alpha + self.area / 2) / self.area) as u8]
+    }
 }

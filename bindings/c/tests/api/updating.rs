@@ -235,7 +235,7 @@ fn an_encrypted_and_cooked_build_loads_and_updates_only_with_its_key() {
     let studio = Studio::new();
     studio.baler("keygen --content -o content.key");
     studio.baler(&format!(
-        "build {}/../../test-assets/cooking -o out --content-key content.key",
+        "build {}/../../test-assets/cooking -o out --target none --content-key content.key",
         env!("CARGO_MANIFEST_DIR")
     ));
     studio.baler("publish out --to site --key key --content-key content.key");

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use baler_common::internal::files::{StagedFile, clear_litter};
-use baler_cookers::gltf::Survey;
-use baler_cookers::{Output, Reshape, VideoMemory};
+use baler_cookers::gltf::{KtxHeader, Survey};
+use baler_cookers::{Dependencies, Output, Reshape, VideoMemory};
 use baler_manifest::Hash;
 use baler_manifest::format::{Codec, list};
 use bytes::Bytes;
@@ -41,6 +41,8 @@ pub(crate) struct Made {
     holds_key: bool,
     pub video_memory: Option<VideoMemory>,
     pub reshape: Option<Reshape>,
+    pub kept_part: Option<String>,
+    pub ktx: Option<KtxHeader>,
 }
 
 /// What the last build knew of one job.
@@ -58,8 +60,10 @@ pub(crate) struct Memos {
     pub revision: String,
     /// By the name of each job's first output.
     pub jobs: BTreeMap<String, Memo>,
-    /// By each model's hash.
+    /// By the hash of each model, material and sidecar.
     pub surveys: BTreeMap<[u8; 16], Survey>,
+    /// By the cooker with its revision, and the source's hash.
+    pub dependencies: BTreeMap<(String, [u8; 16]), Dependencies>,
 }
 
 /// One job's result.
@@ -84,7 +88,8 @@ impl Made {
         let Digest { hash, holds_key } = digester.finish();
         let (suffix, format, size) = (output.suffix.clone(), output.format.clone(), output.bytes.len() as u64);
         let (video_memory, reshape) = (output.video_memory, output.reshape);
-        Self { suffix, format, size, hash: hash.to_bytes(), holds_key, video_memory, reshape }
+        let (kept_part, ktx) = (output.kept_part.clone(), KtxHeader::of(&output.bytes));
+        Self { suffix, format, size, hash: hash.to_bytes(), holds_key, video_memory, reshape, kept_part, ktx }
     }
 
     pub fn digest(&self) -> Digest {

@@ -1,21 +1,28 @@
 //! Phase 2: turns source files into artifacts, which are all that later phases see.
 //!
-//! Without a rule each file is its own artifact, at no cost. `rules` finds each file's cooker, `tasks` works out what its
-//! result depends on, `kitchen` takes that result from a cache or has it made, and `products` names it.
+//! Without a rule each file is its own artifact, at no cost. `rules` finds each file's cooker, `surveyor` reads what
+//! files say of each other, and `planner` makes the `tasks`. `runner` takes each result from a cache or has it made,
+//! and `products` names it.
 
 mod artifact;
 mod command;
 mod godot;
-mod kitchen;
+mod images;
+mod outcome;
+mod planner;
 mod products;
+mod resolver;
 mod rules;
+mod runner;
+mod surveyor;
 mod tasks;
+
+use std::path::Path;
 
 pub(crate) use artifact::{Artifact, Artifacts, Origin, Storage};
 pub(crate) use products::Product;
 use products::Products;
 use rules::Rules;
-use std::path::Path;
 
 use super::cache::CookStore;
 use super::index::FileId;
@@ -36,8 +43,11 @@ pub(super) struct Cooked {
 pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>) -> Result<Cooked, Error> {
     let godot = inputs.options.godot_pack.as_deref().map(|pack| godot::Export::read(pack, sources)).transpose()?;
     let rules = Rules::new(inputs)?;
-    let store = state.map(|state| CookStore::open(state, &inputs.codec)).filter(|_| !rules.is_empty());
-    let products = store.map(|store| kitchen::cook_all(inputs, sources, &rules, store)).transpose()?;
+    // An overlay's models must name the base's cooked images, whether or not it has rules itself.
+    let mut base_assets = inputs.base.iter().flat_map(|base| base.manifest().assets());
+    let has_work = !rules.is_empty() || base_assets.any(|asset| asset.converted_format().is_some());
+    let store = state.filter(|_| has_work).map(|state| CookStore::open(state, &inputs.codec));
+    let products = store.map(|store| runner::cook_all(inputs, sources, &rules, store)).transpose()?;
     Ok(Cooked { godot, products, warnings: rules.unused_inputs(sources) })
 }
 

@@ -1,26 +1,19 @@
 //! Puts what the cookers have made in the place of its sources.
 
-use baler_cookers::{Reshape, Shipped};
+use baler_cookers::Reshape;
 use baler_manifest::format::check_name;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::artifact::{Artifact, Artifacts, Origin, Storage};
+use super::outcome::{Finished, Outcome, converted_format, output_name};
 use super::tasks::{LINEAR_SUFFIX, Task};
 use crate::build::cache::{CookKey, CookStore, Made, Memo};
 use crate::build::index::FileId;
 use crate::build::read::Sources;
 use crate::error::Error;
 use crate::notes::Provenance;
-use crate::scan::{Scanned, paths};
+use crate::scan::Scanned;
 use crate::warning::{Warning, WarningKind};
-
-/// How a task ended.
-pub(super) enum Outcome {
-    Made(Memo),
-    Failed(String),
-    /// It is another shard's.
-    Elsewhere,
-}
 
 pub(super) struct Products {
     store: CookStore,
@@ -36,8 +29,10 @@ pub(crate) struct Product {
     name: String,
     file: FileId,
     pub provenance: Provenance,
-    /// Whether it is a further output, which loads with the first.
-    pub is_further: bool,
+    /// For a further output, the name of the first.
+    pub loads_with: Option<String>,
+    /// For a variant, the name that the game loads.
+    pub shared_name: Option<String>,
     content: Content,
 }
 
@@ -47,54 +42,33 @@ enum Content {
     Failed(String),
 }
 
-impl Outcome {
-    pub fn memo(&self) -> Option<&Memo> {
-        if let Self::Made(memo) = self { Some(memo) } else { None }
-    }
-}
-
-pub(super) fn output_name(first: &str, made: &Made) -> String {
-    if made.suffix.is_empty() { first.to_owned() } else { paths::without_extension(first).to_owned() + &made.suffix }
-}
-
-/// An output's format, if that is not the one that `name` says.
-pub(super) fn converted_format<'a>(name: &str, made: &'a Made) -> Option<&'a str> {
-    (!made.format.is_empty() && !paths::has_extension(name, &made.format)).then_some(&made.format)
-}
-
-/// The sources whose format has changed.
-pub(super) fn shipped_images(results: &[(Task<'_>, Outcome)]) -> HashMap<FileId, Shipped> {
-    let mut shipped: HashMap<FileId, Shipped> = HashMap::default();
-    for (task, outcome) in results {
-        let Some((made, _)) = outcome.memo().and_then(|memo| memo.outputs.first()) else { continue };
-        if converted_format(task.source_name(), made).is_some() {
-            let image =
-                shipped.entry(task.file).or_insert(Shipped { format: made.format.clone(), linear_suffix: None });
-            image.linear_suffix = image.linear_suffix.or((task.name != task.source_name()).then_some(LINEAR_SUFFIX));
-        }
-    }
-    shipped
-}
-
 impl Products {
-    pub fn new(sources: &Sources, store: CookStore, results: Vec<(Task<'_>, Outcome)>, cooked: usize) -> Self {
-        let is_partial = results.iter().any(|(_, outcome)| matches!(outcome, Outcome::Elsewhere));
-        let (mut all, mut cooked_in) = (Vec::with_capacity(results.len()), HashSet::default());
-        for (task, outcome) in results {
-            let kept = outcome.memo().and_then(|memo| memo.kept.clone());
-            let buffers = task.buffers.values().copied().filter(|_| task.is_mesh() && kept.is_none());
-            let source_size = buffers.clone().chain([task.file]).map(|file| sources.files[file].file.size()).sum();
-            cooked_in.extend(buffers);
-            let contents = match outcome {
-                Outcome::Made(Memo { key, outputs, .. }) if !outputs.is_empty() => {
-                    outputs.into_iter().map(|(made, scanned)| Content::Made(key, made, scanned)).collect()
-                }
-                // A linear copy fails, or is not needed, just as the image itself.
-                _ if task.name != task.source_name() => Vec::new(),
-                Outcome::Made(_) | Outcome::Elsewhere => vec![Content::Source],
-                Outcome::Failed(why) => vec![Content::Failed(why)],
+    pub fn new(
+        sources: &Sources,
+        store: CookStore,
+        finished: Vec<Finished<'_>>,
+        cooked: usize,
+        is_partial: bool,
+    ) -> Self {
+        let (mut all, mut cooked_in) = (Vec::with_capacity(finished.len()), HashSet::default());
+        for Finished { task, outcome, mut reason } in finished {
+            let is_kept = outcome.memo().is_some_and(|memo| memo.kept.is_some());
+            let embedded = if is_kept { &[][..] } else { &task.embedded };
+            cooked_in.extend(embedded);
+            let source_size = embedded.iter().chain([&task.file]).map(|&file| sources.files[file].file.size()).sum();
+            let mut add = |content: Content| {
+                let mut product = Product::new(&task, content, source_size);
+                product.provenance.is_kept |= is_kept;
+                product.provenance.reason = reason.take();
+                all.push(product);
             };
-            all.extend(contents.into_iter().map(|content| Product::new(&task, content, source_size, kept.clone())));
+            match outcome {
+                Outcome::Made(Memo { key, outputs, .. }) if !outputs.is_empty() => {
+                    outputs.into_iter().for_each(|(made, scanned)| add(Content::Made(key, made, scanned)));
+                }
+                Outcome::Made(_) | Outcome::Pending => add(Content::Source),
+                Outcome::Failed(why) => add(Content::Failed(why)),
+            }
         }
         Self { store, all, cooked_in, cooked, is_partial }
     }
@@ -109,10 +83,11 @@ impl Products {
         self.cooked_in.iter().for_each(|&file| artifacts[place(file)].origin = Origin::CookedIn);
         for product in &self.all {
             let source = &artifacts[place(product.file)];
+            let is_first = product.loads_with.is_none();
             let mut artifact = Artifact { name: &product.name, origin: Origin::Cooked(product), ..*source };
             if let Content::Made(key, made, scanned) = &product.content {
                 // An output that no scanner knows most likely needs what its source did.
-                let inherited = source.references.filter(|_| source.name == product.name);
+                let inherited = source.references.filter(|_| is_first);
                 artifact.references = scanned.as_ref().or(inherited);
                 (artifact.size, artifact.digest) = (made.size, Some(made.digest()));
                 artifact.storage = Storage::Cooked { store: &self.store, key: *key };
@@ -137,9 +112,12 @@ impl Products {
 }
 
 impl Product {
-    fn new(task: &Task<'_>, content: Content, source_size: u64, kept: Option<String>) -> Self {
+    fn new(task: &Task<'_>, content: Content, source_size: u64) -> Self {
         let made = if let Content::Made(_, made, _) = &content { Some(made) } else { None };
-        let name = made.map_or_else(|| task.name.clone(), |made| output_name(&task.name, made));
+        let name_from = |first: &str| made.map_or_else(|| first.to_owned(), |made| output_name(first, made));
+        let name = name_from(&task.name);
+        let shared_name =
+            || name_from(&[task.source_name(), if task.is_linear_copy { LINEAR_SUFFIX } else { "" }].concat());
         let provenance = Provenance {
             source: task.source_name().to_owned(),
             cooker: task.cooker_name().to_owned(),
@@ -147,11 +125,13 @@ impl Product {
             source_size: if name == task.source_name() { source_size } else { 0 },
             size: made.map_or(source_size, |made| made.size),
             video_memory: made.and_then(|made| made.video_memory),
-            is_kept: made.is_none() || kept.is_some(),
-            reason: kept,
+            is_kept: made.is_none(),
+            reason: None,
+            variant: task.variant.map(|variant| variant.values.clone()).unwrap_or_default(),
         };
         Self {
-            is_further: made.is_some_and(|made| !made.suffix.is_empty()),
+            loads_with: made.filter(|made| !made.suffix.is_empty()).map(|_| task.name.to_string()),
+            shared_name: task.variant.map(|_| shared_name()),
             name,
             file: task.file,
             provenance,

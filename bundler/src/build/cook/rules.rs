@@ -8,8 +8,12 @@ use super::command::Command;
 use crate::build::inputs::Inputs;
 use crate::build::read::Sources;
 use crate::error::Error;
+use crate::scan::paths;
 use crate::settings::{self, Choices, CookRule};
 use crate::warning::{Warning, WarningKind};
+
+/// Each axis multiplies the number of a rule's variants.
+const MAX_VARIANTS: usize = 64;
 
 pub(super) struct Rules<'a> {
     inputs: &'a Inputs<'a>,
@@ -24,6 +28,19 @@ pub(super) struct Rule<'a> {
     pub name: String,
     /// `use = "none"` has none, and only keeps later rules off its files.
     pub tool: Option<Tool>,
+    pub keys: Keys,
+    /// A rule for each mix of the table's `variants`. This one makes their fallback.
+    pub variants: Vec<Rule<'a>>,
+    /// What sets it apart, if it is one of those.
+    pub variant: Option<Variant>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Variant {
+    /// `axis=value`, sorted.
+    pub values: Vec<String>,
+    /// What follows the source's stem in its path, such as `@bc7@half`.
+    pub tag: String,
 }
 
 pub(super) enum Tool {
@@ -36,10 +53,9 @@ impl<'a> Rules<'a> {
     pub fn new(inputs: &'a Inputs<'a>) -> Result<Self, Error> {
         let mut active = Vec::new();
         for (table, number) in inputs.settings.cook.iter().zip(1..) {
-            let name = table.cooker.to_lowercase();
-            let tool = find_tool(inputs, &name, &table.keys).map_err(|why| refusal(inputs, number, why))?;
+            let rule = Rule::new(inputs, table, number).map_err(|why| refusal(inputs, number, why))?;
             if table.targets.is_empty() || inputs.options.target.as_ref().is_some_and(|it| table.names_target(it)) {
-                active.push(Rule { number, table, name, tool });
+                active.push(rule);
             }
         }
         Ok(Self { inputs, active })
@@ -79,6 +95,71 @@ impl<'a> Rules<'a> {
         };
         all.flat_map(|inputs| choices.select(inputs).1).map(warn).collect()
     }
+}
+
+impl<'a> Rule<'a> {
+    fn new(inputs: &Inputs<'_>, table: &'a CookRule, number: usize) -> Result<Self, CookError> {
+        let name = table.cooker.to_lowercase();
+        let rule = |keys: Keys, variant: Option<Variant>| {
+            let tool = find_tool(inputs, &name, &keys)?;
+            Ok::<_, CookError>(Self { number, table, name: name.clone(), tool, keys, variants: Vec::new(), variant })
+        };
+        let fallback = rule(table.keys.clone(), None)?;
+        let variants = mix_variants(table)?.into_iter().skip(1).map(|(variant, keys)| {
+            let values = variant.values.join(", ");
+            rule(keys, Some(variant)).map_err(|why| CookError::new(format_args!("the variant `{values}`: {why}")))
+        });
+        Ok(Self { variants: variants.collect::<Result<_, _>>()?, ..fallback })
+    }
+
+    /// That of its variants which has the most of `wanted`'s values and no others, or else itself.
+    pub fn nearest(&self, wanted: Option<&Variant>) -> &Self {
+        let fitting = self.variants.iter().filter_map(|rule| {
+            let own = rule.variant.as_ref().filter(|own| wanted.is_some_and(|wanted| own.is_part_of(wanted)))?;
+            Some((own.values.len(), rule))
+        });
+        fitting.max_by_key(|it| it.0).map_or(self, |it| it.1)
+    }
+}
+
+impl Variant {
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        self.values.iter().all(|value| other.values.contains(value))
+    }
+
+    pub fn path_of(&self, source: &str) -> String {
+        let (stem, extension) = source.split_at(paths::without_extension(source).len());
+        format!("{stem}{}{extension}", self.tag)
+    }
+}
+
+/// Each way to take at most one value of each axis, with the keys that it comes to. The first takes none.
+fn mix_variants(table: &CookRule) -> Result<Vec<(Variant, Keys)>, CookError> {
+    let mut mixes = vec![(Variant::default(), table.keys.clone())];
+    for (axis, values) in &table.variants {
+        let earlier = mixes.len();
+        for (value, keys) in values {
+            let is_word =
+                |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+            if !is_word(axis) || !is_word(value) {
+                return Err(CookError::new(format_args!(
+                    "`{axis}.{value}` may hold only letters, digits, `-` and `_`"
+                )));
+            }
+            for place in 0..earlier {
+                let mut mix = mixes[place].clone();
+                mix.0.values.push(format!("{}={value}", axis.to_lowercase()));
+                mix.0.values.sort_unstable();
+                mix.0.tag += &format!("@{value}");
+                mix.1.extend(keys.clone());
+                mixes.push(mix);
+            }
+            if mixes.len() > MAX_VARIANTS {
+                return Err(CookError::new(format_args!("its `variants` mix to more than {MAX_VARIANTS}")));
+            }
+        }
+    }
+    Ok(mixes)
 }
 
 fn refusal(inputs: &Inputs<'_>, rule: usize, why: impl std::fmt::Display) -> Error {

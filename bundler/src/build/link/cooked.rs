@@ -4,6 +4,7 @@ use baler_cookers::Reshape;
 
 use super::catalog::Catalog;
 use super::shipping::Shipping;
+use crate::scan::image_uses::is_model;
 use crate::scan::{Links, Scanned, paths};
 use crate::warning::{Warning, WarningKind};
 
@@ -15,8 +16,8 @@ const BY_UVS: [&str; 8] = ["dae", "fbx", "glb", "gltf", "mtl", "mtlx", "usda", "
 /// Makes each further output load with its source's first.
 pub(super) fn link_outputs(catalog: &Catalog<'_>, links: &mut Links) {
     for (name, _, artifact) in catalog.artifacts() {
-        let source = artifact.product().filter(|product| product.is_further).map(|it| &it.provenance.source);
-        links.strong.extend(source.and_then(|source| Some((catalog.find(source)?, name))));
+        let first = artifact.product().and_then(|product| product.loads_with.as_ref());
+        links.strong.extend(first.and_then(|first| Some((catalog.find(first)?, name))));
     }
 }
 
@@ -25,8 +26,12 @@ pub(super) fn faults(catalog: &Catalog<'_>, links: &Links, shipping: &Shipping) 
     let (mut faults, mut reshaped) = (Vec::new(), foldhash::HashMap::default());
     for (name, product) in catalog.artifacts().filter_map(|(name, _, artifact)| Some((name, artifact.product()?))) {
         faults.extend(product.fault().filter(|_| shipping.ships(name)));
-        reshaped.extend(product.reshape().map(|how| (name, how)));
+        if let Some(how) = product.reshape() {
+            let shared_name = product.shared_name.as_ref().and_then(|it| catalog.find(it));
+            reshaped.extend(shared_name.into_iter().chain([name]).map(|name| (name, how)));
+        }
     }
+    faults.extend(misnamed_by_base(catalog, shipping));
     let edges = links.strong.iter().filter(|(from, _)| !reshaped.is_empty() && shipping.ships(*from));
     for (&(from, to), how) in edges.filter_map(|edge| Some((edge, reshaped.get(&edge.1)?))) {
         let (formats, what, hint) = match how {
@@ -45,6 +50,25 @@ pub(super) fn faults(catalog: &Catalog<'_>, links: &Links, shipping: &Shipping) 
         {
             let message = format!("`{}` would be {what} cannot express", catalog.path(to));
             faults.push(Warning::new(WarningKind::Cook, referrer.path, message, hint));
+        }
+    }
+    faults
+}
+
+/// A model in the base states the type of each of its images, so an overlay must not replace one with another type.
+fn misnamed_by_base(catalog: &Catalog<'_>, shipping: &Shipping) -> Vec<Warning> {
+    let Some(base) = catalog.base else { return Vec::new() };
+    let shipped = catalog.artifacts().filter(|&(name, ..)| shipping.ships(name));
+    let formats: foldhash::HashMap<&str, Option<&str>> =
+        shipped.map(|(.., it)| (it.name, it.product().and_then(|product| product.converted_format()))).collect();
+    let mut faults = Vec::new();
+    for model in base.manifest.assets().filter(|it| is_model(it.path()) && !formats.contains_key(it.path())) {
+        for image in
+            model.dependencies().filter(|it| formats.get(it.path()).is_some_and(|&own| own != it.converted_format()))
+        {
+            let message = format!("the base's `{}` needs it as `{}`", model.path(), image.format());
+            let hint = "cook it as the base does, or add the model to the overlay";
+            faults.push(Warning::new(WarningKind::Cook, image.path(), message, hint));
         }
     }
     faults

@@ -8,7 +8,7 @@ use super::names::{FoundVariant, Names};
 use crate::build::cook::Artifact;
 use crate::error::Error;
 use crate::scan::Links;
-use crate::settings::{Choices, Globs, Settings, Unreferenced, VariantFinder};
+use crate::settings::{Choices, Globs, Settings, Unreferenced, Variant, VariantFinder};
 use crate::warning::{Warning, WarningKind};
 
 /// Two broad patterns in one `[[references]]` multiply.
@@ -36,7 +36,17 @@ pub(super) struct Facts {
 
 pub(super) fn find_variants<'a>(artifacts: &[Artifact<'a>], settings: &'a Settings) -> Vec<FoundVariant<'a>> {
     let finder = VariantFinder::new(&settings.variants);
-    artifacts.iter().filter_map(|it| Some(FoundVariant { path: it.name, variant: finder.find(it.name)? })).collect()
+    let find = |artifact: &Artifact<'a>| {
+        let Some((product, name)) = artifact.product().and_then(|it| Some((it, it.shared_name.as_ref()?))) else {
+            return finder.find(artifact.name);
+        };
+        // The source of a cooked variant may be a variant itself.
+        let mut variant = finder.find(name).unwrap_or(Variant { pattern: "", name: name.clone(), values: Vec::new() });
+        variant.values.extend(product.provenance.variant.iter().cloned());
+        variant.values.sort_unstable();
+        Some(variant)
+    };
+    artifacts.iter().filter_map(|it| Some(FoundVariant { path: it.name, variant: find(it)? })).collect()
 }
 
 impl Declared {

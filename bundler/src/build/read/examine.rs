@@ -70,6 +70,7 @@ impl<'a> Examiner<'a> {
         let in_base = self.inputs.base.as_ref().and_then(|base| base.manifest().exact_asset(&file.name));
         self.inputs.shared.is_some()
             || !self.inputs.settings.cook.is_empty()
+            || self.inputs.base.is_some() && crate::scan::image_uses::is_model(&file.name)
             || !is_examined && (self.has_earlier_build || file.size() <= WHOLE_SIZE)
             || in_base.is_some_and(|asset| asset.size() == file.size())
     }

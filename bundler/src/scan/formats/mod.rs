@@ -13,6 +13,7 @@ mod unity;
 mod xml;
 
 use foldhash::HashMap;
+pub(super) use models::mtl::maps as mtl_maps;
 
 use super::read::Text;
 use super::{Findings, ScanError, Scanner, paths};

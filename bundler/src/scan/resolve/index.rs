@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use baler_manifest::fold_case;
+use baler_manifest::{fold_case, nfc};
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
@@ -61,6 +61,14 @@ impl<'a> Index<'a> {
             folded
         });
         folded.get(&hash(path))?.filter(|&file| fold_case(self.path(file)) == fold_case(path))
+    }
+
+    /// The file that a reference from `referrer` leads to, if it is written as a relative path.
+    pub fn follow(&self, referrer: &str, written: &str) -> Option<u32> {
+        let mut buffer = String::new();
+        let path =
+            paths::join(paths::folder(referrer), written, &mut buffer).filter(|_| !paths::is_absolute(written))?;
+        self.exact(&nfc(path)).or_else(|| self.ignoring_case(&nfc(path)))
     }
 
     /// A file with the same name as `path`, in any folder.

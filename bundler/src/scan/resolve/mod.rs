@@ -19,8 +19,8 @@ use super::Scanned;
 use crate::Warning;
 use crate::settings::Settings;
 use ids::{Ids, UnknownGuids};
-pub(super) use index::Index;
-pub(crate) use owners::imported_files;
+pub(crate) use index::Index;
+pub(crate) use owners::{imported_files, subject as sidecar_subject};
 use resolver::{Project, Resolver};
 
 /// How many files one thread resolves at a time.

@@ -7,19 +7,28 @@ use crate::scan::{Findings, Reference, ScanError};
 
 pub const FORMAT: Format = Format { extensions: "mtl", scan };
 
+/// A statement that names a texture.
+pub struct Map<'a> {
+    /// In lower case.
+    pub keyword: String,
+    pub name: &'a str,
+    line: &'a str,
+}
+
 fn scan(_path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanError> {
     let text = Text::decode(bytes);
-    for line in text.filled_lines() {
-        let (keyword, arguments) = first_word(line);
-        if is_map(&keyword.to_ascii_lowercase()) {
-            let name = before_options(without_comment(after_options(arguments)));
-            // Blender writes a dot for an image that has no file.
-            if name != "." {
-                findings.add(Reference::new(unquoted(name)).at_line(text.line_of(line)));
-            }
-        }
-    }
+    maps(&text).for_each(|map| findings.add(Reference::new(map.name).at_line(text.line_of(map.line))));
     Ok(())
+}
+
+pub fn maps<'a>(text: &'a Text<'_>) -> impl Iterator<Item = Map<'a>> {
+    text.filled_lines().filter_map(|line| {
+        let (keyword, arguments) = first_word(line);
+        let keyword = Some(keyword.to_ascii_lowercase()).filter(|it| is_map(it))?;
+        let name = before_options(without_comment(after_options(arguments)));
+        // Blender writes a dot for an image that has no file.
+        (name != ".").then(|| Map { keyword, name: unquoted(name), line })
+    })
 }
 
 fn is_map(keyword: &str) -> bool {

@@ -1,5 +1,9 @@
 //! First settings for a project. Whatever would change which files ship is only suggested, in a comment.
 
+mod cook_rules;
+
+use std::path::Path;
+
 use foldhash::HashSet;
 use toml::Value;
 
@@ -25,7 +29,7 @@ const VIDEOS: [&str; 4] = ["bk2", "mp4", "ogv", "webm"];
 
 /// The text of a `baler.toml`.
 pub(crate) fn settings(options: &Options) -> Result<String, Error> {
-    preview(options, |preview| Ok(text(preview.graph, &proposals(options, preview.graph))))
+    preview(options, |preview| Ok(text(&options.project, preview.graph, &proposals(options, preview.graph))))
 }
 
 fn proposals(options: &Options, graph: &Graph<'_>) -> Vec<Proposal> {
@@ -38,7 +42,7 @@ fn proposals(options: &Options, graph: &Graph<'_>) -> Vec<Proposal> {
     infer::rules(&options.project, &Vec::from_iter(candidates))
 }
 
-fn text(graph: &Graph<'_>, proposals: &[Proposal]) -> String {
+fn text(project: &Path, graph: &Graph<'_>, proposals: &[Proposal]) -> String {
     let total: u64 = graph.assets.iter().map(|asset| asset.size).sum();
     let inferred: HashSet<_> = proposals.iter().flat_map(|proposal| &proposal.references).collect();
     let references = graph.strong.pairs().count() + graph.weak.len() + inferred.len();
@@ -49,7 +53,9 @@ fn text(graph: &Graph<'_>, proposals: &[Proposal]) -> String {
         count(references, "reference")
     );
     let scanners = proposals.iter().map(|proposal| scanner(graph, proposal));
-    let rest = [Some(roots(graph)), videos(graph), cooking(graph), Some(budgets(total))].into_iter().flatten();
+    let rest = [Some(roots(graph)), videos(graph), cook_rules::suggest(project, graph), Some(budgets(total))]
+        .into_iter()
+        .flatten();
     [head, build(graph)].into_iter().chain(scanners).chain(rest).collect::<Vec<_>>().join("\n")
 }
 
@@ -104,39 +110,6 @@ fn videos(graph: &Graph<'_>) -> Option<String> {
     let types = Some(present(graph, &VIDEOS)).filter(|types| !types.is_empty())?;
     let table = format!("# [[groups]]\n# name = \"video\"\n# include = {}\n# raw = true", patterns(&types));
     Some(format!("# Ships videos as plain files, for a player that opens them itself.\n{table}\n"))
-}
-
-/// Cooking changes what a game's own decoders are given, so its rules are only suggested.
-fn cooking(graph: &Graph<'_>) -> Option<String> {
-    let has = |types: &[&str]| !present(graph, types).is_empty();
-    if graph.assets.iter().any(|it| file_name(it.path) == "project.godot" || it.path.ends_with(".unity")) {
-        return None;
-    }
-    let (images, models) = (present(graph, &["png", "jpg", "jpeg", "tga"]), present(graph, &["gltf", "glb"]));
-    let rule =
-        |why: &str, types: &[&str], keys: &str| format!("{why}\n[[cook]]\ninclude = {}\n{keys}\n", patterns(types));
-    let mut rules = Vec::new();
-    if !images.is_empty() && has(&["gltf", "glb", "obj", "fbx", "dae", "spm", "b3d"]) {
-        for (target, format) in [("desktop", "bc7"), ("mobile", "astc")] {
-            let why = format!(
-                "# With `--target {target}`: a quarter of the video memory. It is lossy, so exclude pixel art."
-            );
-            rules.push(rule(
-                &why,
-                &images,
-                &format!("targets = [\"{target}\"]\nuse = \"texture\"\nformat = \"{format}\""),
-            ));
-        }
-    }
-    rules.extend(has(&["png"]).then(|| rule("# Smaller files, with the same pixels.", &["png"], "use = \"png\"")));
-    rules.extend(
-        (!models.is_empty())
-            .then(|| rule("# Ordered for the GPU. Bevy cannot read `compress = true`.", &models, "use = \"mesh\"")),
-    );
-    rules.extend(has(&["wav"]).then(|| rule("# About a tenth of the size.", &["wav"], "use = \"vorbis\"")));
-    let commented =
-        |line: &str| if line.is_empty() || line.starts_with('#') { format!("{line}\n") } else { format!("# {line}\n") };
-    (!rules.is_empty()).then(|| rules.join("\n").lines().map(commented).collect())
 }
 
 fn budgets(total: u64) -> String {

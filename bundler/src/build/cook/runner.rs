@@ -4,15 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use baler_cookers::gltf::Survey;
 use baler_cookers::{CookError, Output};
 use rayon::prelude::*;
 
-use super::products::{Outcome, Products, converted_format, output_name};
+use super::images::ShippedImages;
+use super::outcome::{Finished, Outcome, converted_format, output_name, prune};
+use super::planner::{Planner, find_inputs, find_matches};
+use super::products::Products;
+use super::resolver::{self, Resolver};
 use super::rules::Rules;
-use super::tasks::{Planner, Task, is_model};
+use super::surveyor::Surveyor;
+use super::tasks::Task;
 use crate::build::cache::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
-use crate::build::index::FileId;
 use crate::build::inputs::Inputs;
 use crate::build::read::Sources;
 use crate::build::threads::take_turns;
@@ -23,7 +26,7 @@ use crate::scan::MAX_SCAN_SIZE;
 /// The threads share this much. A task that needs more than its share waits, and then has them all.
 const MEMORY: u64 = 768 << 20;
 
-struct Kitchen<'a> {
+struct Runner<'a> {
     inputs: &'a Inputs<'a>,
     sources: &'a Sources,
     store: &'a CookStore,
@@ -39,52 +42,49 @@ pub(super) fn cook_all(
 ) -> Result<Products, Error> {
     let revision = format!("{} {}", env!("CARGO_PKG_VERSION"), inputs.scanners.fingerprint());
     let before =
-        store.memos().filter(|it| inputs.options.is_incremental && it.revision == revision).unwrap_or_default();
-    let kitchen = Kitchen { inputs, sources, store: &store, before: &before, cooked: 0.into() };
-    let models = kitchen.survey_models()?;
-    let planner = Planner::new(sources, rules, inputs.is_release(), &models)?;
+        &store.memos().filter(|it| inputs.options.is_incremental && it.revision == revision).unwrap_or_default();
+    let mut memos = Memos { revision, ..Memos::default() };
 
-    let mut results = kitchen.serve(planner.first_tasks())?;
-    results.extend(kitchen.serve(planner.model_tasks(&super::products::shipped_images(&results)))?);
+    let (base, matches) = (inputs.base.as_ref(), &find_matches(sources, rules)?);
+    let names = resolver::names(sources, base.map(|it| it.manifest()));
+    let resolver = &Resolver::new(sources, base.map(|it| it.manifest()), &names);
+    let surveyor = Surveyor { sources, matches, before };
+    let (surveys, dependencies) = (&surveyor.surveys(base, &mut memos)?, &surveyor.dependencies(&mut memos)?);
+    let (is_release, rule_inputs) = (inputs.is_release(), &find_inputs(sources, matches));
+    let planner = Planner { resolver, rules, is_release, matches, inputs: rule_inputs, surveys, dependencies };
 
-    let memo = |(task, outcome): &(Task<'_>, Outcome)| Some((task.name.clone(), outcome.memo()?.clone()));
-    let surveys = models.iter().map(|(&model, survey)| (kitchen.hash(model), survey.clone())).collect();
-    let memos = Memos { revision, jobs: results.iter().filter_map(memo).collect(), surveys };
-    if memos != before {
-        store.remember(&memos, &before, inputs.settings.cook_cache_size())?;
+    let runner = Runner { inputs, sources, store: &store, before, cooked: 0.into() };
+    let mut is_partial = false;
+    let mut run = |tasks| {
+        let mut finished = runner.run(tasks)?;
+        is_partial |= finished.iter().any(|it| matches!(it.outcome, Outcome::Pending));
+        memos
+            .jobs
+            .extend(finished.iter().filter_map(|it| Some((it.task.name.to_string(), it.outcome.memo()?.clone()))));
+        prune(&mut finished);
+        Ok::<_, Error>(finished)
+    };
+    let mut finished = run(planner.first_tasks())?;
+    finished.extend(run(planner.model_tasks(&ShippedImages::new(&finished, base, rules))?)?);
+
+    if memos != *before {
+        store.remember(&memos, before, inputs.settings.cook_cache_size())?;
     }
-    let cooked = kitchen.cooked.into_inner();
-    Ok(Products::new(sources, store, results, cooked))
+    let cooked = runner.cooked.into_inner();
+    Ok(Products::new(sources, store, finished, cooked, is_partial))
 }
 
-impl Kitchen<'_> {
-    fn hash(&self, file: FileId) -> [u8; 16] {
-        self.sources.files[file].hash().unwrap_or_default().to_bytes()
-    }
-
-    fn survey_models(&self) -> Result<BTreeMap<FileId, Survey>, Error> {
-        let files = self.sources.files.entries();
-        let models: Vec<FileId> = files
-            .filter(|(_, it)| is_model(&it.file.name) && !it.is_only_input && it.file.size() <= MAX_COOKED)
-            .map(|it| it.0)
-            .collect();
-        let survey = |model: FileId| match self.before.surveys.get(&self.hash(model)) {
-            Some(survey) => Ok((model, survey.clone())),
-            None => Ok((model, Survey::of(&self.sources.read(model)?))),
-        };
-        models.into_par_iter().map(survey).collect()
-    }
-
-    fn serve<'t>(&self, tasks: Vec<Task<'t>>) -> Result<Vec<(Task<'t>, Outcome)>, Error> {
+impl Runner<'_> {
+    fn run<'t>(&self, tasks: Vec<Task<'t>>) -> Result<Vec<Finished<'t>>, Error> {
         let keys: Vec<_> = tasks.par_iter().with_min_len(256).map(Task::key).collect();
         let recall = |(task, key): (&Task<'_>, &Result<CookKey, CookError>)| match key {
-            Ok(key) => Ok(self.recall(task, *key)?.map_or(Outcome::Elsewhere, Outcome::Made)),
+            Ok(key) => Ok(self.recall(task, *key)?.map_or(Outcome::Pending, Outcome::Made)),
             Err(why) => Ok(Outcome::Failed(why.to_string())),
         };
         let mut outcomes: Vec<Outcome> = tasks.par_iter().zip(&keys).map(recall).collect::<Result<_, Error>>()?;
 
         // Equal sources are cooked once. Shards go by the key, since each sees the cache at another time.
-        let mut orders: BTreeMap<CookKey, Vec<usize>> = BTreeMap::new();
+        let mut jobs: BTreeMap<CookKey, Vec<usize>> = BTreeMap::new();
         for (place, key) in keys.iter().enumerate().filter_map(|(place, key)| Some((place, *key.as_ref().ok()?))) {
             let is_ours = self
                 .inputs
@@ -92,14 +92,14 @@ impl Kitchen<'_> {
                 .as_ref()
                 .is_none_or(|it| it.shard.takes(usize::from(key[0]) << 8 | usize::from(key[1])));
             if is_ours && (self.inputs.options.cooks_twice || outcomes[place].memo().is_none()) {
-                orders.entry(key).or_default().push(place);
+                jobs.entry(key).or_default().push(place);
             }
         }
-        let mut orders: Vec<_> = orders.into_iter().collect();
-        orders.sort_by_key(|(_, places)| Reverse(self.sources.files[tasks[places[0]].file].file.size()));
+        let mut jobs: Vec<_> = jobs.into_iter().collect();
+        jobs.sort_by_key(|(_, places)| Reverse(self.sources.files[tasks[places[0]].file].file.size()));
 
-        let (done, total) = (AtomicUsize::new(0), orders.len());
-        let fill = |(key, places): &(CookKey, Vec<usize>), memory: u64| {
+        let (done, total) = (AtomicUsize::new(0), jobs.len());
+        let run_job = |(key, places): &(CookKey, Vec<usize>), memory: u64| {
             let earlier = outcomes[places[0]].memo();
             let Some(result) = self.cook(&tasks[places[0]], *key, earlier, memory)? else { return Ok(None) };
             self.cooked.fetch_add(if earlier.is_none() && result.is_ok() { places.len() } else { 0 }, Relaxed);
@@ -113,18 +113,18 @@ impl Kitchen<'_> {
         if total > 0 {
             self.inputs.show(Progress::Cooking { done: 0, total });
         }
-        let mut filled = take_turns(&orders, |order, _| fill(order, MEMORY / rayon::current_num_threads() as u64))?;
-        for (order, result) in orders.iter().zip(&mut filled).filter(|(_, result)| result.is_none()) {
-            *result = fill(order, u64::MAX)?;
+        let mut results = take_turns(&jobs, |job, _| run_job(job, MEMORY / rayon::current_num_threads() as u64))?;
+        for (job, result) in jobs.iter().zip(&mut results).filter(|(_, result)| result.is_none()) {
+            *result = run_job(job, u64::MAX)?;
         }
-        filled.into_iter().flatten().flatten().for_each(|(place, outcome)| outcomes[place] = outcome);
-        Ok(tasks.into_iter().zip(outcomes).collect())
+        results.into_iter().flatten().flatten().for_each(|(place, outcome)| outcomes[place] = outcome);
+        Ok(tasks.into_iter().zip(outcomes).map(|(task, outcome)| Finished::new(task, outcome)).collect())
     }
 
     fn recall(&self, task: &Task<'_>, key: CookKey) -> Result<Option<Memo>, Error> {
         let (store, shared) = (self.store, self.inputs.shared.as_ref());
         if self.inputs.options.is_incremental && store.has(key) {
-            let known = self.before.jobs.get(&task.name).filter(|memo| memo.key == key).cloned();
+            let known = self.before.jobs.get(&*task.name).filter(|memo| memo.key == key).cloned();
             if let Some(memo) = known.or_else(|| Some(self.scan(task, key, &store.load(key)?))) {
                 shared.into_iter().for_each(|shared| store.share(key, shared, false));
                 return Ok(Some(memo));
