@@ -30,8 +30,8 @@ static void update(BalerUpdater updater) {
         check(baler_update_wait(downloading, &release));
         check(baler_update_release(downloading));
     }
-    printf("release %" PRIu64 " %s\n", release.sequence,
-           release.offer == BALER_UP_TO_DATE ? "is installed" : "needs a newer game");
+    const char *state = release.offer == BALER_ABANDONED ? "was abandoned" : "needs a newer game";
+    printf("release %" PRIu64 " %s\n", release.sequence, release.offer == BALER_UP_TO_DATE ? "is installed" : state);
     check(baler_update_release(checking));
 }
 
@@ -47,10 +47,12 @@ int main(int argc, char **argv) {
     BalerLoader loader;
     BalerAsset level;
     BalerBytes bytes;
-    check(baler_updater_open(updater, NULL, &loader));
+    check(baler_updater_open_on_trial(updater, NULL, &loader));
     check(baler_load(loader, "levels/one.tmx", &level));
     check(baler_asset_bytes(level, &bytes));
     printf("levels/one.tmx: %zu bytes\n", bytes.size);
+    // The game has come far enough to be played, so this release is one to go back to.
+    check(baler_updater_confirm(updater, loader));
     check(baler_asset_release(level));
     check(baler_close(loader));
     check(baler_updater_release(updater));

@@ -30,6 +30,9 @@
 // A flag for an updater: download a bundle that was not selected when it is first loaded.
 #define BALER_FETCH_ON_DEMAND 4
 
+// A flag for an updater: its options have the fields `game` and `target`.
+#define BALER_GAME_NAMES 128
+
 // A flag for a check: first read every installed byte, and count what is damaged as absent.
 #define BALER_REPAIR 8
 
@@ -99,6 +102,9 @@ enum BalerOffer
   BALER_AVAILABLE = 1,
   // The release needs a newer game. The installed one stays.
   BALER_NEEDS_NEWER_GAME = 2,
+  // The release is installed but was abandoned, so the game stays on an earlier one. Only a game that opens on trial
+  // or abandons releases gets this.
+  BALER_ABANDONED = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -172,6 +178,12 @@ typedef struct BalerMount {
   uint64_t id;
 } BalerMount;
 
+// The signed facts of a release. Its strings last until baler_info_release, and are "" where it has none.
+typedef struct BalerInfo {
+  // Opaque. Zero is null.
+  uint64_t id;
+} BalerInfo;
+
 // A load in the background, which holds what it loads. Release it with baler_request_release.
 typedef struct BalerRequest {
   // Opaque. Zero is null.
@@ -192,6 +204,12 @@ typedef struct BalerStream {
   uint64_t id;
 } BalerStream;
 
+// Keeps one folder up to date from one channel of a site. Release it with baler_updater_release.
+typedef struct BalerUpdater {
+  // Opaque. Zero is null.
+  uint64_t id;
+} BalerUpdater;
+
 // Gives the credentials for a request, as lines: `Name: value` adds a header, and a URL replaces the request's. Null
 // fails the request. `was_refused` says that the host has answered 401 or 403, so a token should be renewed.
 // It is called on several threads at once. The text is copied before that thread calls it again.
@@ -199,7 +217,8 @@ typedef const char *(*BalerAuthorize)(void *data, const char *url, bool was_refu
 
 // An updater's settings. Zero or null is each one's default, so start from `{0}`.
 typedef struct BalerUpdaterOptions {
-  // BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS and BALER_AUTHORIZE, or zero. A later release's new fields will each have a flag.
+  // BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE and BALER_GAME_NAMES, or zero. A later release's new
+  // fields will each have a flag.
   uint32_t flags;
   // How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
   uint32_t timeout_ms;
@@ -223,13 +242,12 @@ typedef struct BalerUpdaterOptions {
   BalerAuthorize authorize;
   // What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
   void *authorize_data;
+  // With BALER_GAME_NAMES: the game's `[game] name`, so that another game's release is refused. The default is the
+  // name in the build that shipped, or else in the installed release.
+  const char *game;
+  // With BALER_GAME_NAMES: the `--target` that releases must be built for. Its default is found in the same way.
+  const char *target;
 } BalerUpdaterOptions;
-
-// Keeps one folder up to date from one channel of a site. Release it with baler_updater_release.
-typedef struct BalerUpdater {
-  // Opaque. Zero is null.
-  uint64_t id;
-} BalerUpdater;
 
 // What to download. An install remembers each selection, and keeps them all up to date.
 typedef struct BalerSelection {
@@ -393,6 +411,30 @@ BalerStatus baler_names_get(struct BalerNames names, size_t index, const char **
 // Frees the list.
 BalerStatus baler_names_release(struct BalerNames names);
 
+// The release's number in its channel.
+BalerStatus baler_info_sequence(struct BalerInfo info, uint64_t *out);
+
+// Its version name, from `publish --name`.
+BalerStatus baler_info_name(struct BalerInfo info, const char **out);
+
+// Its release notes, from `publish --notes`.
+BalerStatus baler_info_notes(struct BalerInfo info, const char **out);
+
+// The commit that it was built from.
+BalerStatus baler_info_commit(struct BalerInfo info, const char **out);
+
+// Its game's name, from `[game] name`.
+BalerStatus baler_info_game(struct BalerInfo info, const char **out);
+
+// The `--target` that it was built for.
+BalerStatus baler_info_target(struct BalerInfo info, const char **out);
+
+// Why it was abandoned, if it was.
+BalerStatus baler_info_reason(struct BalerInfo info, const char **out);
+
+// Frees the facts and their strings.
+BalerStatus baler_info_release(struct BalerInfo info);
+
 // As baler_load, in the background. Higher priorities are served first. Any failure of the load, even an unknown name,
 // shows in the request.
 BalerStatus baler_request(struct BalerLoader loader, const char *name, int32_t priority, struct BalerRequest *out);
@@ -470,6 +512,31 @@ BalerStatus baler_stream_close(struct BalerStream stream);
 // How many handles of the process are not yet released. A leak checker cannot see them, since Baler keeps a table.
 size_t baler_live_handles(void);
 
+// As baler_updater_open, for the start of a game that will call baler_updater_confirm. The start counts as failed
+// until it does. A new release is abandoned after two failed starts in a row, and one that has worked after five.
+BalerStatus baler_updater_open_on_trial(struct BalerUpdater updater,
+                                        const struct BalerOptions *options,
+                                        struct BalerLoader *out);
+
+// Says that the build in the loader's base mount works. It is kept to go back to, until another is confirmed.
+BalerStatus baler_updater_confirm(struct BalerUpdater updater, struct BalerLoader loader);
+
+// Says that the release in the loader's base mount does not work, so that an earlier one opens from now on. Gives
+// false, and changes nothing, if there is none to go back to.
+BalerStatus baler_updater_abandon(struct BalerUpdater updater,
+                                  struct BalerLoader loader,
+                                  const char *reason,
+                                  bool *out);
+
+// Gives the facts of the installed release if it was abandoned, and else a null handle. baler_info_reason says why.
+BalerStatus baler_updater_abandoned(struct BalerUpdater updater, struct BalerInfo *out);
+
+// Lets the game start on the abandoned release again.
+BalerStatus baler_updater_retry(struct BalerUpdater updater);
+
+// How many starts in a row had failed before this one, on the same build.
+BalerStatus baler_updater_failed_starts(struct BalerUpdater updater, uint32_t *out);
+
 // Makes an updater of `folder`, from the site at an http:// or https:// URL or in a folder. `public_key` is the text
 // of the `.pub` file. `options` may be null. Nothing is contacted or written yet.
 BalerStatus baler_updater_new(const char *site,
@@ -478,8 +545,8 @@ BalerStatus baler_updater_new(const char *site,
                               const struct BalerUpdaterOptions *options,
                               struct BalerUpdater *out);
 
-// Opens a loader on the last good release, or else on the build that shipped, without the network. `options` may be
-// null.
+// Opens a loader on the installed release, the last one that was confirmed, or else on the build that shipped. It needs
+// no network. `options` may be null.
 BalerStatus baler_updater_open(struct BalerUpdater updater,
                                const struct BalerOptions *options,
                                struct BalerLoader *out);
@@ -490,6 +557,10 @@ BalerStatus baler_updater_switch(struct BalerUpdater updater,
                                  struct BalerMount mount,
                                  struct BalerNames *out);
 
+// Gives the facts of the release that baler_updater_open would open now, without the network. While that is the build
+// that shipped, or nothing, it fails with BALER_NOT_INSTALLED.
+BalerStatus baler_updater_installed(struct BalerUpdater updater, struct BalerInfo *out);
+
 // Limits the bytes per second of all its checks, downloads and fetches on demand together, also of those that are
 // running. Zero, the default, is no limit.
 BalerStatus baler_updater_set_rate_limit(struct BalerUpdater updater, uint64_t bytes_per_second);
@@ -497,7 +568,7 @@ BalerStatus baler_updater_set_rate_limit(struct BalerUpdater updater, uint64_t b
 // Frees the updater. Its loaders and updates go on.
 BalerStatus baler_updater_release(struct BalerUpdater updater);
 
-// Starts to ask the site what is new, which changes nothing on disk. A null `selection` stands for everything.
+// Starts to ask the site what is new, which installs nothing. A null `selection` stands for everything.
 BalerStatus baler_update_check(struct BalerUpdater updater,
                                const struct BalerSelection *selection,
                                struct BalerUpdate *out);
@@ -511,6 +582,9 @@ BalerStatus baler_update_poll(struct BalerUpdate update, struct BalerRelease *ou
 
 // Blocks until it ends, and then answers as baler_update_poll.
 BalerStatus baler_update_wait(struct BalerUpdate update, struct BalerRelease *out);
+
+// Gives the facts of the release that baler_update_poll describes, such as its name and notes, or fails as that does.
+BalerStatus baler_update_info(struct BalerUpdate update, struct BalerInfo *out);
 
 // How many bytes have arrived. The total grows if something has to be fetched again.
 BalerStatus baler_update_progress(struct BalerUpdate update, struct BalerProgress *out);

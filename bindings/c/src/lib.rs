@@ -20,6 +20,7 @@ mod requests;
 mod status;
 mod streams;
 mod table;
+mod trials;
 mod updates;
 
 pub use assets::*;
@@ -32,4 +33,5 @@ pub use requests::*;
 pub use status::{BalerStatus, baler_last_error};
 pub use streams::*;
 pub use table::baler_live_handles;
+pub use trials::*;
 pub use updates::*;

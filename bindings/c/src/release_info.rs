@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char};
 
-use baler_loader::update::ReleaseInfo;
+use baler_loader::update::{AbandonReason, ReleaseInfo};
 
 use crate::boundary::{call, give};
 use crate::status::{BalerStatus, c_string};
@@ -24,10 +24,11 @@ pub(crate) struct Facts {
     commit: CString,
     game: CString,
     target: CString,
+    reason: CString,
 }
 
 impl BalerInfo {
-    pub(crate) fn of(release: &ReleaseInfo) -> Self {
+    pub(crate) fn of(release: &ReleaseInfo, reason: Option<&AbandonReason>) -> Self {
         let text = |text: &Option<String>| c_string(text.as_deref().unwrap_or_default());
         Self::new(Facts {
             sequence: release.sequence,
@@ -36,6 +37,7 @@ impl BalerInfo {
             commit: text(&release.commit),
             game: text(&release.game),
             target: text(&release.target),
+            reason: text(&reason.map(AbandonReason::to_string)),
         })
     }
 }
@@ -80,6 +82,13 @@ pub unsafe extern "C" fn baler_info_game(info: BalerInfo, out: *mut *const c_cha
 pub unsafe extern "C" fn baler_info_target(info: BalerInfo, out: *mut *const c_char) -> BalerStatus {
     // SAFETY: the header's contract.
     unsafe { give(out, || Ok(info.get()?.target.as_ptr())) }
+}
+
+/// Why it was abandoned, if it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_info_reason(info: BalerInfo, out: *mut *const c_char) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(info.get()?.reason.as_ptr())) }
 }
 
 /// Frees the facts and their strings.

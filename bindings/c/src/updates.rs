@@ -5,7 +5,9 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use baler_loader::Build;
-use baler_loader::update::{Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater, UpdaterBuilder};
+use baler_loader::update::{
+    AbandonReason, Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater, UpdaterBuilder,
+};
 
 use crate::authorize::{BALER_AUTHORIZE, BalerAuthorize, Callback};
 use crate::boundary::{call, give, optional_text, text, texts};
@@ -122,6 +124,9 @@ pub enum BalerOffer {
     BalerAvailable = 1,
     /// The release needs a newer game. The installed one stays.
     BalerNeedsNewerGame = 2,
+    /// The release is installed but was abandoned, so the game stays on an earlier one. Only a game that opens on trial
+    /// or abandons releases gets this.
+    BalerAbandoned = 3,
 }
 
 /// What a check or a download found.
@@ -149,12 +154,14 @@ pub(crate) struct Running {
 
 enum Stage {
     Check(Job<Check>),
-    Download(Job<Build>, ReleaseInfo),
+    Download(Job<Build>, Box<ReleaseInfo>),
 }
 
 struct Found {
     release: BalerRelease,
     info: ReleaseInfo,
+    /// Why it was abandoned.
+    reason: Option<AbandonReason>,
     /// It can be downloaded once.
     update: Mutex<Option<Update>>,
 }
@@ -169,6 +176,7 @@ impl Found {
         Self {
             release: BalerRelease { offer, sequence, game_version, size, newer_game_version },
             info: info.clone(),
+            reason: None,
             update: update.into(),
         }
     }
@@ -178,6 +186,9 @@ impl Found {
             Check::UpToDate(info) => Self::new(BalerOffer::BalerUpToDate, &info, None),
             Check::NeedsNewerGame(info) => Self::new(BalerOffer::BalerNeedsNewerGame, &info, None),
             Check::Available(update) => Self::new(BalerOffer::BalerAvailable, &update.release().clone(), Some(update)),
+            Check::Abandoned(it) => {
+                Self { reason: Some(it.reason), ..Self::new(BalerOffer::BalerAbandoned, &it.release, None) }
+            }
             other => return Err(Failure::new(BalerStatus::BalerInternal, format_args!("unknown answer {other:?}"))),
         })
     }
@@ -302,8 +313,8 @@ pub unsafe extern "C" fn baler_updater_new(
     }
 }
 
-/// Opens a loader on the last good release, or else on the build that shipped, without the network. `options` may be
-/// null.
+/// Opens a loader on the installed release, the last one that was confirmed, or else on the build that shipped. It needs
+/// no network. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_updater_open(
     updater: BalerUpdater,
@@ -332,7 +343,7 @@ pub unsafe extern "C" fn baler_updater_switch(
 pub unsafe extern "C" fn baler_updater_installed(updater: BalerUpdater, out: *mut BalerInfo) -> BalerStatus {
     let absent = || Failure::new(BalerStatus::BalerNotInstalled, "no release is installed");
     // SAFETY: the header's contract.
-    unsafe { give(out, || Ok(BalerInfo::of(&updater.get()?.installed().ok_or_else(absent)?))) }
+    unsafe { give(out, || Ok(BalerInfo::of(&updater.get()?.installed().ok_or_else(absent)?, None))) }
 }
 
 /// Limits the bytes per second of all its checks, downloads and fetches on demand together, also of those that are
@@ -368,7 +379,7 @@ pub unsafe extern "C" fn baler_update_download(check: BalerUpdate, out: *mut Bal
         let update =
             update.ok_or_else(|| Failure::argument("the check found nothing to download, or that has begun"))?;
         let release = update.release().clone();
-        Ok(Running::start(Stage::Download(update.start_download(), release)))
+        Ok(Running::start(Stage::Download(update.start_download(), release.into())))
     };
     // SAFETY: the header's contract.
     unsafe { give(out, start) }
@@ -392,7 +403,7 @@ pub unsafe extern "C" fn baler_update_wait(update: BalerUpdate, out: *mut BalerR
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_update_info(update: BalerUpdate, out: *mut BalerInfo) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || Ok(BalerInfo::of(&update.get()?.found(false)?.info))) }
+    unsafe { give(out, || update.get()?.found(false).map(|it| BalerInfo::of(&it.info, it.reason.as_ref()))) }
 }
 
 /// How many bytes have arrived. The total grows if something has to be fetched again.

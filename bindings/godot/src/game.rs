@@ -7,7 +7,7 @@ use baler_loader::update::{Check, Job, Monitor, Update, Updater};
 
 use crate::Failure;
 use crate::packs::Packs;
-use crate::trial::Trials;
+use crate::record::Record;
 
 /// What the engine and the project's settings say.
 pub(crate) struct Setup {
@@ -30,13 +30,13 @@ pub(crate) struct Game {
     pub mounted: Vec<PathBuf>,
     /// `None` if the game names no site.
     pub updater: Option<Updater>,
-    pub trials: Trials,
+    pub record: Record,
+    /// The scripts of the running release that failed to load, once they have been examined and the release may go on.
+    faults: Option<Vec<String>>,
     pub task: Task,
     /// It holds for later tasks too.
     is_paused: bool,
     folders: (PathBuf, PathBuf),
-    /// It is held until the running release has started, and so has taken its place.
-    pub last_good: Option<Build>,
 }
 
 #[derive(Default)]
@@ -59,38 +59,57 @@ impl Task {
 }
 
 impl Game {
-    /// Takes the newest release, or else the last good one, or else the build that shipped. Returns its packs too.
-    pub fn start(setup: &Setup, report: &dyn Fn(&str)) -> Result<(Self, Vec<PathBuf>), Failure> {
+    /// Takes the newest release, or else the last good one, or else the build that shipped.
+    pub fn start(setup: &Setup, report: &dyn Fn(&str)) -> Result<Self, Failure> {
         let shipped = Build::open(&setup.shipped)?;
         let updater = updater(setup, &shipped).inspect_err(|error| report(&error.to_string())).ok().flatten();
-        let mut trials = Trials::read(&setup.folder, shipped.manifest().hash());
-        let last_good = updater.as_ref().zip(trials.good()).and_then(|(updater, good)| updater.open_release(good).ok());
-        let newest = updater.as_ref().and_then(|updater| updater.open().ok());
-        let newest = newest.filter(|build| !trials.has_failed(build.manifest().hash()));
-
-        let packs = Packs { shipped: (&shipped, &setup.shipped), install: &setup.folder };
-        let mut candidates = newest.into_iter().chain(last_good.clone());
-        let (running, mounted) = loop {
-            let candidate = candidates.next();
-            let (files, is_whole) = packs.sound(candidate.as_ref().unwrap_or(&shipped), trials.checked(), report);
-            if is_whole || candidate.is_none() {
-                break (candidate.unwrap_or_else(|| shipped.clone()), files);
-            }
+        let mut record = Record::read(&setup.folder, shipped.manifest().hash());
+        let (packs, mut mounted) = (Packs { shipped: (&shipped, &setup.shipped), install: &setup.folder }, Vec::new());
+        let mut can_start = |build: &Build| {
+            let is_whole;
+            (mounted, is_whole) = packs.sound(build, &mut record.facts.checked, report);
+            is_whole || build.manifest().hash() == shipped.manifest().hash()
         };
-        trials.begin(running.manifest().hash());
+        let running = updater.as_ref().and_then(|updater| updater.open_on_trial_if(&mut can_start).ok());
+        let running = running.unwrap_or_else(|| {
+            can_start(&shipped);
+            shipped.clone()
+        });
+        record.save();
         let (folders, task) = ((setup.shipped.clone(), setup.folder.clone()), Task::None);
-        let game = Self {
-            shipped,
-            running,
-            mounted: mounted.clone(),
-            updater,
-            trials,
-            task,
-            is_paused: false,
-            folders,
-            last_good,
-        };
-        Ok((game, mounted))
+        Ok(Self { shipped, running, mounted, updater, record, faults: None, task, is_paused: false, folders })
+    }
+
+    /// Whether the running release's scripts have yet to be examined.
+    pub fn is_new(&self) -> bool {
+        self.record.facts.good != self.running.manifest().hash().to_string()
+    }
+
+    /// Abandons a new release that cannot load what the last good one could. Returns whether the game may go on.
+    pub fn examine(&mut self, faults: Vec<String>) -> bool {
+        let new = faults.iter().find(|fault| self.is_new() && !self.record.facts.known_faults.contains(fault));
+        if new.is_some_and(|fault| self.abandon(&format!("{fault} cannot be loaded"))) {
+            return false;
+        }
+        self.faults = Some(faults);
+        true
+    }
+
+    pub fn abandon(&mut self, reason: &str) -> bool {
+        let goes_back = self.updater.as_ref().is_some_and(|it| it.abandon(&self.running, reason).unwrap_or(false));
+        self.faults.take_if(|_| goes_back);
+        goes_back
+    }
+
+    /// If nothing can be written, no failed start can be counted either.
+    pub fn confirm(&mut self) {
+        let Some(faults) = self.faults.take() else { return };
+        self.updater.iter().for_each(|updater| _ = updater.confirm(&self.running));
+        if self.is_new() {
+            (self.record.facts.good, self.record.facts.known_faults) =
+                (self.running.manifest().hash().to_string(), faults);
+            self.record.save();
+        }
     }
 
     pub fn packs(&self) -> Packs<'_> {

@@ -6,9 +6,9 @@
 mod engine;
 mod game;
 mod packs;
+mod record;
 mod requests;
 mod settings;
-mod trial;
 
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
@@ -89,8 +89,8 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
         game: setting("game", ""),
         target: setting("target", ""),
     };
-    let (game, packs) = Game::start(&setup, &print_error)?;
-    for pack in packs {
+    let game = Game::start(&setup, &print_error)?;
+    for pack in &game.mounted {
         if project.call(c"load_resource_pack", &[&Variant::string(&pack.to_string_lossy())]).text() != "true" {
             print_error(&format!("`{}` cannot be mounted", pack.display()));
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use baler_loader::Build;
 use baler_loader::manifest::godot::GAME_LABEL;
-use baler_loader::update::{Check, Error, ErrorKind, Progress, ReleaseInfo, Selection};
+use baler_loader::update::{Abandoned, Check, Error, ErrorKind, Progress, ReleaseInfo, Selection};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,12 +22,16 @@ enum Request {
     SetRateLimit { bytes_per_second: u64 },
     HasLabel { label: String },
     RunningRelease,
-    IsOnTrial,
+    IsNew,
     Started { faults: Vec<String> },
+    Confirm,
+    Abandon { reason: String },
+    AbandonedRelease,
+    Retry,
 }
 
 pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
-    let (running, busy) = (game.running.manifest().hash(), json!({"status": "BUSY"}));
+    let busy = json!({"status": "BUSY"});
     match serde_json::from_str(request) {
         Err(error) => json!({"status": "FAILED", "error_kind": "Settings", "error": error.to_string()}),
         Ok(Request::Check { labels, variants, repair }) => {
@@ -66,12 +70,17 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
             json!({"answer": has_label(&game.running, &packs, &label)})
         }
         Ok(Request::RunningRelease) => running_release(game),
-        Ok(Request::IsOnTrial) => json!({"answer": game.trials.good() != Some(running)}),
-        Ok(Request::Started { faults }) => {
-            let passes = game.trials.end(running, faults);
-            game.last_good.take_if(|_| passes);
-            json!({"answer": passes})
+        Ok(Request::IsNew) => json!({"answer": game.is_new()}),
+        Ok(Request::Started { faults }) => json!({"answer": game.examine(faults)}),
+        Ok(Request::Confirm) => {
+            game.confirm();
+            json!({})
         }
+        Ok(Request::Abandon { reason }) => json!({"answer": game.abandon(&reason)}),
+        Ok(Request::AbandonedRelease) => {
+            game.updater.as_ref().and_then(|it| it.abandoned()).map_or(json!({}), |it| describe_abandoned(&it))
+        }
+        Ok(Request::Retry) => json!({"answer": game.updater.as_ref().is_some_and(|updater| updater.retry().is_ok())}),
     }
 }
 
@@ -102,6 +111,10 @@ fn checked(game: &mut Game, check: Result<Check, Error>) -> Value {
             answer
         }
         Ok(Check::UpToDate(release)) => found("UP_TO_DATE", &release),
+        // The game has nothing to download, whichever release it runs.
+        Ok(Check::Abandoned(it)) => {
+            json!({"status": "UP_TO_DATE", "release": it.release.sequence, "info": describe_abandoned(&it)})
+        }
         Ok(Check::NeedsNewerGame(release)) => found("NEEDS_NEWER_GAME", &release),
         Ok(_) => json!({}),
         Err(error) => failure(error),
@@ -116,6 +129,12 @@ fn describe(ReleaseInfo { sequence, name, notes, commit, game, target, .. }: &Re
     json!({"number": sequence, "name": name, "notes": notes, "commit": commit, "game": game, "target": target})
 }
 
+fn describe_abandoned(abandoned: &Abandoned) -> Value {
+    let mut info = describe(&abandoned.release);
+    info["abandoned_because"] = abandoned.reason.to_string().into();
+    info
+}
+
 /// It is not the installed one after a download, or after that has failed to start.
 fn running_release(game: &Game) -> Value {
     let release = game.updater.as_ref().and_then(|updater| updater.release_of(&game.running));
@@ -128,7 +147,7 @@ fn installed(game: &mut Game, release: &Build) -> Value {
     let (hash, info) = (release.manifest().hash(), game.updater.as_ref().and_then(|it| it.release_of(release)));
     let mut answer = info.map_or_else(|| json!({"status": "INSTALLED"}), |info| found("INSTALLED", &info));
     if hash != game.running.manifest().hash() {
-        answer["needs_restart"] = (!game.trials.has_failed(hash)).into();
+        answer["needs_restart"] = true.into();
         return answer;
     }
     let files = game.packs().of(release).into_iter().map(|(_, path)| path);

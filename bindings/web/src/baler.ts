@@ -4,12 +4,12 @@ import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
 import { Connection } from "./connection.js";
 import { fetchEarly } from "./early.js";
 import { BalerError } from "./error.js";
-import type { Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from "./protocol.js";
+import type { Abandoned, Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from "./protocol.js";
 import { Trace, callerSite } from "./trace.js";
 
 export { BalerError, type ErrorKind } from "./error.js";
 export { gpuVariants } from "./gpu.js";
-export type { Asset, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
+export type { Abandoned, Asset, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
 
 export interface OpenOptions {
   /** The text of `game.key.pub`, or of several. With none, the URL is a plain build's folder, or its `.baler` file. */
@@ -22,6 +22,8 @@ export interface OpenOptions {
   game?: string;
   /** The `--target` that releases must be built for. The default is the stored release's. */
   target?: string;
+  /** Counts this start as failed until `confirm`, so that the game goes back from a release that keeps failing. */
+  onTrial?: boolean;
   signal?: AbortSignal;
 }
 
@@ -36,6 +38,10 @@ export interface Overlay {
   installed(): Promise<ReleaseInfo | undefined>;
   check(options?: { signal?: AbortSignal }): Promise<Check>;
   update(options?: LoadOptions): Promise<Update>;
+  confirm(): Promise<void>;
+  abandon(reason: string): Promise<boolean>;
+  abandoned(): Promise<Abandoned | undefined>;
+  retry(): Promise<void>;
   unmount(): Promise<void>;
 }
 
@@ -79,6 +85,26 @@ export class Game {
   /** Moves to the newest release. Handles keep what they have. */
   update(options?: LoadOptions): Promise<Update> {
     return this.#mounts[0].update(options);
+  }
+
+  /** Says that the running release works, and keeps it to go back to. */
+  confirm(): Promise<void> {
+    return this.#mounts[0].confirm();
+  }
+
+  /** Says that the running release does not work. If that gives true, reload the page to go back to an earlier one. */
+  abandon(reason: string): Promise<boolean> {
+    return this.#mounts[0].abandon(reason);
+  }
+
+  /** The newest stored release, if the game has gone back from it, and why. */
+  abandoned(): Promise<Abandoned | undefined> {
+    return this.#mounts[0].abandoned();
+  }
+
+  /** Lets the next visit start on the abandoned release again. */
+  retry(): Promise<void> {
+    return this.#mounts[0].retry();
   }
 
   /** For development: asks for a new build twice a second, until the function that it returns is called. */
@@ -158,10 +184,10 @@ export class Game {
   /** Mounts another build over the game, such as a mod or DLC. */
   async mount(location: string | URL, options: OpenOptions & { priority?: number } = {}): Promise<Overlay> {
     const url = new URL(location, globalThis.document?.baseURI ?? globalThis.location.href);
-    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, game = "", target = "", priority = 0, signal } = options;
+    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, game = "", target = "", priority = 0, onTrial = false, signal } = options;
     const kind = publicKey !== undefined ? "site" : url.pathname.endsWith(".baler") ? "file" : "folder";
     url.hash = "";
-    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, game, target, priority };
+    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, game, target, priority, onTrial };
     const number = this.#mounts.length;
     let freshUntil = 0;
     const overlay: Overlay = {
@@ -173,6 +199,10 @@ export class Game {
         if (isFresh) return { status: "up-to-date", release: await overlay.installed(), added: [], removed: [], changed: [], dependents: [] };
         return this.#connection.call("update", [number], { signal: options.signal, onNews: progressOf(options) });
       },
+      confirm: () => this.#connection.call("confirm", [number]),
+      abandon: (reason) => this.#connection.call("abandon", [number, reason]),
+      abandoned: () => this.#connection.call("abandoned", [number]),
+      retry: () => this.#connection.call("retry", [number]),
       unmount: () => this.#connection.call("unmount", [number]),
     };
     this.#mounts.push(overlay);

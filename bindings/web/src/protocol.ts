@@ -17,6 +17,7 @@ export interface Origin {
   game: string;
   target: string;
   priority: number;
+  onTrial: boolean;
 }
 
 /** The names that an update has touched. `dependents` load one of the others. */
@@ -39,15 +40,21 @@ export interface ReleaseInfo {
   target: string;
 }
 
+/** A stored release that the game no longer starts on. */
+export interface Abandoned {
+  release: ReleaseInfo;
+  reason: string;
+}
+
 export interface Check {
-  status: "up-to-date" | "available" | "offline" | "needs-newer-game";
+  status: "up-to-date" | "available" | "offline" | "needs-newer-game" | "abandoned";
   /** What the channel offers this browser, unless it is offline. */
   release?: ReleaseInfo;
 }
 
 export interface Update extends Changes {
-  /** With `offline` and `needs-newer-game`, the game goes on with the release that it has. */
-  status: "up-to-date" | "updated" | "offline" | "needs-newer-game";
+  /** With `offline`, `needs-newer-game` and `abandoned`, the game goes on with the release that it has. */
+  status: "up-to-date" | "updated" | "offline" | "needs-newer-game" | "abandoned";
   /** What the channel offers this browser, unless it is offline. A plain build has none. */
   release?: ReleaseInfo;
 }
@@ -80,6 +87,10 @@ export interface Calls {
   installed(number: number): ReleaseInfo | undefined;
   check(number: number): Check;
   update(number: number): Update;
+  confirm(number: number): void;
+  abandon(number: number, reason: string): boolean;
+  abandoned(number: number): Abandoned | undefined;
+  retry(number: number): void;
   ask(words: string[]): string[];
   plan(names: string[], follows: boolean): Plan;
   /** Sends the assets at these places, and forgets the plan. */

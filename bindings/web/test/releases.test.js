@@ -134,3 +134,59 @@ test("a browser that stores nothing stays on the last full release", async (t) =
   release(studio, "1.1", "--rollout 99.99%");
   assert.equal(await visit(studio, await studio.browser()), "1.0");
 });
+
+/** Starts the game on trial in a new tab, which dies before it updates or confirms if its version starts with "bad". */
+async function play(studio, browser, options = { onTrial: true }) {
+  const page = await studio.tab(browser);
+  const said = await page.evaluate(async (options) => {
+    const game = await open("site/", { publicKey: key, ...options });
+    const version = (await game.load("version.txt")).text();
+    if (version.startsWith("bad")) return version;
+    const abandoned = await game.abandoned();
+    await game.confirm();
+    const { status } = await game.update();
+    await game.check();
+    return [version, status, abandoned?.release.name, abandoned?.reason].join(" ").trim();
+  }, options);
+  await page.close();
+  // The tab's worker lets go of its locks a moment later.
+  const next = await studio.tab(browser);
+  await next.evaluate(async () => Promise.all((await navigator.locks.query()).held.map(({ name }) => navigator.locks.request(name, () => undefined))));
+  await next.close();
+  return said;
+}
+
+test("a page goes back from a release that fails to start, and takes the next", async (t) => {
+  const studio = await Studio.start(t);
+  const browser = await studio.browser();
+  const plays = async (...expected) => {
+    for (const line of expected) assert.equal(await play(studio, browser), line);
+  };
+  // A first release has nothing behind it, so only an update helps.
+  release(studio, "bad-1");
+  await plays("bad-1", "bad-1", "bad-1");
+  release(studio, "1.0");
+  await plays("1.0 up-to-date");
+
+  release(studio, "bad-2");
+  const back = "1.0 abandoned bad-2 it failed to start 2 times in a row";
+  await plays("1.0 updated", "bad-2", "bad-2", back, back);
+  studio.manner = (file) => file.startsWith("site/") && "drop";
+  await plays(back.replace("abandoned", "offline"));
+  studio.manner = () => undefined;
+  release(studio, "1.1");
+  await plays(back.replace("abandoned", "updated"), "1.1 up-to-date");
+
+  release(studio, "bad-3");
+  await plays("1.1 updated");
+  for (let visits = 0; visits < 3; visits++) assert.equal(await play(studio, browser, {}), "bad-3");
+  // Three tabs that are still starting have not failed.
+  const tabs = [await studio.tab(browser), await studio.tab(browser), await studio.tab(browser)];
+  const start = (page) => page.evaluate(async () => (await (globalThis.game = await open("site/", { publicKey: key, onTrial: true })).installed()).name);
+  for (const page of tabs) assert.equal(await start(page), "bad-3");
+  assert.equal(await tabs[0].evaluate(() => game.abandon("no menu")), true);
+  await tabs[0].evaluate(() => game.close());
+  assert.deepEqual([await start(tabs[0]), await tabs[1].evaluate(async () => (await game.abandoned()).reason)], ["1.1", "no menu"]);
+  await tabs[0].evaluate(() => game.retry());
+  assert.equal(await start(tabs[0]), "bad-3");
+});

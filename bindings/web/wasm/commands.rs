@@ -43,6 +43,7 @@ pub(crate) async fn run(words: &[&str]) -> Result<Vec<u8>, Failure> {
                 Outcome::Current => "up-to-date",
                 Outcome::Available => "available",
                 Outcome::NeedsNewerGame => "needs-newer-game",
+                Outcome::Abandoned => "abandoned",
             };
             [status.to_owned()].into_iter().chain(describe(release)).collect()
         }
@@ -79,6 +80,28 @@ fn owned(names: Vec<&str>) -> Vec<String> {
     names.into_iter().map(str::to_owned).collect()
 }
 
+impl Mount {
+    /// A plain build has no releases, so it is never abandoned.
+    fn trial(&self, step: &str, reason: &str) -> Result<Vec<String>, Failure> {
+        let Some(updater) = self.origin.updater() else { return Ok(Vec::new()) };
+        let running = || self.current.as_ref().map(|(_, version)| &version.build).ok_or_else(gone);
+        let mut answer = Vec::new();
+        match step {
+            "begin" => answer.push(updater.begin_trial().to_string()),
+            "confirm" => updater.confirm(running()?)?,
+            "abandon" => answer.push(updater.abandon(running()?, reason)?.to_string()),
+            "retry" => updater.retry()?,
+            _ => {
+                if let Some(abandoned) = updater.abandoned() {
+                    answer = describe(Some(abandoned.release));
+                    answer.insert(0, abandoned.reason.to_string());
+                }
+            }
+        }
+        Ok(answer)
+    }
+}
+
 impl State {
     fn run(&mut self, words: &[&str]) -> Result<Vec<String>, Failure> {
         match *words {
@@ -93,6 +116,7 @@ impl State {
                 let (_, version) = self.mounts.get(mount).and_then(|mount| mount.current.as_ref()).ok_or_else(gone)?;
                 return Ok(describe(version.release.as_ref().map(|release| release.info())));
             }
+            ["trial", mount, step, reason] => return self.mounts.get(mount).ok_or_else(gone)?.trial(step, reason),
             ["remove", mount] => {
                 let mounted = self.mounts.remove(mount).and_then(|mount| mount.current);
                 mounted.into_iter().for_each(|(id, _)| self.names.unmount(id));

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use baler_loader::manifest::format::{POINTER_FILE, Pointer};
 use baler_loader::manifest::{Asset, Bundle, ContentKey, limits};
-use baler_loader::update::hosted::{Host, HostSource, HostedRelease, HostedUpdater, Outcome, Reply};
+use baler_loader::update::ReleaseInfo;
+use baler_loader::update::hosted::{
+    GameNames, Goal, Host, HostSource, HostedRelease, HostedSettings, HostedUpdater, Outcome, Reply,
+};
 use baler_loader::{Build, SingleFileSource, Source};
 
 use crate::boundary::{call, running_task};
@@ -36,17 +39,23 @@ pub(crate) struct Version {
 
 impl Origin {
     /// `kind` is `file`, `folder`, or `site`, which takes the rest.
-    pub fn new(number: &str, [url, content_keys, kind, keys, channel, version]: [&str; 6]) -> Result<Self, Failure> {
+    pub fn new(
+        number: &str,
+        [url, content_keys, kind, keys, channel, version, game, target]: [&str; 8],
+    ) -> Result<Self, Failure> {
         let host = Arc::new(Worker(number.to_owned()));
         let content_keys: Vec<ContentKey> = parse_lines("contentKey", content_keys)?;
         let kind = match kind {
             "file" => Kind::File,
             "folder" => Kind::Folder,
             _ => {
-                let keys = (parse_lines("publicKey", keys)?, content_keys.clone());
-                let version =
+                let (keys, content_keys) = (parse_lines("publicKey", keys)?, content_keys.clone());
+                let name = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+                let names = GameNames { game: name(game), target: name(target) };
+                let game_version =
                     version.parse().map_err(|_| Failure::new("Settings", "`gameVersion` is no whole number"))?;
-                Kind::Site(HostedUpdater::new(host.clone(), url, keys, channel, version, Default::default())?)
+                let settings = HostedSettings { site: url, keys, content_keys, channel, game_version, names };
+                Kind::Site(HostedUpdater::new(host.clone(), settings)?)
             }
         };
         Ok(Self { host, url: url.to_owned(), content_keys, kind })
@@ -68,10 +77,16 @@ impl Origin {
         Ok(Version { build, release: None })
     }
 
-    /// Stores the newest build.
-    pub async fn update(&self) -> Result<Outcome, Failure> {
+    /// Only a site has releases, and so an updater.
+    pub fn updater(&self) -> Option<&HostedUpdater<Worker>> {
+        if let Kind::Site(updater) = &self.kind { Some(updater) } else { None }
+    }
+
+    /// Stores the newest build, or only asks for it.
+    pub async fn update(&self, goal: Goal) -> Result<(Outcome, Option<ReleaseInfo>), Failure> {
         match &self.kind {
-            Kind::Site(updater) => return Ok(updater.update(&monitor()).await?),
+            Kind::Site(updater) => return Ok(updater.update(goal, &monitor()).await.map(|it| (it.0, Some(it.1)))?),
+            _ if goal == Goal::Check => return Err(Failure::new("Settings", "only a site can be checked")),
             Kind::File => {
                 let staged = self.download(&self.url, MAX_FILE).await?;
                 SingleFileSource::new(&self.url, HostSource(self.host.clone()).open(&staged)?)?;
@@ -79,7 +94,7 @@ impl Origin {
             }
             Kind::Folder => self.update_folder().await?,
         }
-        Ok(Outcome::Current)
+        Ok((Outcome::Current, None))
     }
 
     pub async fn fetch(&self, version: &Version, bundle: Bundle<'_>, only: &[Asset<'_>]) -> Result<(), Failure> {

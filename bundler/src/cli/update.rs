@@ -130,6 +130,12 @@ impl Update {
                 print_if(self.json, &describe("needs-newer-game", &release, 0, 0))?;
                 Err(format!("{}; nothing was changed", too_old(&release)).into())
             }
+            Check::Abandoned(update::Abandoned { release, reason, .. }) => {
+                console::say(format_args!("The game has abandoned {}: {reason}", name(&release)));
+                let mut report = describe("abandoned", &release, 0, 0);
+                report["reason"] = reason.to_string().into();
+                print_if(self.json, &report)
+            }
             Check::Available(update) => {
                 let (release, download_size) = (update.release().clone(), update.size());
                 console::say(format_args!("Found {}: {} to download", name(&release), size(download_size)));

@@ -211,6 +211,53 @@ func _ready():
     assert_eq!(studio.play(""), "false []\ntrue []\ntrue [\"CANCELLED\"]\nfalse [\"CANCELLED\", \"INSTALLED\"]\n");
 }
 
+#[test]
+#[ignore = "needs Godot 4"]
+fn a_game_learns_why_a_release_was_abandoned_and_can_confirm_abandon_or_retry_one() {
+    const SCRIPT: &str = r#"extends Node
+func _ready():
+	var words = OS.get_cmdline_user_args()
+	var abandoned = Baler.abandoned_release()
+	print(Rules.LIVES, " ", abandoned.abandoned_because if abandoned else "-")
+	if "confirm" in words:
+		Baler.confirm_after = 0
+	if "abandon" in words:
+		print(Baler.abandon_release("no menu"))
+	if "retry" in words:
+		Baler.retry_release()
+	for frame in 3:
+		await get_tree().process_frame
+	if "crash" in words:
+		OS.kill(OS.get_process_id())
+	if "update" in words:
+		var result = await Baler.check()
+		print(Baler.Status.find_key(result.status), " ", result.info.abandoned_because)
+		await Baler.download()
+	get_tree().quit()
+"#;
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.0.write("main.gd", SCRIPT);
+    studio.release("game");
+    studio.edit("rules.gd", "= 3", "= 4");
+    studio.release("second");
+    let failed = "it failed to start 2 times in a row";
+    for (words, expected) in [
+        ("abandon update", "3 -\nfalse\nAVAILABLE \n".to_owned()),
+        ("crash", "4 -\n".into()),
+        ("crash", "4 -\n".into()),
+        ("update retry", format!("3 {failed}\nUP_TO_DATE \n")),
+        ("abandon", "4 -\ntrue\n".into()),
+        ("update", "3 no menu\nUP_TO_DATE no menu\n".into()),
+        ("retry", "3 no menu\n".into()),
+        ("confirm crash", "4 -\n".into()),
+        ("confirm crash", "4 -\n".into()),
+        ("", "4 -\n".into()),
+    ] {
+        let output = studio.game("").args(words.split(' ')).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{words}: {}", stderr(&output));
+    }
+}
+
 /// Prints the running release, and what a check and a download give.
 const REPORTER: &str = r#"extends Node
 func say(what, info):

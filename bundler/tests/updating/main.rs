@@ -22,6 +22,7 @@ mod servers;
 mod sizes;
 #[path = "../support/mod.rs"]
 mod support;
+mod trials;
 mod trust;
 
 fn new_game() -> game::Game {

@@ -36,7 +36,8 @@ mod http;
 mod monitor;
 mod selection;
 
-pub use baler_manifest::site::{KeyError, PublicKey, ReleaseInfo, Share};
+pub use self::core::Abandoned;
+pub use baler_manifest::site::{AbandonReason, KeyError, PublicKey, ReleaseInfo, Share};
 #[cfg(feature = "update")]
 pub use blocking::{Check, Credentials, Job, Transport, Update, Updater, UpdaterBuilder};
 pub use error::{Error, ErrorKind, Reason};

@@ -13,6 +13,7 @@ mod patch;
 mod release;
 mod release_info;
 mod rollout;
+mod starts;
 
 pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
@@ -24,5 +25,6 @@ pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Ste
 pub use release::{Release, SignedRelease, channel_file, check_channel};
 pub use release_info::ReleaseInfo;
 pub use rollout::{Rollout, Share};
+pub use starts::{AbandonReason, Starts};
 
 pub use crate::key_text::KeyError;

@@ -297,3 +297,37 @@ fn credentials_are_sent_and_renewed() {
         1
     );
 }
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn a_game_goes_back_from_a_release_that_fails_to_start() {
+    let studio = Studio::new();
+    let new_updater = || studio.updater(&studio.key(), BalerUpdaterOptions::default());
+    let start = |confirms: bool| {
+        let updater = new_updater();
+        let loader = get!(baler_updater_open_on_trial(updater, null()));
+        let seen = (read(loader, c"art/wall.png"), get!(baler_updater_failed_starts(updater)));
+        assert!(!confirms || baler_updater_confirm(updater, loader) == BalerOk);
+        assert_eq!([baler_close(loader), baler_updater_release(updater)], [BalerOk; 2]);
+        seen
+    };
+    let reason = |info| crate::string(get!(baler_info_reason(info)));
+    let updater = new_updater();
+    studio.publish(&game(), "");
+    update(updater, null());
+    assert_eq!(start(true), ("stone".into(), 0));
+    studio.publish(&game().without("art/wall.png").asset("art/wall.png", "wood"), "");
+    update(updater, null());
+    assert_eq!(get!(baler_updater_abandoned(updater)), BalerInfo::default());
+
+    assert_eq!([false, false, true].map(start), [("wood".into(), 0), ("wood".into(), 1), ("stone".into(), 0)]);
+    let info = get!(baler_updater_abandoned(updater));
+    assert_eq!((get!(baler_info_sequence(info)), &*reason(info)), (2, "it failed to start 2 times in a row"));
+    assert_eq!(offer(updater).offer, BalerAbandoned);
+
+    assert_eq!(baler_updater_retry(updater), BalerOk);
+    let loader = get!(baler_updater_open(updater, null()));
+    assert_eq!(read(loader, c"art/wall.png"), "wood");
+    assert!(get!(baler_updater_abandon(updater, loader, c"no menu".as_ptr())));
+    assert_eq!((start(true).0, reason(get!(baler_updater_abandoned(updater)))), ("stone".into(), "no menu".into()));
+}

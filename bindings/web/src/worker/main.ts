@@ -3,8 +3,9 @@
 import { BalerError } from "../error.js";
 import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
 import { Loading } from "./loading.js";
-import { check, installed, mount, update } from "./mounts.js";
+import { abandoned, check, installed, mount, update } from "./mounts.js";
 import { expectEarly, giveEarly } from "./network.js";
+import { confirm, step } from "./trials.js";
 import { Wasm } from "./wasm.js";
 
 type Handlers = { [Name in keyof Calls]: (...values: Parameters<Calls[Name]>) => ReturnType<Calls[Name]> | Promise<ReturnType<Calls[Name]>> };
@@ -30,6 +31,10 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
     installed: async (number) => installed((await started).wasm, number),
     check: async (number) => check((await started).wasm, number, signal),
     update: async (number) => update((await started).wasm, number, { signal, onProgress: (progress) => tell({ progress }) }),
+    confirm: async (number) => confirm((await started).wasm, number),
+    abandon: async (number, reason) => (await step((await started).wasm, number, "abandon", reason))[0] === "true",
+    abandoned: async (number) => abandoned((await started).wasm, number),
+    retry: async (number) => void (await step((await started).wasm, number, "retry")),
     ask: async (words) => (await started).wasm.now(words),
     plan: async (names, follows) => (await started).plan(names, follows),
     read: async (plan, places, priority) => (await started).read(plan, places, priority, signal, tell),

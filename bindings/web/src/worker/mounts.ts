@@ -1,9 +1,10 @@
 // Opens and updates the builds that are mounted.
 
 import { BalerError } from "../error.js";
-import type { Check, Origin, ReleaseInfo, Update } from "../protocol.js";
+import type { Abandoned, Check, Origin, ReleaseInfo, Update } from "../protocol.js";
 import { folderName } from "../storage.js";
 import { Store } from "./store.js";
+import { begin, step, storeOf } from "./trials.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
@@ -13,6 +14,9 @@ export async function mount(wasm: Wasm, number: number, origin: Origin, signal: 
   wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion, game, target]);
   wasm.stores.set(String(number), store);
   await store.refresh();
+  // After a failed start, the game may never get as far as its own `update`.
+  const hasFailed = kind === "site" && origin.onTrial && (await begin(wasm, number)) > 0;
+  if (hasFailed) await update(wasm, number, { signal }).catch(() => signal.throwIfAborted());
   // A plain build has no `update` in its life, so it is opened from storage only when the network fails.
   if (kind === "site" && tryToOpen(wasm, number, true)) return { isFresh: false, isStored: store.isStored };
   const { status } = await update(wasm, number, { signal });
@@ -24,6 +28,12 @@ export async function mount(wasm: Wasm, number: number, origin: Origin, signal: 
 
 export function installed(wasm: Wasm, number: number): ReleaseInfo | undefined {
   return releaseOf(wasm.now(["installed", number]));
+}
+
+export async function abandoned(wasm: Wasm, number: number): Promise<Abandoned | undefined> {
+  const [reason, ...fields] = await step(wasm, number, "abandoned");
+  const release = releaseOf(fields);
+  return release && { release, reason };
 }
 
 export function check(wasm: Wasm, number: number, signal: AbortSignal): Promise<Check> {
@@ -45,8 +55,7 @@ export function update(wasm: Wasm, number: number, options: TaskOptions): Promis
 
 /** Runs `task` while no other tab changes the mount's files. */
 async function inTurn<T>(wasm: Wasm, number: number, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
-  const store = wasm.stores.get(String(number));
-  if (!store) throw new BalerError("Cancelled", "it has been unmounted");
+  const store = storeOf(wasm, number);
   return new Promise((resolve, reject) => {
     const work = async (): Promise<void> => {
       await store.refresh();

@@ -3,7 +3,7 @@
 import { openFolder } from "../storage.js";
 
 /** Files here are unfinished, and are never stored. */
-const SCRATCH = /^\.baler\/(downloads|demand|staging)\//;
+const SCRATCH = /^\.baler\/(downloads\/|demand\/|staging\/|starts\.next)/;
 
 /** A file is in memory while it is written, and then a `Blob`. A handle has yet to be made ready. */
 type Entry = Uint8Array<ArrayBuffer>[] | Blob | FileSystemFileHandle;
@@ -33,6 +33,13 @@ export class Store {
       this.#folder = undefined;
     }
     await Promise.all(this.list("").filter((path) => !path.startsWith("bundles/")).map((path) => this.ready(path)));
+  }
+
+  /** Sees what another tab has stored in one file since. */
+  async reload(path: string): Promise<void> {
+    await this.#writes;
+    const file = await this.#folder?.getFileHandle(encodeURIComponent(path)).then((handle) => handle.getFile()).catch(() => undefined);
+    if (file && isStored(this.#files.get(path) ?? file)) this.#files.set(path, file);
   }
 
   /** Says whether there is such a file. */

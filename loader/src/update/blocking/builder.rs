@@ -216,7 +216,7 @@ impl UpdaterBuilder {
             names: self.names,
             shipped: shipped.map(ShippedBuild::new),
         };
-        Ok(Updater { context: Arc::new(context), on_demand })
+        Ok(Updater { context: Arc::new(context), on_demand, trial: Arc::default() })
     }
 
     fn checked_site(&self, site: &str) -> Result<String> {

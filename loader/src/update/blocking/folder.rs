@@ -4,15 +4,18 @@ use std::fs;
 use std::io::BufWriter;
 use std::path::PathBuf;
 
+use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{DiskFile, FolderWriter, MAX_FRAME, Pointer, Replacement, list};
 use baler_manifest::{Bundle, ContentKey, Manifest, godot};
 
 use super::native::Native;
 use super::sweep::sweep;
 use crate::update::Result;
-use crate::update::core::{Storage, Transaction, layout};
+use crate::update::core::{Storage, Transaction, paths};
 use crate::update::error::{Error, Reason};
 use crate::{Build, SourceFile};
+
+const STARTS_LOCK: &str = ".baler/starts.lock";
 
 pub(crate) struct FolderTransaction<'a> {
     native: &'a Native,
@@ -77,9 +80,15 @@ impl Storage for Native {
         self.disk.remove(&self.path(path));
     }
 
+    /// Some file systems have no locks, and a game starts there all the same.
+    fn lock_starts(&self) -> impl Sized {
+        let file = files::open_lock_file(&self.path(STARTS_LOCK)).ok();
+        file.filter(|file| files::lock(file, LockMode::Exclusive).is_ok())
+    }
+
     fn try_begin(&self) -> Result<Option<FolderTransaction<'_>>> {
         let Some(writer) = self.folder.try_lock(&self.disk).map_err(Error::on_disk)? else { return Ok(None) };
-        for folder in [layout::DOWNLOADS, layout::RELEASES] {
+        for folder in [paths::DOWNLOADS, paths::RELEASES] {
             self.disk.make_folder(&self.path(folder)).map_err(Error::on_disk)?;
         }
         Ok(Some(FolderTransaction { native: self, writer }))

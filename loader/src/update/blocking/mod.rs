@@ -6,6 +6,7 @@ mod builder;
 mod folder;
 mod job;
 mod native;
+mod opening;
 mod outcome;
 mod rate_limit;
 mod source;

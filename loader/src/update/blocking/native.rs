@@ -1,11 +1,13 @@
 //! The network, the clock and the threads of an ordinary operating system.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::time::{Duration, SystemTime};
 
+use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{Disk, Folder};
 
 use super::background::{self, BackgroundBody};
@@ -41,7 +43,24 @@ enum Reader {
     Background(BackgroundBody),
 }
 
+/// Held by a game from its start on trial until it confirms, so that a second copy does not take that start for a failure.
+pub(super) struct TrialLock(Option<File>);
+
+impl Drop for TrialLock {
+    /// Closing the file is not enough while a child process that is being started shares it.
+    fn drop(&mut self) {
+        self.0.iter().for_each(|file| _ = file.unlock());
+    }
+}
+
 impl Native {
+    /// `None` while another copy of the game is on trial.
+    pub(super) fn try_lock_trial(&self) -> Option<TrialLock> {
+        let file = files::open_lock_file(&self.path(".baler/trial.lock")).ok();
+        let is_ours = file.as_ref().is_none_or(|file| files::try_lock(file, LockMode::Exclusive).unwrap_or(true));
+        is_ours.then(|| TrialLock(file))
+    }
+
     /// Where a file of the install lies.
     pub(super) fn path(&self, file: &str) -> PathBuf {
         file.split('/')

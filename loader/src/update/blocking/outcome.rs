@@ -10,7 +10,7 @@ use super::native::{Native, block_on};
 use super::source::InstallSource;
 use crate::Build;
 use crate::update::Result;
-use crate::update::core::{Context, UpdatePlan, Verdict, download};
+use crate::update::core::{Abandoned, Context, UpdatePlan, Verdict, download};
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
 
@@ -25,6 +25,9 @@ pub enum Check {
     Available(Update),
     /// The release needs a newer game. The installed one stays.
     NeedsNewerGame(ReleaseInfo),
+    /// The release is installed but was abandoned, and the game stays on an earlier one until the next comes. Only a
+    /// game that starts [on trial](super::Updater::open_on_trial), or abandons releases itself, gets this.
+    Abandoned(Abandoned),
 }
 
 /// An update that has been checked and measured. Dropping it declines it.
@@ -42,6 +45,7 @@ impl Check {
                 Self::Available(Update { plan, context: context.clone(), on_demand: on_demand.cloned() })
             }
             Verdict::NeedsNewerGame(release) => Self::NeedsNewerGame(release),
+            Verdict::Abandoned(abandoned) => Self::Abandoned(abandoned),
         }
     }
 }

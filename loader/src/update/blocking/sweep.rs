@@ -4,25 +4,27 @@ use std::fs::{self, File};
 
 use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{Codec, FolderWriter, POINTER_FILE, list};
-use baler_manifest::site::Installed;
+use baler_manifest::site::{Installed, Starts};
 use baler_manifest::{Bundle, ContentKey, Hash, Manifest};
 
 use super::native::Native;
 use crate::update::Result;
-use crate::update::core::layout;
+use crate::update::core::paths;
 use crate::update::error::Error;
 use crate::update::selection::SavedSelection;
 
 const DEMAND_LOCK: &str = ".baler/demand.lock";
 
-/// Deletes releases that are neither current, in use nor half downloaded, and what is over the quota.
+/// Deletes releases that are neither current, confirmed, in use nor half downloaded, and what is over the quota.
 pub(super) fn sweep(native: &Native, writer: &FolderWriter, keys: &[ContentKey]) {
     let Some(installed) = fs::read(native.path(POINTER_FILE)).ok().and_then(|it| Installed::parse(&it)) else { return };
-    let pending = fs::read_to_string(native.path(layout::PENDING)).ok();
-    let pending = pending.and_then(|text| Hash::from_hex(text.trim())).map(Installed::pointer_to);
-    writer.clear_builds_but(&pending.iter().chain([&installed.pointer]).collect::<Vec<_>>());
+    let pending = fs::read_to_string(native.path(paths::PENDING)).ok();
+    let confirmed = Starts::parse(&fs::read(native.path(paths::STARTS)).unwrap_or_default()).confirmed;
+    let kept =
+        [pending.and_then(|text| Hash::from_hex(text.trim())), confirmed].map(|it| it.map(Installed::pointer_to));
+    writer.clear_builds_but(&kept.iter().flatten().chain([&installed.pointer]).collect::<Vec<_>>());
     let is_gone = |manifest: Hash| !native.path(&Installed::pointer_to(manifest).manifest_file()).exists();
-    for path in list(&native.path(layout::RELEASES)) {
+    for path in list(&native.path(paths::RELEASES)) {
         if path.file_stem().and_then(|stem| Hash::from_hex(stem.to_str()?)).is_some_and(is_gone) {
             native.disk.remove(&path);
         }
@@ -30,14 +32,14 @@ pub(super) fn sweep(native: &Native, writer: &FolderWriter, keys: &[ContentKey])
     if let Ok(lock) = files::open_lock_file(&native.path(DEMAND_LOCK))
         && files::try_lock(&lock, LockMode::Exclusive).unwrap_or(false)
     {
-        native.disk.empty(&native.path(layout::DEMAND));
+        native.disk.empty(&native.path(paths::DEMAND));
     }
     evict(native, writer, keys);
 }
 
 /// Holds the folder of fetches on demand against [`sweep`], beside any others who do.
 pub(super) fn share_demand_folder(native: &Native) -> Result<File> {
-    native.disk.make_folder(&native.path(layout::DEMAND)).map_err(Error::on_disk)?;
+    native.disk.make_folder(&native.path(paths::DEMAND)).map_err(Error::on_disk)?;
     let path = native.path(DEMAND_LOCK);
     let lock = files::open_lock_file(&path).and_then(|file| files::lock(&file, LockMode::Shared).map(|()| file));
     lock.map_err(baler_manifest::Error::at(&path)).map_err(Error::on_disk)
@@ -47,7 +49,7 @@ pub(super) fn share_demand_folder(native: &Native) -> Result<File> {
 /// Returns the room that is left.
 pub(super) fn evict(native: &Native, _: &FolderWriter, keys: &[ContentKey]) -> Option<u64> {
     let quota = native.quota?;
-    let selection = Codec::open_record(keys, fs::read(native.path(layout::SELECTION)).ok()?).ok()?;
+    let selection = Codec::open_record(keys, fs::read(native.path(paths::SELECTION)).ok()?).ok()?;
     let selection = SavedSelection::parse(str::from_utf8(&selection).ok()?);
     let manifest = Manifest::open_with_keys(native.folder.path(), keys).ok()?;
     let (wanted, pointer) = (selection.bundles(&manifest), Installed::pointer_to(manifest.hash()));

@@ -1,24 +1,18 @@
-//! Opens an install, and asks what is new for it.
+//! Asks what is new for an install.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use baler_manifest::Hash;
 use baler_manifest::format::{POINTER_FILE, list};
-use baler_manifest::site::{Installed, ReleaseInfo};
+use baler_manifest::site::Installed;
 
 use super::job::Job;
-use super::native::{Native, block_on};
+use super::native::{Native, TrialLock, block_on};
 use super::outcome::Check;
-use super::source::InstallSource;
 use super::sweep::sweep;
-use crate::Build;
-use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
-use crate::update::core::{
-    Context, Scrutiny, Verdict, VerifiedRelease, check_release, fetch_release, is_replaced_by_store,
-};
-use crate::update::error::{Error, Reason};
+use crate::update::core::{Context, Scrutiny, Verdict, check_release, fetch_release};
+use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 use crate::update::selection::{SavedSelection, Selection};
 
@@ -27,59 +21,10 @@ use crate::update::selection::{SavedSelection, Selection};
 pub struct Updater {
     pub(super) context: Arc<Context<Native>>,
     pub(super) on_demand: Option<Monitor>,
+    pub(super) trial: Arc<Mutex<Option<TrialLock>>>,
 }
 
 impl Updater {
-    /// Opens the last good release, without the network, and clears away releases that no one uses any more.
-    ///
-    /// It gives the build that shipped if nothing is installed, if the install is damaged or needs a newer game, or if
-    /// the store has replaced it with a newer build.
-    pub fn open(&self) -> Result<Build> {
-        let Context { platform: native, game_version, content_keys: keys, .. } = &*self.context;
-        let reason = match self.context.installed() {
-            Some(installed) if installed.requires > *game_version => Reason::InstallNeedsGame(installed.requires),
-            Some(installed) if block_on(is_replaced_by_store(&self.context, &installed)) => {
-                // Commands that read the install must not go on showing the build that came before.
-                _ = std::fs::remove_file(native.path(SHIPPED_LOCATION));
-                Reason::NothingInstalled
-            }
-            Some(_) => {
-                let source = InstallSource::new(self.context.clone(), self.on_demand.clone());
-                match Build::from_source_with_keys(source, keys) {
-                    Ok(build) => {
-                        let writer = native.folder.try_lock(&native.disk);
-                        writer.iter().flatten().for_each(|writer| sweep(native, writer, keys));
-                        return Ok(build);
-                    }
-                    Err(error) => Reason::InstallDamaged(error),
-                }
-            }
-            None => Reason::NothingInstalled,
-        };
-        self.context.shipped_build().cloned().ok_or_else(|| Error::new(native.folder.path().display(), reason))
-    }
-
-    /// The installed release, with its version name and notes, without the network. It is `None` while
-    /// [`open`](Self::open) would give the build that shipped.
-    pub fn installed(&self) -> Option<ReleaseInfo> {
-        let context = &self.context;
-        let installed = context.installed().filter(|installed| installed.requires <= context.game_version)?;
-        let release = VerifiedRelease::installed(context, &installed)?;
-        (!block_on(is_replaced_by_store(context, &installed))).then(|| ReleaseInfo::from(&release.claims))
-    }
-
-    /// Opens an earlier release by its manifest's hash, if the folder still has it.
-    ///
-    /// [`open`](Self::open) and updates clear away the releases that are not open. So a game that wants to be able to
-    /// fall back on one opens that first.
-    pub fn open_release(&self, manifest: Hash) -> Result<Build> {
-        let folder = &self.context.platform.folder;
-        let source = Arc::new(InstallSource::new(self.context.clone(), self.on_demand.clone()));
-        let pin = folder.pin_build(Installed::pointer_to(manifest)).map_err(crate::Error::from);
-        let build = pin.and_then(|pin| Build::read_pinned(source, Some(pin), None, &self.context.content_keys));
-        build.map_err(|error| Error::new(folder.path().display(), Reason::InstallDamaged(error)))
-    }
-
     /// Asks the site what is new, and what it would take to download. If there is nothing to download, it clears
     /// away the releases that no one uses any more.
     ///

@@ -11,6 +11,7 @@ use super::plan::{UpdatePlan, pointer_after};
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::rollout::choose_release;
+use super::trial::Abandoned;
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind};
 use crate::update::monitor::Monitor;
@@ -23,6 +24,7 @@ pub(crate) enum Verdict<P> {
     ShippedIsNewer(ReleaseInfo),
     Available(Box<UpdatePlan<P>>),
     NeedsNewerGame(ReleaseInfo),
+    Abandoned(Abandoned),
 }
 
 /// The first half of a check: one small request, or two for a staged release, and no look at the install's bundles.
@@ -81,13 +83,20 @@ async fn compare<P: Platform>(
     let manifest = inventory.manifests(context).find(|manifest| manifest.hash() == info.manifest).cloned();
     if let Some(manifest) = &manifest
         && inventory.current.is_some()
-        && inventory.damaged.is_empty()
-        && let saved = &inventory.follow_labels(&release, saved.clone(), manifest)
-        && context.has_saved(saved)
-        && installed == Some(&pointer_after(&release, installed.cloned(), manifest, saved)?)
-        && inventory.lacking(context, manifest, saved).is_empty()
     {
-        return context.check_selection(selection, saved, manifest).map(|()| Verdict::UpToDate(info));
+        let saved = &inventory.follow_labels(&release, saved.clone(), manifest);
+        let is_saved = context.has_saved(saved);
+        let is_whole = inventory.damaged.is_empty() && inventory.lacking(context, manifest, saved).is_empty();
+        // Damage is worth mending, since it may be why the release failed. More of the release is of no use.
+        if installed.is_some_and(|installed| installed.pointer.manifest == info.manifest)
+            && (is_whole || !is_saved)
+            && let Some(abandoned) = context.abandoned(&info)
+        {
+            return Ok(Verdict::Abandoned(abandoned));
+        }
+        if is_whole && is_saved && installed == Some(&pointer_after(&release, installed.cloned(), manifest, saved)?) {
+            return context.check_selection(selection, saved, manifest).map(|()| Verdict::UpToDate(info));
+        }
     }
     let plan = UpdatePlan::new(release, inventory, manifest, (selection, saved), monitor).await?;
     Ok(Verdict::Available(Box::new(plan)))

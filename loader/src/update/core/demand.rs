@@ -7,7 +7,7 @@ use std::io::Write;
 use baler_manifest::Bundle;
 
 use super::assemble::Assembly;
-use super::layout;
+use super::paths;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::route::{Route, Router};
@@ -26,10 +26,10 @@ pub(crate) async fn route_on_demand<P: Platform>(
     let route = Router { release, local, promised: &Default::default(), monitor }.route(bundle).await?;
     if let Some(bytes) = release.catalogue_bytes().filter(|_| !had_catalogue) {
         // Only to save the next run a request.
-        let staged = format!("{}/{tag}", layout::DEMAND);
+        let staged = format!("{}/{tag}", paths::DEMAND);
         let written =
             storage.create(&staged).and_then(|mut file| file.write_all(bytes).map_err(storage.blame(&staged)));
-        _ = written.and_then(|()| storage.place(&staged, &layout::catalogue(release.claims.manifest)));
+        _ = written.and_then(|()| storage.place(&staged, &paths::catalogue(release.claims.manifest)));
     }
     Ok(route)
 }
@@ -41,5 +41,5 @@ pub(crate) async fn fetch_bundle<P: Platform>(
     (route, tag): (&Route, &str),
     monitor: &Monitor,
 ) -> Result<()> {
-    Assembly { release, bundle, monitor, scratch: layout::DEMAND, tag }.run(route, local).await
+    Assembly { release, bundle, monitor, scratch: paths::DEMAND, tag }.run(route, local).await
 }

@@ -7,8 +7,8 @@ use baler_manifest::site::Installed;
 use baler_manifest::{Bundle, Manifest};
 use foldhash::HashSet;
 
-use super::layout;
 use super::patching::unless_unusable;
+use super::paths;
 use super::plan::{UpdatePlan, pointer_after};
 use super::platform::{Platform, Transaction};
 use super::route::Route;
@@ -30,13 +30,13 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     let manifest = patch(&mut plan, monitor).await?;
     let selection = plan.inventory.follow_labels(&plan.release, selection, &manifest);
     let after = pointer_after(&plan.release, before, &manifest, &selection)?;
-    transaction.replace(layout::PENDING, format!("{}\n", manifest.hash()).as_bytes())?;
+    transaction.replace(paths::PENDING, format!("{}\n", manifest.hash()).as_bytes())?;
     transaction.write_receipt(&after.pointer, &manifest)?;
     let made = assemble(&plan, &manifest, &selection, monitor).await?;
 
-    transaction.replace(&layout::release(manifest.hash()), &plan.release.text)?;
+    transaction.replace(&paths::release(manifest.hash()), &plan.release.text)?;
     if let Some(bytes) = plan.release.catalogue_bytes().filter(|_| after.is_partial) {
-        transaction.replace(&layout::catalogue(manifest.hash()), bytes)?;
+        transaction.replace(&paths::catalogue(manifest.hash()), bytes)?;
     }
     context.save_selection(&transaction, &selection, manifest.codec())?;
     if let Some(path) = context.shipped_build().and_then(|build| build.location()?.to_str()) {
@@ -44,13 +44,14 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     }
     monitor.check_cancelled()?;
     transaction.switch(&after.pointer, &manifest, &after.to_text())?;
+    // It may have been abandoned for the damage that is mended now.
+    context.retry(manifest.hash())?;
 
     // Damaged bundles that no selection needs were not replaced. Loads fetch them again.
     let still_damaged = &plan.inventory.damaged - &made;
     // It has the old release open.
     drop(plan);
-    let leftovers =
-        still_damaged.into_iter().chain([layout::PENDING.to_owned()]).chain(storage.list(layout::DOWNLOADS));
+    let leftovers = still_damaged.into_iter().chain([paths::PENDING.to_owned()]).chain(storage.list(paths::DOWNLOADS));
     leftovers.for_each(|file| storage.remove(&file));
     transaction.sweep(&context.content_keys);
     Ok(())

@@ -10,7 +10,7 @@ use baler_manifest::site::StoredBundle;
 use baler_manifest::{Asset, Bundle};
 use bytes::Bytes;
 
-use super::layout;
+use super::paths;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::transfer::Transfer;
@@ -50,7 +50,7 @@ pub(crate) async fn fetch_excerpt<P: Platform>(
     let entry = |asset: &Asset<'_>| index.entry(asset.slot(), asset.size()).map_err(&damaged);
     let run = entry(first)?.range().start..entry(last)?.range().end;
 
-    let (storage, staged) = (&context.platform, format!("{}/{tag}", layout::DEMAND));
+    let (storage, staged) = (&context.platform, format!("{}/{tag}", paths::DEMAND));
     let accept = |frames: &[u8]| {
         let read =
             |range: Range<u64>| Ok(&frames[(range.start - run.start) as usize..(range.end - run.start) as usize]);

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use foldhash::{HashMap, HashSet};
 
 use super::context::Context;
-use super::layout;
+use super::paths;
 use super::platform::{Platform, Storage};
 use super::release::VerifiedRelease;
 use super::route::REQUEST_COST;
@@ -107,7 +107,7 @@ impl Patching {
         context.platform.map(&downloads, fetch).await?;
 
         let codec = self.outline.old().codec();
-        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(layout::PATCHED)?));
+        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(paths::PATCHED)?));
         let (outline, reader) = (&self.outline, local.reader());
         let mut maker = Maker::new(codec, Downloaded { storage, outline, reader, downloads: &downloads, given: 0 });
         let (mut hashes, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
@@ -116,14 +116,14 @@ impl Patching {
             maker.make(target, |bytes| {
                 monitor.check_cancelled()?;
                 hasher.update(bytes);
-                out.write(bytes).map_err(storage.blame(layout::PATCHED))
+                out.write(bytes).map_err(storage.blame(paths::PATCHED))
             })?;
             hashes.push(hasher.finish());
             starts.insert(hasher.finish(), end);
             end += target.size();
         }
-        out.finish().map_err(storage.blame(layout::PATCHED))?;
-        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(layout::PATCHED)? }, starts);
+        out.finish().map_err(storage.blame(paths::PATCHED))?;
+        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(paths::PATCHED)? }, starts);
         Ok(hashes)
     }
 
@@ -135,7 +135,7 @@ impl Patching {
         let mut downloads = Vec::new();
         for window in self.parts().flat_map(|part| &part.windows) {
             let transfer = Transfer::blob(Kind::Patch, window.stored);
-            let path = transfer.path(layout::DOWNLOADS, &downloads.len().to_string());
+            let path = transfer.path(paths::DOWNLOADS, &downloads.len().to_string());
             downloads.push((window, transfer, path));
         }
         downloads

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::assemble::Assembly;
 use super::inventory::Inventory;
-use super::layout;
 use super::patching::{Patching, unless_unusable};
+use super::paths;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::route::{Route, Router};
@@ -112,7 +112,7 @@ impl<P: Platform> UpdatePlan<P> {
     }
 
     pub(super) fn assembly<'a>(&'a self, bundle: Bundle<'a>, monitor: &'a Monitor) -> Assembly<'a, P> {
-        Assembly { release: &self.release, bundle, monitor, scratch: layout::DOWNLOADS, tag: "" }
+        Assembly { release: &self.release, bundle, monitor, scratch: paths::DOWNLOADS, tag: "" }
     }
 }
 

@@ -38,7 +38,7 @@ pub(crate) trait Scheduler {
     async fn map<I: Sync, T: Send>(&self, items: &[I], work: impl AsyncFn(&I) -> Result<T> + Sync) -> Result<Vec<T>>;
 }
 
-/// The files of an install. Paths are those of [`layout`](super::layout), from the install's folder.
+/// The files of an install. Paths are those of [`paths`](super::paths), from the install's folder.
 pub(crate) trait Storage {
     /// Whether all its bundles are fetched on demand. Then nothing is selected and nothing shipped, and an update renews
     /// what was fetched, so that it costs only its patch.
@@ -73,6 +73,8 @@ pub(crate) trait Storage {
     fn remove(&self, path: &str);
     /// Takes the right to change which release is installed. `None` while someone else has it.
     fn try_begin(&self) -> Result<Option<Self::Transaction<'_>>>;
+    /// Keeps others from changing the record of starts, for as long as the result lives.
+    fn lock_starts(&self) -> impl Sized {}
 
     /// For `map_err`, about a write to one of its files.
     fn blame(&self, path: &str) -> impl Fn(io::Error) -> Error {

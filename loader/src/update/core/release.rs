@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use super::context::Context;
 use super::hosts::Host;
-use super::layout;
+use super::paths;
 use super::platform::{Body, Platform};
 use super::transfer::Transfer;
 use crate::update::Result;
@@ -72,7 +72,7 @@ impl<P: Platform> VerifiedRelease<P> {
 
     /// The release that the install recorded for `manifest`. Its signature was checked when it was installed.
     pub fn recorded(context: &Arc<Context<P>>, manifest: Hash) -> Result<Self> {
-        let path = layout::release(manifest);
+        let path = paths::release(manifest);
         let file = context.platform.open(&path)?;
         let text = file.read(0..file.size().min(SignedRelease::MAX_LEN + 1)).map_err(context.platform.blame(&path))?;
         let claims = SignedRelease::parse(&text).and_then(|signed| signed.claims());
@@ -131,7 +131,7 @@ impl<P: Platform> VerifiedRelease<P> {
             return Ok(catalogue);
         }
         let (blob, open) = (self.claims.catalogue, |bytes: &[u8]| Ok((Catalogue::parse(bytes)?, bytes.to_vec())));
-        let kept = self.context.platform.read(&layout::catalogue(self.claims.manifest));
+        let kept = self.context.platform.read(&paths::catalogue(self.claims.manifest));
         let catalogue = match kept.and_then(|bytes| blob.check(&bytes).and_then(|()| open(&bytes)).ok()) {
             Some(catalogue) => catalogue,
             None => self.blob((Kind::Catalogue, blob), monitor, open).await?,

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use baler_manifest::format::Hasher;
 use baler_manifest::site::Installed;
 
-use super::layout;
+use super::paths;
 use super::platform::{Platform, Transaction};
 use super::release::VerifiedRelease;
 use crate::update::Result;
@@ -41,14 +41,14 @@ pub(super) async fn choose_release<P: Platform>(
 /// This install's random number, which is drawn when it is first needed. An install that cannot keep one has none, since
 /// drawing again at each check would soon bring it into every rollout.
 fn number(platform: &impl Platform) -> Option<u64> {
-    let stored = || Some(u64::from_le_bytes(*platform.read(layout::ROLLOUT)?.first_chunk()?));
+    let stored = || Some(u64::from_le_bytes(*platform.read(paths::ROLLOUT)?.first_chunk()?));
     stored().or_else(|| {
         let transaction = platform.try_begin().ok()??;
         if stored().is_none() {
             let now = platform.now().duration_since(UNIX_EPOCH).unwrap_or_default();
             let mut hasher = Hasher::default();
             hasher.field(&platform.describe("")).update(&now.as_nanos().to_le_bytes());
-            transaction.replace(layout::ROLLOUT, &hasher.finish().to_bytes()[..8]).ok()?;
+            transaction.replace(paths::ROLLOUT, &hasher.finish().to_bytes()[..8]).ok()?;
         }
         stored()
     })

@@ -4,14 +4,14 @@ use baler_manifest::Manifest;
 use baler_manifest::format::Codec;
 
 use super::context::Context;
-use super::layout;
+use super::paths;
 use super::platform::{Storage, Transaction};
 use crate::update::Result;
 use crate::update::selection::{SavedSelection, Selection};
 
 impl<P: Storage> Context<P> {
     fn saved_selection(&self) -> Option<SavedSelection> {
-        let text = Codec::open_record(&self.content_keys, self.platform.read(layout::SELECTION)?).ok()?;
+        let text = Codec::open_record(&self.content_keys, self.platform.read(paths::SELECTION)?).ok()?;
         Some(SavedSelection::parse(str::from_utf8(&text).ok()?))
     }
 
@@ -52,7 +52,7 @@ impl<P: Storage> Context<P> {
         if P::IS_CACHE {
             Ok(())
         } else {
-            transaction.replace(layout::SELECTION, &codec.seal_record(selection.to_text().into()))
+            transaction.replace(paths::SELECTION, &codec.seal_record(selection.to_text().into()))
         }
     }
 }

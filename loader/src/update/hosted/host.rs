@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use baler_manifest::Bundle;
+use baler_manifest::format::{POINTER_FILE, Pointer};
 
 use crate::update::Request;
 use crate::update::core::open_excerpt;
@@ -69,12 +70,14 @@ impl<H: Host> Source for HostSource<H> {
     }
 }
 
-/// The same, where an excerpt stands in for a bundle that is not here. Updates must not take one for the bundle.
-pub(super) struct WithExcerpts<H>(pub HostSource<H>);
+/// One release in a host's files, which need not be the newest.
+///
+/// An excerpt stands in for a bundle that is not here. Updates must not take one for the bundle.
+pub(super) struct ReleaseSource<H>(pub HostSource<H>, pub Pointer);
 
-impl<H: Host> Source for WithExcerpts<H> {
+impl<H: Host> Source for ReleaseSource<H> {
     fn open(&self, file: &str) -> io::Result<SourceFile> {
-        self.0.open(file)
+        if file == POINTER_FILE { Ok(SourceFile::from_bytes(Bytes::from(self.1.to_text()))) } else { self.0.open(file) }
     }
 
     fn open_bundle(&self, bundle: Bundle<'_>, file: &str) -> io::Result<SourceFile> {

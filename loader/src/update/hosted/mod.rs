@@ -13,4 +13,4 @@ mod updater;
 pub use super::core::GameNames;
 pub use host::{Host, HostSource, Reply};
 pub use mounts::Mounts;
-pub use updater::{HostedRelease, HostedUpdater, Outcome};
+pub use updater::{Goal, HostedRelease, HostedSettings, HostedUpdater, Outcome};

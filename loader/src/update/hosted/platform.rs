@@ -7,12 +7,13 @@ use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::{POINTER_FILE, Pointer};
-use baler_manifest::{ContentKey, Manifest};
+use baler_manifest::site::{Installed, Starts};
+use baler_manifest::{ContentKey, Hash, Manifest};
 use bytes::Buf;
 use foldhash::HashSet;
 
-use super::host::{EXCERPT, Host, HostSource, Reply};
-use crate::update::core::{Body, Network, Scheduler, Storage, Transaction, layout};
+use super::host::{EXCERPT, Host, HostSource, ReleaseSource, Reply};
+use crate::update::core::{Body, Network, Scheduler, Storage, Transaction, paths};
 use crate::update::{Error, Monitor, Reason, Request, Response, Result};
 use crate::{Build, Bytes, Source, SourceFile};
 
@@ -27,6 +28,13 @@ pub(super) struct Appender<H>(Arc<H>, String);
 
 fn network(error: io::Error) -> Error {
     Error::new("", Reason::Network(error))
+}
+
+impl<H: Host> Hosted<H> {
+    pub fn open_release(&self, manifest: Hash, keys: &[ContentKey]) -> Option<Build> {
+        let source = ReleaseSource(HostSource(self.0.clone()), Installed::pointer_to(manifest));
+        Build::from_source_with_keys(source, keys).ok()
+    }
 }
 
 impl<H: Host> Network for Hosted<H> {
@@ -152,7 +160,7 @@ impl<H: Host> Storage for Hosted<H> {
 
 impl<H: Host> Transaction for &Hosted<H> {
     fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let staged = format!("{}/next", layout::DOWNLOADS);
+        let staged = format!("{}/next", paths::DOWNLOADS);
         self.create(&staged)?.write_all(bytes).map_err(self.blame(path))?;
         self.place(&staged, path)
     }
@@ -169,11 +177,18 @@ impl<H: Host> Transaction for &Hosted<H> {
 
     /// Whoever still runs an old release fetches what they lack of it again.
     fn sweep(&self, keys: &[ContentKey]) {
-        let Some(build) = self.open_build(keys) else { return };
-        let hash = build.manifest().hash().to_string();
-        let bundles: HashSet<String> = build.manifest().bundles().map(|bundle| build.bundle_file(bundle)).collect();
-        let files = ["bundles", "manifests", layout::RELEASES].into_iter().flat_map(|folder| self.list(folder));
-        let old = files.filter(|file| !bundles.contains(file.trim_end_matches(EXCERPT)) && !file.contains(&hash));
-        old.chain([layout::PATCHED.to_owned()]).for_each(|file| self.remove(&file));
+        let Some(newest) = self.open_build(keys) else { return };
+        let confirmed = Starts::parse(&self.read(paths::STARTS).unwrap_or_default()).confirmed;
+        let mut kept = HashSet::default();
+        for build in [Some(newest), confirmed.and_then(|hash| self.open_release(hash, keys))].iter().flatten() {
+            let hash = build.manifest().hash();
+            kept.extend(build.manifest().bundles().map(|bundle| build.bundle_file(bundle)));
+            for file in [Installed::pointer_to(hash).manifest_file(), paths::release(hash), paths::catalogue(hash)] {
+                kept.insert(file);
+            }
+        }
+        let files = ["bundles", "manifests", paths::RELEASES].into_iter().flat_map(|folder| self.list(folder));
+        let old = files.filter(|file| !kept.contains(file.trim_end_matches(EXCERPT)));
+        old.chain([paths::PATCHED.to_owned()]).for_each(|file| self.remove(&file));
     }
 }

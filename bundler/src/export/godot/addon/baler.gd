@@ -22,6 +22,8 @@ class ReleaseInfo:
 	var commit: String = ""
 	var game: String = ""
 	var target: String = ""
+	## Why the game has gone back from this release, if it has.
+	var abandoned_because: String = ""
 
 
 ## What a check or a download came to.
@@ -40,10 +42,16 @@ class Result:
 	var error: String = ""
 
 
+## The running release is confirmed so many seconds after the first frame. With `INF`, only `confirm_release` and a
+## normal exit confirm it.
+var confirm_after: float = 10.0
+
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
 var _is_busy: bool = false
 var _is_paused: bool = false
 var _has_started: bool = false
+var _is_confirmed: bool = false
+var _first_frame_at: int = 0
 var _trace: ResourceFormatLoader
 
 
@@ -71,14 +79,22 @@ func _exit_tree() -> void:
 
 
 func _ready() -> void:
+	set_process(_native.is_valid())
 	if _native.is_valid():
-		_confirm_start.call_deferred()
+		_examine_release.call_deferred()
+
+
+func _process(_delta: float) -> void:
+	if _has_started and Time.get_ticks_msec() - _first_frame_at >= confirm_after * 1000.0:
+		confirm_release()
+		set_process(false)
 
 
 func _notification(what: int) -> void:
-	# The engine gives up before its first frame if the main scene cannot be loaded.
-	if what == NOTIFICATION_PREDELETE and _native.is_valid() and not _has_started:
-		_native.call(JSON.stringify({"call": "started", "faults": ["the main scene"]}))
+	if what == NOTIFICATION_PREDELETE and _native.is_valid():
+		# The engine gives up before its first frame if the main scene cannot be loaded.
+		var request: Dictionary = {"call": "confirm"} if _has_started else {"call": "started", "faults": ["the main scene"]}
+		_native.call(JSON.stringify(request))
 
 
 ## Asks the site what is new. `labels` adds downloadable content, which is then kept up to date too.
@@ -121,6 +137,29 @@ func running_release() -> ReleaseInfo:
 	var info: ReleaseInfo = ReleaseInfo.new()
 	_fill(info, _ask({"call": "running_release"}))
 	return info
+
+
+## Says that the running release works, without waiting for `confirm_after`.
+func confirm_release() -> void:
+	_is_confirmed = true
+	_ask({"call": "confirm"})
+
+
+## Says that the running release does not work. If this gives true, `restart` goes back to an earlier one.
+func abandon_release(reason: String) -> bool:
+	return _ask({"call": "abandon", "reason": reason}).get("answer", false)
+
+
+## The newest installed release, if the game has gone back from it, and else null.
+func abandoned_release() -> ReleaseInfo:
+	var info: ReleaseInfo = ReleaseInfo.new()
+	_fill(info, _ask({"call": "abandoned_release"}))
+	return info if info.number > 0 else null
+
+
+## Lets the next start try the abandoned release again.
+func retry_release() -> void:
+	_ask({"call": "retry"})
 
 
 ## Whether all that has this label can be loaded. It is always so where there is no updater.
@@ -198,11 +237,12 @@ func _fill(object: Object, answer: Dictionary) -> void:
 			object.set(field, type_convert(answer[field], typeof(object.get(field))))
 
 
-# A release that cannot run a script which the last good one could is given up.
-func _confirm_start() -> void:
+# A release that cannot run a script which the last good one could is abandoned.
+func _examine_release() -> void:
+	_first_frame_at = Time.get_ticks_msec()
 	_has_started = true
 	var faults: Array[String] = []
-	if _ask({"call": "is_on_trial"}).get("answer", false):
+	if _ask({"call": "is_new"}).get("answer", false):
 		var seen: Dictionary = {}
 		_find_faults(ProjectSettings.get_setting("application/run/main_scene"), seen, faults)
 		for setting: Dictionary in ProjectSettings.get_property_list():
@@ -210,6 +250,8 @@ func _confirm_start() -> void:
 				_find_faults(str(ProjectSettings.get_setting(setting["name"])).trim_prefix("*"), seen, faults)
 	if not _ask({"call": "started", "faults": faults}).get("answer", true):
 		restart()
+	elif _is_confirmed:
+		confirm_release()
 
 
 func _find_faults(name_or_uid: String, seen: Dictionary, faults: Array[String]) -> void:

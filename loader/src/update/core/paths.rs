@@ -6,6 +6,10 @@ use baler_manifest::Hash;
 pub(crate) const SELECTION: &str = ".baler/selection";
 /// The random number that decides whether this install is in a staged rollout.
 pub(crate) const ROLLOUT: &str = ".baler/rollout";
+/// Which release last worked, and which have failed to start.
+pub(crate) const STARTS: &str = ".baler/starts";
+/// That record's next content, while it is written.
+pub(crate) const NEXT_STARTS: &str = ".baler/starts.next";
 /// The manifest of an unfinished update, whose bundles are kept for it to resume.
 pub(crate) const PENDING: &str = ".baler/pending";
 /// For each manifest, its release and perhaps its catalogue, to fetch more of it.

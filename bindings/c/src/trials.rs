@@ -1,0 +1,68 @@
+//! Going back to the last release that worked.
+
+use std::ffi::c_char;
+
+use baler_loader::{Build, MountId};
+
+use crate::boundary::{call, give, text};
+use crate::loaders::{BalerOptions, open};
+use crate::status::{BalerStatus, Failure, Outcome};
+use crate::table::Id;
+use crate::{BalerInfo, BalerLoader, BalerUpdater};
+
+fn running(loader: BalerLoader) -> Outcome<Build> {
+    let base = loader.get()?.loader.mounts().into_iter().find(|(id, _)| *id == MountId::BASE);
+    base.map(|(_, build)| build).ok_or_else(|| Failure::argument("the loader's first build has been unmounted"))
+}
+
+/// As baler_updater_open, for the start of a game that will call baler_updater_confirm. The start counts as failed
+/// until it does. A new release is abandoned after two failed starts in a row, and one that has worked after five.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_open_on_trial(
+    updater: BalerUpdater,
+    options: *const BalerOptions,
+    out: *mut BalerLoader,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || open(options, |_| Ok(updater.get()?.open_on_trial()?))) }
+}
+
+/// Says that the build in the loader's base mount works. It is kept to go back to, until another is confirmed.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_confirm(updater: BalerUpdater, loader: BalerLoader) -> BalerStatus {
+    call(|| Ok(updater.get()?.confirm(&running(loader)?)?))
+}
+
+/// Says that the release in the loader's base mount does not work, so that an earlier one opens from now on. Gives
+/// false, and changes nothing, if there is none to go back to.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_abandon(
+    updater: BalerUpdater,
+    loader: BalerLoader,
+    reason: *const c_char,
+    out: *mut bool,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(updater.get()?.abandon(&running(loader)?, text(reason, "reason")?)?)) }
+}
+
+/// Gives the facts of the installed release if it was abandoned, and else a null handle. baler_info_reason says why.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_abandoned(updater: BalerUpdater, out: *mut BalerInfo) -> BalerStatus {
+    let info = || Ok(updater.get()?.abandoned().map(|it| BalerInfo::of(&it.release, Some(&it.reason))));
+    // SAFETY: the header's contract.
+    unsafe { give(out, || info().map(Option::unwrap_or_default)) }
+}
+
+/// Lets the game start on the abandoned release again.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_retry(updater: BalerUpdater) -> BalerStatus {
+    call(|| Ok(updater.get()?.retry()?))
+}
+
+/// How many starts in a row had failed before this one, on the same build.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_failed_starts(updater: BalerUpdater, out: *mut u32) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(updater.get()?.failed_starts())) }
+}
