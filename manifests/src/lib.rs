@@ -54,6 +54,7 @@ pub mod format {
         CACHE_VARIABLE, Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
         open_bundle_file, state_folders, state_roots,
     };
+    pub use crate::godot::pack::bundle_start;
     pub use crate::hash::{Hasher, content_hash};
     pub use crate::header::Header;
     pub use crate::identity::{Date, Identity};

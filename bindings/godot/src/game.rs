@@ -6,7 +6,7 @@ use baler_loader::Build;
 use baler_loader::update::{Check, Job, Monitor, Update, Updater};
 
 use crate::Failure;
-use crate::packs::Packs;
+use crate::packs::{GodotPacks, Packs};
 use crate::record::Record;
 
 /// What the engine and the project's settings say.
@@ -158,5 +158,5 @@ fn updater(setup: &Setup, shipped: &Build) -> Result<Option<Updater>, Failure> {
         builder = builder.target(&setup.target);
     }
     let version = setup.game_version.parse().map_err(|error| wrong("game_version", &error))?;
-    Ok(Some(builder.channel(&setup.channel).game_version(version).shipped(shipped.clone()).godot_packs().build()?))
+    Ok(Some(builder.channel(&setup.channel).game_version(version).shipped(shipped.clone()).layout(GodotPacks).build()?))
 }

@@ -1,4 +1,4 @@
-//! Finds the files of a release, and checks them before the engine reads them.
+//! Stores a release as packs, finds them again, and checks them before the engine reads them.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use baler_common::internal::files::{self, Stamp};
 use baler_loader::Build;
 use baler_loader::manifest::format::BundleCheck;
-use baler_loader::manifest::godot::{GAME_LABEL, SETTINGS_FILE};
+use baler_loader::manifest::godot::{GAME_LABEL, SETTINGS_FILE, write_pack};
 use baler_loader::manifest::{Asset, Bundle, BundleKind};
+use baler_loader::update::{Error, Layout, StagedBundle};
 
 use crate::Failure;
 
@@ -16,6 +17,15 @@ const SHIPPED_BUDGET: u64 = 256 << 20;
 
 /// The stamp that each file had when it was last found whole.
 pub(crate) type Checked = BTreeMap<String, [u64; 4]>;
+
+/// The install layout of a Godot game: each bundle is stored uncompressed, as a pack that the engine can mount.
+pub(crate) struct GodotPacks;
+
+impl Layout for GodotPacks {
+    fn store(&self, staged: StagedBundle<'_>) -> Result<(), Error> {
+        staged.convert(|bundle, file, out| write_pack(bundle, file.size(), |range| file.read(range), out))
+    }
+}
 
 pub(crate) struct Packs<'a> {
     pub shipped: (&'a Build, &'a Path),
@@ -47,7 +57,7 @@ impl Packs<'_> {
         let (mut packs, mut budget) = (self.of(release), SHIPPED_BUDGET);
         packs.retain(|(bundle, path)| {
             let is_installed = path.starts_with(self.install);
-            let result = check(release, (*bundle, path), checked, (!is_installed).then_some(&mut budget));
+            let result = check(release, *bundle, path, checked, (!is_installed).then_some(&mut budget));
             if let Err(error) = &result {
                 report(&format!("`{}` is not used: {error}", path.display()));
                 _ = is_installed.then(|| files::remove(path));
@@ -76,7 +86,8 @@ pub(crate) fn has_label(release: &Build, packs: &[(Bundle<'_>, PathBuf)], label:
 
 fn check(
     release: &Build,
-    (bundle, path): (Bundle<'_>, &Path),
+    bundle: Bundle<'_>,
+    path: &Path,
     checked: &mut Checked,
     budget: Option<&mut u64>,
 ) -> Result<(), Failure> {

@@ -76,15 +76,11 @@ impl Export {
             console::say("warning: the engine reads an export by itself, so it is not encrypted");
         }
         match &self.engine {
-            Engine::Godot { version, replace, boot_pack, .. } => {
-                let is_overlay = is_overlay(&build);
-                let options = godot::Options {
-                    project,
-                    version: *version,
-                    is_overlay,
-                    replaces: *replace,
-                    boot_pack: boot_pack.as_deref(),
-                };
+            Engine::Godot { boot_pack: Some(boot_pack), .. } => {
+                common.show(&godot::game::export(&build, &common.folder, boot_pack)?, "pack")
+            }
+            Engine::Godot { version, replace, .. } => {
+                let options = godot::Options { project, version: *version, is_overlay: is_overlay(&build), replaces: *replace };
                 common.show(&godot::export(&build, &common.folder, &options)?, "pack")
             }
             Engine::Unity { with_resources, .. } => {

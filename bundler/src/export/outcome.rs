@@ -28,8 +28,10 @@ pub(crate) enum ExportError {
          `--replace`"
     )]
     OtherExport(String, &'static str),
-    #[error("`--boot-pack` and a build that was made with `--godot-pack` go together; give both, or neither")]
-    BootPack,
+    #[error("`--boot-pack` is for a build that was made with `--godot-pack`, and this one was not")]
+    NotFromPack,
+    #[error("this build was made with `--godot-pack`; give the pack beside the executable as `--boot-pack`")]
+    NeedsBootPack,
     #[error("the game has no `Baler` autoload to mount its packs; run `baler addon`, and enable the plug-in in Godot")]
     NoAddon,
 }

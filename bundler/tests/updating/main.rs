@@ -9,6 +9,7 @@ mod game;
 mod guards;
 mod http;
 mod installs;
+mod layouts;
 mod mock_s3;
 mod mutations;
 mod network;

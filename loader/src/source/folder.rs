@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baler_manifest::format::Folder;
-use baler_manifest::{Bundle, BundleKind, Cause, godot};
+use baler_manifest::format::{Folder, bundle_start};
+use baler_manifest::{Bundle, BundleKind, Cause};
 
 use super::{Source, SourceFile};
 
@@ -28,7 +28,7 @@ impl Source for FolderSource {
     }
 
     fn open_bundle(&self, bundle: Bundle<'_>, file: &str) -> io::Result<SourceFile> {
-        unwrap_godot_pack(bundle, self.open(file)?)
+        skip_prefix(bundle, self.open(file)?)
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -40,12 +40,12 @@ pub(crate) fn not_downloaded() -> io::Error {
     io::Error::new(io::ErrorKind::NotFound, "it has not been downloaded")
 }
 
-/// The bundle in a file of a Godot game's, which has a pack's directory before it. Any other file stays as it is.
-pub(crate) fn unwrap_godot_pack(bundle: Bundle<'_>, file: SourceFile) -> io::Result<SourceFile> {
+/// The bundle in a file, without the prefix that an install layout may have put before it.
+pub(crate) fn skip_prefix(bundle: Bundle<'_>, file: SourceFile) -> io::Result<SourceFile> {
     if bundle.kind() == BundleKind::Raw && file.size() == bundle.source_size() {
         return Ok(file);
     }
-    match godot::bundle_start(file.size(), |range| file.read(range)) {
+    match bundle_start(file.size(), |range| file.read(range)) {
         Ok(Some(start)) => file.slice(start..file.size()),
         Err(Cause::Io(error)) => Err(error),
         // The bundle's own checks then refuse it as damaged.

@@ -13,7 +13,7 @@ pub(crate) use disk::read_whole;
 pub use file::SourceFile;
 pub use folder::FolderSource;
 #[cfg(feature = "update")]
-pub(crate) use folder::{not_downloaded, unwrap_godot_pack};
+pub(crate) use folder::{not_downloaded, skip_prefix};
 pub use single_file::SingleFileSource;
 
 /// Gives the files of an output folder, wherever they are kept. Only [`open`](Self::open) is required.

@@ -15,7 +15,8 @@ use super::retired::Retired;
 use super::{Folder, FolderWriter, list};
 use crate::bundle::{file_name, header, read_range};
 use crate::codec::Codec;
-use crate::{BundleKind, Error, Hash, Manifest, godot};
+use crate::format::bundle_start;
+use crate::{BundleKind, Error, Hash, Manifest};
 
 impl FolderWriter {
     /// Removes Baler's files that are neither the `current` manifest nor its `bundles`, each a path from the folder.
@@ -91,7 +92,7 @@ fn raw_files(manifest: &Path) -> Vec<String> {
     raw.map(|bundle| file_name(bundle.name(), bundle.kind(), bundle.hash(), "", manifest.codec())).collect()
 }
 
-/// Whether the file has both the name and the first bytes of a bundle, or of one in a Godot pack.
+/// Whether the file has both the name and the first bytes of a bundle, with or without a prefix.
 fn is_bundle(folder: &Path, name: &str) -> bool {
     let hash = name.strip_suffix(".bale").and_then(|stem| stem.rsplit('-').next());
     let is_hash = |hash: &str| matches!(hash.len(), 20 | 32) && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -99,7 +100,7 @@ fn is_bundle(folder: &Path, name: &str) -> bool {
         let (len, read) = (file.metadata()?.len(), |range| read_range(&file, range));
         // A power cut can leave a bundle empty.
         let is_plain = header(&Codec::default()).magic.starts_with(&read(0..len.min(8))?);
-        Ok(is_plain || matches!(godot::bundle_start(len, read), Ok(Some(_))))
+        Ok(is_plain || matches!(bundle_start(len, read), Ok(Some(_))))
     };
     hash.is_some_and(is_hash) && File::open(folder.join(name)).and_then(starts_as_one).unwrap_or(false)
 }

@@ -2,10 +2,12 @@
 //!
 //! **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
 
-mod pack;
+mod directory;
+pub(crate) mod pack;
 mod settings;
 
-pub use pack::{HEADER_LEN, bundle_start, is_marker, write_pack};
+pub use directory::{PackEntry, write_directory};
+pub use pack::{is_marker, write_pack};
 pub use settings::{read_settings, write_settings};
 
 /// The project's settings. A build that has this asset was made from Godot's own export.

@@ -5,17 +5,17 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use super::{PackEntry, write_directory};
 use crate::checksum::crc32;
 use crate::format::{BundleIndex, BundleWriter, Codec, Encoded, Header, MAX_FRAME};
 use crate::{Asset, Bundle, BundleKind, Cause, Hash};
 
 /// The length of the part of a pack that [`bundle_start`] reads.
-pub const HEADER_LEN: u64 = 48;
+const HEADER_LEN: u64 = 48;
 /// Pack format 2, for Godot 4.0.0 and later, with no flags. The offset of the files follows.
 const START: &[u8; 24] = b"GDPC\x02\0\0\0\x04\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 /// It lies in the bytes that Godot reserves, with the CRC of the directory after it.
 const MARK: &[u8; 12] = b"BALERPCK\x01\0\0\0";
-const DIRECTORY_START: usize = 96;
 
 /// Whether an asset only holds its own name, and so is no file of the game's.
 ///
@@ -42,8 +42,8 @@ pub fn bundle_start<B: AsRef<[u8]>>(
 /// Writes the pack of a bundle whose file has `len` bytes, of which `read` gives a range. Every byte is checked.
 pub fn write_pack<B: AsRef<[u8]>>(
     bundle: Bundle<'_>,
-    codec: &Codec,
-    (len, read): (u64, impl Fn(Range<u64>) -> io::Result<B>),
+    len: u64,
+    read: impl Fn(Range<u64>) -> io::Result<B>,
     mut out: impl Write,
 ) -> Result<(), Cause> {
     out.write_all(&head(bundle))?;
@@ -57,6 +57,7 @@ pub fn write_pack<B: AsRef<[u8]>>(
         out.flush()?;
         return bundle.contents().try_for_each(|asset| asset.hash().check(hasher.finish()));
     }
+    let codec = bundle.manifest().codec();
     let (index, mut writer) =
         (BundleIndex::read(codec, len, &read)?.expect(bundle.hash())?, BundleWriter::new(&Codec::default(), out)?);
     for asset in bundle.contents() {
@@ -70,23 +71,19 @@ pub fn write_pack<B: AsRef<[u8]>>(
     Ok(writer.finish().map(drop)?)
 }
 
-/// The header and the directory. Godot checks a file's MD5 only if the pack is encrypted, so those are left at zero.
+/// The header and the directory. The bundle has its own checksums, so the MD5s are left at zero.
 fn head(bundle: Bundle<'_>) -> Vec<u8> {
     let first = if bundle.kind() == BundleKind::Raw { 0 } else { Header::LEN as u64 };
     let offsets = bundle.contents().scan(first, |end, asset| Some(std::mem::replace(end, *end + asset.size())));
     let offsets: Vec<u64> = offsets.collect();
-    let files: Vec<Asset<'_>> = bundle.assets().filter(|&asset| !is_marker(asset)).collect();
-
-    let mut head = vec![0; DIRECTORY_START];
-    head.extend((files.len() as u32).to_le_bytes());
-    for file in files {
-        head.extend((file.path().len() as u32).to_le_bytes());
-        head.extend(file.path().as_bytes());
-        head.extend(offsets.get(file.slot() as usize).copied().unwrap_or_default().to_le_bytes());
-        head.extend(file.size().to_le_bytes());
-        head.extend([0; 20]);
-    }
+    let entries = bundle.assets().filter(|&asset| !is_marker(asset)).map(|file| PackEntry {
+        path: file.path().into(),
+        offset: offsets.get(file.slot() as usize).copied().unwrap_or_default(),
+        size: file.size(),
+        md5: [0; 16],
+    });
+    let mut head = write_directory(4, 0, &Vec::from_iter(entries));
     let (start, crc) = (head.len() as u64, crc32(&head[HEADER_LEN as usize..]));
-    head[..HEADER_LEN as usize].copy_from_slice(&[START, &start.to_le_bytes()[..], MARK, &crc.to_le_bytes()].concat());
+    head[START.len()..HEADER_LEN as usize].copy_from_slice(&[&start.to_le_bytes()[..], MARK, &crc.to_le_bytes()].concat());
     head
 }

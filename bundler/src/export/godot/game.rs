@@ -7,7 +7,7 @@ use std::path::Path;
 
 use baler_loader::Build;
 use baler_manifest::format::{Folder, MAX_FRAME, Pointer, Replacement};
-use baler_manifest::godot::{GAME_LABEL, SHIPPED_FOLDER, write_pack};
+use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE, SHIPPED_FOLDER, write_pack};
 use baler_manifest::{Bundle, Cause};
 use rayon::prelude::*;
 
@@ -18,8 +18,16 @@ use crate::export::{ExportError, Exported};
 /// The files to mount, one on each line, for a game that runs without the extension.
 const LIST: &str = "packs.txt";
 
+/// Whether a build was made with `--godot-pack`. Only then are the project's settings a sidecar.
+pub(super) fn is_from_pack(build: &Build) -> bool {
+    build.manifest().exact_asset(SETTINGS_FILE).is_some_and(|settings| settings.owner().is_some())
+}
+
 /// `boot_pack` is the pack beside the executable, which is replaced last.
-pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> Result<Exported<'a>, ExportError> {
+pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> Result<Exported<'a>, ExportError> {
+    if !is_from_pack(build) {
+        return Err(ExportError::NotFromPack);
+    }
     let manifest = build.manifest();
     let assets = manifest.labelled(GAME_LABEL).flat_map(|asset| asset.dependencies().chain([asset]));
     let mut shipped: BTreeSet<usize> = BTreeSet::new();
@@ -42,8 +50,8 @@ pub(super) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
         let (staged, path) =
             (out.staging(&bundle.index().to_string()), out.folder().path().join(pointer.bundle_file(bundle)));
         let (file, pack) = (build.open_stored(bundle)?, File::create(&staged).map_err(Error::at(&staged))?);
-        let (source, pack) = ((file.size(), |range| file.read(range)), BufWriter::with_capacity(MAX_FRAME, pack));
-        write_pack(bundle, build.codec(), source, pack).map_err(|cause| match cause {
+        let pack = BufWriter::with_capacity(MAX_FRAME, pack);
+        write_pack(bundle, file.size(), |range| file.read(range), pack).map_err(|cause| match cause {
             Cause::Io(error) => Error::at(&staged)(error),
             damage => Error::at(Path::new(&build.bundle_file(bundle)))(damage),
         })?;

@@ -4,7 +4,7 @@ mod boot;
 mod classes;
 mod config;
 mod contents;
-mod game;
+pub(crate) mod game;
 mod index;
 mod pck;
 pub(crate) mod plugin;
@@ -16,8 +16,6 @@ use std::path::{Path, PathBuf};
 use baler_common::internal::files;
 use baler_loader::Build;
 use baler_manifest::Bundle;
-use baler_manifest::godot::GAME_LABEL;
-use baler_manifest::godot::SETTINGS_FILE;
 use rayon::prelude::*;
 
 use self::contents::Contents;
@@ -37,17 +35,11 @@ pub(crate) struct Options<'a> {
     pub is_overlay: bool,
     /// Whether another build's export may be deleted.
     pub replaces: bool,
-    /// The executable's pack, for a build that was made from Godot's own.
-    pub boot_pack: Option<&'a Path>,
 }
 
 pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>) -> Result<Exported<'a>, ExportError> {
-    // A folder of files out of a pack has the settings too, but not the label.
-    let is_game = build.manifest().labelled(GAME_LABEL).len() > 0;
-    match (build.manifest().exact_asset(SETTINGS_FILE).filter(|_| is_game), options.boot_pack) {
-        (Some(_), Some(boot_pack)) => return game::export(build, folder, boot_pack),
-        (None, None) => {}
-        _ => return Err(ExportError::BootPack),
+    if game::is_from_pack(build) {
+        return Err(ExportError::NeedsBootPack);
     }
     let project = Project::find(build, options.project, options.version)?;
     // Dependencies first, which is the order that the add-on mounts in.
@@ -64,7 +56,7 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, options: &Options<'_>)
         return Err(ExportError::OtherExport(folder.join(PACKS).display().to_string(), what));
     }
     let packs = contents.iter().map(|contents| &contents.pack).filter(|pack| !pack.is_empty());
-    write(build, folder, project.version, (&earlier, index), &packs.clone().chain(&classes).collect::<Vec<_>>())?;
+    write(build, folder, project.version, &earlier, index, &packs.clone().chain(&classes).collect::<Vec<_>>())?;
 
     let mut exported = Exported { bundles: packs.count(), ..Exported::default() };
     for contents in contents {
@@ -94,7 +86,8 @@ fn write(
     build: &Build,
     folder: &Path,
     version: Version,
-    (earlier, mut index): (&EarlierIndex, Index<'_>),
+    earlier: &EarlierIndex,
+    mut index: Index<'_>,
     packs: &[&Pack<'_>],
 ) -> Result<(), crate::Error> {
     // Keeps both Godot's editor and Baler's next build from taking the packs for assets.

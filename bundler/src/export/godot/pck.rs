@@ -1,6 +1,4 @@
-//! Godot's pack file, after `core/io/file_access_pack.cpp`: a header, a directory, then the files. All is little-endian.
-//!
-//! Godot 3 reads format 1. Godot 4 reads format 2, also in the releases that write a later one.
+//! A pack of plain files, for a game that has no updater and for the executable's own pack.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,6 +6,7 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use baler_loader::Build;
+use baler_manifest::godot::{PackEntry, write_directory};
 use baler_manifest::{Asset, Hash};
 
 use super::project::Version;
@@ -15,7 +14,6 @@ use crate::export::files::{copy, write_whole};
 use crate::export::{Reader, hashed_slug};
 
 const ALIGNMENT: u64 = 16;
-const RESERVED: [u8; 64] = [0; 64];
 
 pub(super) enum Content<'a> {
     Asset(Asset<'a>),
@@ -127,7 +125,7 @@ impl<'a> Pack<'a> {
             }
             places.insert(hash, Place { offset, md5: summed.md5.finalize().0 });
             let padded = size.next_multiple_of(ALIGNMENT);
-            out.write_all(&RESERVED[..(padded - size) as usize])?;
+            out.write_all(&[0; ALIGNMENT as usize][..(padded - size) as usize])?;
             offset += padded;
         }
         out.rewind()?;
@@ -141,31 +139,13 @@ impl<'a> Pack<'a> {
 
     /// The header and the directory, for files that start at `base`.
     fn head(&self, places: &Places, base: u64) -> Vec<u8> {
-        let is_godot4 = self.version == Version::Godot4;
-        let mut head = b"GDPC".to_vec();
-        // The engine refuses a pack of a later release than itself, so this claims the first: 3.0.0 or 4.0.0.
-        for number in [if is_godot4 { 2 } else { 1 }, self.version as u32, 0, 0] {
-            head.extend(number.to_le_bytes());
-        }
-        if is_godot4 {
-            head.extend(0u32.to_le_bytes()); // flags
-            head.extend(base.to_le_bytes());
-        }
-        head.extend(RESERVED);
-        head.extend((self.files.len() as u32).to_le_bytes());
-        for (path, content) in &self.files {
+        let entries = self.files.iter().map(|(path, content)| {
             let (hash, size) = content.identity();
             let Place { offset, md5 } = places.get(&hash).copied().unwrap_or_default();
-            head.extend((path.len().next_multiple_of(4) as u32).to_le_bytes());
-            head.extend(path.as_bytes());
-            head.resize(head.len().next_multiple_of(4), 0);
-            head.extend(if is_godot4 { offset } else { base + offset }.to_le_bytes());
-            head.extend(size.to_le_bytes());
-            head.extend(md5);
-            if is_godot4 {
-                head.extend(0u32.to_le_bytes()); // flags
-            }
-        }
+            let padding = "\0".repeat(path.len().next_multiple_of(4) - path.len());
+            PackEntry { path: format!("{path}{padding}").into(), offset, size, md5 }
+        });
+        let mut head = write_directory(self.version as u32, base, &Vec::from_iter(entries));
         head.resize(head.len().next_multiple_of(ALIGNMENT as usize), 0);
         head
     }

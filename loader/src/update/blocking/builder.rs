@@ -10,6 +10,7 @@ use baler_manifest::format::{Disk, Folder};
 use baler_manifest::site::{PublicKey, check_channel};
 
 use super::authorized::{Authorize, Authorized, Credentials};
+use super::layout::{Bundles, Layout};
 use super::native::Native;
 use super::rate_limit::RateLimit;
 use super::transport::Transport;
@@ -44,7 +45,7 @@ pub struct UpdaterBuilder {
     transport: Option<Arc<dyn Transport>>,
     authorize: Option<Arc<Authorize>>,
     disk: Disk,
-    writes_godot_packs: bool,
+    layout: Box<dyn Layout>,
 }
 
 impl Updater {
@@ -70,7 +71,7 @@ impl Updater {
             transport: None,
             authorize: None,
             disk: Disk::synced(),
-            writes_godot_packs: false,
+            layout: Box::new(Bundles),
         }
     }
 }
@@ -174,9 +175,9 @@ impl UpdaterBuilder {
         Self { authorize: Some(Arc::new(authorize)), ..self }
     }
 
-    /// Stores each bundle uncompressed, as a pack that Godot 4 can mount. It is for builds made with `--godot-pack`.
-    pub fn godot_packs(self) -> Self {
-        Self { writes_godot_packs: true, ..self }
+    /// Stores bundles in the form that an engine needs. By default they are stored as they are.
+    pub fn layout(self, layout: impl Layout) -> Self {
+        Self { layout: Box::new(layout), ..self }
     }
 
     /// Makes its changes through `disk`, with which a test can watch them or make them fail.
@@ -206,7 +207,7 @@ impl UpdaterBuilder {
                 folder,
                 disk,
                 quota,
-                writes_godot_packs: self.writes_godot_packs,
+                layout: self.layout,
             },
             hosts: Hosts::new(&sites, self.retries, self.first_pause),
             content_keys: self.content_keys,

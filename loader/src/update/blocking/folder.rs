@@ -1,18 +1,18 @@
 //! An install in a folder on disk.
 
 use std::fs;
-use std::io::BufWriter;
 use std::path::PathBuf;
 
 use baler_common::internal::files::{self, LockMode};
-use baler_manifest::format::{DiskFile, FolderWriter, MAX_FRAME, Pointer, Replacement, list};
-use baler_manifest::{Bundle, ContentKey, Manifest, godot};
+use baler_manifest::format::{DiskFile, FolderWriter, Pointer, Replacement, list};
+use baler_manifest::{Bundle, ContentKey, Manifest};
 
+use super::layout::StagedBundle;
 use super::native::Native;
 use super::sweep::sweep;
 use crate::update::Result;
 use crate::update::core::{Storage, Transaction, paths};
-use crate::update::error::{Error, Reason};
+use crate::update::error::Error;
 use crate::{Build, SourceFile};
 
 const STARTS_LOCK: &str = ".baler/starts.lock";
@@ -64,16 +64,7 @@ impl Storage for Native {
     }
 
     fn place_bundle(&self, bundle: Bundle<'_>, from: &str, to: &str) -> Result<()> {
-        if !self.writes_godot_packs {
-            return self.place(from, to);
-        }
-        let (file, pack) = (self.open(from)?, format!("{from}.pck"));
-        let out = BufWriter::with_capacity(MAX_FRAME, self.create(&pack)?);
-        let written =
-            godot::write_pack(bundle, bundle.manifest().codec(), (file.size(), |range| file.read(range)), out);
-        written.map_err(|cause| Error::new(self.describe(&pack), Reason::Disk(cause)))?;
-        drop(file);
-        self.place(&pack, to).inspect(|()| self.remove(from))
+        self.layout.store(StagedBundle { disk: &self.disk, bundle, from: self.path(from), to: self.path(to) })
     }
 
     fn remove(&self, path: &str) {

@@ -11,6 +11,7 @@ use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{Disk, Folder};
 
 use super::background::{self, BackgroundBody};
+use super::layout::Layout;
 use super::rate_limit::RateLimit;
 use super::transport::{Transport, get_file};
 use crate::internal::in_parallel;
@@ -29,8 +30,7 @@ pub(crate) struct Native {
     pub(super) disk: Disk,
     /// The most bytes of bundles that no selection needs.
     pub(super) quota: Option<u64>,
-    /// Whether bundles are stored as packs that Godot can mount.
-    pub(super) writes_godot_packs: bool,
+    pub(super) layout: Box<dyn Layout>,
 }
 
 pub(crate) struct NativeBody {

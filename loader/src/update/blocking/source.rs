@@ -12,7 +12,7 @@ use baler_manifest::Bundle;
 use super::native::{Native, block_on};
 use super::sweep::{evict, share_demand_folder};
 use crate::internal::LocalContent;
-use crate::source::{not_downloaded, unwrap_godot_pack};
+use crate::source::{not_downloaded, skip_prefix};
 use crate::update::Result;
 use crate::update::core::{Context, VerifiedRelease, fetch_bundle, route_on_demand};
 use crate::update::monitor::Monitor;
@@ -88,7 +88,7 @@ impl InstallSource {
         };
         match opened {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            opened => unwrap_godot_pack(bundle, opened?).map(Some),
+            opened => skip_prefix(bundle, opened?).map(Some),
         }
     }
 
