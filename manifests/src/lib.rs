@@ -33,6 +33,7 @@ mod name;
 mod single_file;
 #[cfg(feature = "site")]
 pub mod site;
+mod walk;
 
 pub use content_key::{ContentKey, KeyId};
 pub use error::{Cause, Error};
@@ -54,11 +55,12 @@ pub mod format {
         CACHE_VARIABLE, Disk, DiskFile, Folder, FolderWriter, Operation, POINTER_FILE, Pin, Pointer, Replacement, list,
         open_bundle_file, state_folders, state_roots,
     };
-    pub use crate::godot::pack::bundle_start;
+    pub use crate::godot::pack::{bundle_start, is_marker};
     pub use crate::hash::{Hasher, content_hash};
     pub use crate::header::Header;
     pub use crate::identity::{Date, Identity};
     pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};
     pub use crate::name::{check_name, clean_name};
     pub use crate::single_file::SingleFile;
+    pub use crate::walk::{closure, walk};
 }

@@ -1,11 +1,11 @@
 //! Stores a release as packs, finds them again, and checks them before the engine reads them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use baler_common::internal::files::{self, Stamp};
 use baler_loader::Build;
-use baler_loader::manifest::format::BundleCheck;
+use baler_loader::manifest::format::{BundleCheck, closure};
 use baler_loader::manifest::godot::{GAME_LABEL, SETTINGS_FILE, write_pack};
 use baler_loader::manifest::{Asset, Bundle, BundleKind};
 use baler_loader::update::{Error, Layout, StagedBundle};
@@ -72,16 +72,10 @@ impl Packs<'_> {
 /// Whether `packs` hold all that loads with a label. Of variants, any may have been left out.
 pub(crate) fn has_label(release: &Build, packs: &[(Bundle<'_>, PathBuf)], label: &str) -> bool {
     let manifest = release.manifest();
-    let (mut is_here, mut is_seen) = (vec![false; manifest.bundles().len()], vec![false; manifest.assets().len()]);
-    packs.iter().for_each(|(bundle, _)| is_here[bundle.index()] = true);
-    let mut pending: Vec<Asset<'_>> = manifest.labelled(label).filter(|it| it.variant_name().is_none()).collect();
-    while let Some(asset) = pending.pop() {
-        if !is_here[asset.bundle().index()] {
-            return false;
-        }
-        pending.extend(asset.dependencies().filter(|it| !std::mem::replace(&mut is_seen[it.index()], true)));
-    }
-    manifest.labelled(label).any(|asset| is_here[asset.bundle().index()])
+    let here: HashSet<usize> = packs.iter().map(|(bundle, _)| bundle.index()).collect();
+    let is_here = |asset: Asset<'_>| here.contains(&asset.bundle().index());
+    let starts = manifest.labelled(label).filter(|it| it.variant_name().is_none());
+    closure(starts, Asset::dependencies).into_iter().all(is_here) && manifest.labelled(label).any(is_here)
 }
 
 fn check(

@@ -80,7 +80,8 @@ impl Export {
                 common.show(&godot::game::export(&build, &common.folder, boot_pack)?, "pack")
             }
             Engine::Godot { version, replace, .. } => {
-                let options = godot::Options { project, version: *version, is_overlay: is_overlay(&build), replaces: *replace };
+                let options =
+                    godot::Options { project, version: *version, is_overlay: is_overlay(&build), replaces: *replace };
                 common.show(&godot::export(&build, &common.folder, &options)?, "pack")
             }
             Engine::Unity { with_resources, .. } => {

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use baler_manifest::format::closure;
 use baler_manifest::{Asset, Bundle};
-use foldhash::HashSet;
 use serde::Serialize;
 
 use super::listing::{AssetRow, BundleRow, RootRow};
@@ -75,11 +75,7 @@ impl<'a> Inspection<'a> {
 
     fn roots_that_load(&self, assets: impl IntoIterator<Item = Asset<'a>>) -> Vec<&'a str> {
         let loaded_by = self.weights.loads.reversed(self.weights.loads.rows());
-        let mut pending: Vec<u32> = assets.into_iter().map(number).collect();
-        let mut seen: HashSet<u32> = pending.iter().copied().collect();
-        while let Some(asset) = pending.pop() {
-            pending.extend(loaded_by.row(asset).iter().filter(|&&referrer| seen.insert(referrer)));
-        }
+        let seen = closure(assets.into_iter().map(number), |asset| loaded_by.row(asset).iter().copied());
         let mut roots = paths(seen.into_iter().map(|it| numbered(self.manifest, it)).filter(|asset| asset.is_root()));
         roots.sort_unstable();
         roots

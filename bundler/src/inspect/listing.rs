@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use baler_manifest::format::closure;
 use baler_manifest::{Asset, Bundle};
 use foldhash::HashSet;
 use serde::Serialize;
@@ -134,12 +135,7 @@ impl<'a> Selection<'a> {
 
 /// `assets` and all that they load, with their sidecars.
 fn loaded_with<'a>(assets: impl Iterator<Item = Asset<'a>>) -> HashSet<Asset<'a>> {
-    let mut pending: Vec<Asset<'a>> = assets.collect();
-    let mut seen: HashSet<Asset<'a>> = pending.iter().copied().collect();
-    while let Some(asset) = pending.pop() {
-        pending.extend(asset.dependencies().chain(asset.sidecars()).filter(|&next| seen.insert(next)));
-    }
-    seen
+    closure(assets, |asset| asset.dependencies().chain(asset.sidecars()))
 }
 
 impl Order {

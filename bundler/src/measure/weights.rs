@@ -1,9 +1,8 @@
 //! How heavy each root is. All roots are weighed in one pass: a walk from each would take the square of the build.
 
-use baler_manifest::format::Lists;
-use baler_manifest::godot::is_marker;
+use baler_manifest::format::{Lists, closure, is_marker};
 use baler_manifest::{Asset, Manifest};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Part, number, numbered};
@@ -106,11 +105,7 @@ impl<'a> Weights<'a> {
 
     /// The same for several assets together.
     pub fn parts_of_all<'m>(&self, assets: impl Iterator<Item = Asset<'m>>) -> Vec<Part<'a>> {
-        let mut pending: Vec<u32> = assets.map(number).collect();
-        let mut seen: HashSet<u32> = pending.iter().copied().collect();
-        while let Some(next) = pending.pop() {
-            pending.extend(self.loads.row(next).iter().filter(|&&target| seen.insert(target)));
-        }
+        let seen = closure(assets.map(number), |asset| self.loads.row(asset).iter().copied());
         let mut assets: Vec<Asset<'a>> = seen.into_iter().map(|it| numbered(self.manifest, it)).collect();
         assets.sort_by_cached_key(|asset| (asset.hash(), asset.index()));
         assets.dedup_by_key(|asset| asset.hash());
@@ -141,7 +136,7 @@ pub(crate) fn by_label<'a>(manifest: &'a Manifest, assets: &[Asset<'a>]) -> Vec<
     manifest.labels().zip(sums).collect()
 }
 
-/// What an asset loads directly. In a build from Godot's export, a resource is a marker whose sidecars are its content.
+/// What an asset loads directly. In a build from an engine's export, a resource is a marker whose sidecars are its content.
 pub(crate) fn loaded_with(asset: Asset<'_>) -> impl Iterator<Item = Asset<'_>> {
     asset.dependencies().chain(asset.sidecars().filter(move |_| is_marker(asset)))
 }

@@ -1,6 +1,7 @@
 //! What a game must load again after a switch to a newer build.
 
 use baler_manifest::Asset;
+use baler_manifest::format::closure;
 use serde::Serialize;
 
 use super::directory::names_of;
@@ -39,7 +40,7 @@ impl Changes {
         let manifests = old.manifests().chain(new.manifests());
         let names = manifests.flat_map(|manifest| manifest.assets().flat_map(names_of));
         let mut changes = Self::default();
-        let mut unvisited = Vec::new();
+        let mut touched = Vec::new();
         for name in sorted(names) {
             let list = match (old.exactly(name), new.exactly(name)) {
                 (None, Some(_)) => &mut changes.added,
@@ -48,15 +49,11 @@ impl Changes {
                 _ => continue,
             };
             list.push(name.to_owned());
-            unvisited.push(name);
+            touched.push(name);
         }
 
-        let mut dependents = foldhash::HashSet::default();
-        while let Some(name) = unvisited.pop() {
-            let found = users(new, name).filter(|user| !changes.affects(user) && dependents.insert(*user));
-            unvisited.extend(found);
-        }
-        Self { dependents: sorted(dependents.into_iter()).into_iter().map(str::to_owned).collect(), ..changes }
+        let dependents = closure(touched, |name| users(new, name)).into_iter().filter(|name| !changes.affects(name));
+        Self { dependents: sorted(dependents).into_iter().map(str::to_owned).collect(), ..changes }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use baler_manifest::{Asset, Hash, Manifest};
+use baler_manifest::{Asset, Hash, Manifest, format};
 use foldhash::HashMap;
 
 use super::Result;
@@ -209,13 +209,15 @@ fn walk<'m>(
         let asset = asset.owner().unwrap_or(*asset);
         variants.is_empty() || asset.variant_name().is_none_or(|name| meanings(name).contains(&asset))
     };
-    let mut pending: Vec<Asset<'m>> = starts.filter(is_chosen).collect();
+    let starts: Vec<Asset<'m>> = starts.filter(is_chosen).collect();
     let mut is_seen = vec![false; manifest.assets().len()];
-    while let Some(asset) = pending.pop() {
-        if !std::mem::replace(&mut is_seen[asset.index()], true) {
+    format::walk(
+        starts,
+        |asset| !std::mem::replace(&mut is_seen[asset.index()], true),
+        |asset| {
             visit(asset);
-            pending.extend(asset.dependencies().chain(asset.late_dependencies().flat_map(&mut meanings)));
-        }
-    }
+            asset.dependencies().chain(Vec::from_iter(asset.late_dependencies().flat_map(&mut meanings)))
+        },
+    );
     unchosen
 }

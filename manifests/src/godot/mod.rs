@@ -7,7 +7,7 @@ pub(crate) mod pack;
 mod settings;
 
 pub use directory::{PackEntry, write_directory};
-pub use pack::{is_marker, write_pack};
+pub use pack::write_pack;
 pub use settings::{read_settings, write_settings};
 
 /// The project's settings. A build that has this asset was made from Godot's own export.

@@ -84,6 +84,7 @@ fn head(bundle: Bundle<'_>) -> Vec<u8> {
     });
     let mut head = write_directory(4, 0, &Vec::from_iter(entries));
     let (start, crc) = (head.len() as u64, crc32(&head[HEADER_LEN as usize..]));
-    head[START.len()..HEADER_LEN as usize].copy_from_slice(&[&start.to_le_bytes()[..], MARK, &crc.to_le_bytes()].concat());
+    head[START.len()..HEADER_LEN as usize]
+        .copy_from_slice(&[&start.to_le_bytes()[..], MARK, &crc.to_le_bytes()].concat());
     head
 }

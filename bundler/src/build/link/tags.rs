@@ -1,6 +1,6 @@
 //! Numbers what keeps assets apart: their labels, and their variant values.
 
-use baler_manifest::format::{Lists, Number};
+use baler_manifest::format::{Lists, Number, walk};
 
 use super::names::Names;
 use crate::build::index::AssetId;
@@ -33,13 +33,11 @@ fn labels_of_variants(
     let holders = Lists::new(label_count as usize, labelled.iter().map(|&(asset, label)| (label, asset)));
     let mut last_label = vec![None; strong.rows()];
     for label in 0..label_count {
-        let mut pending = holders.row(label).to_vec();
-        while let Some(asset) = pending.pop() {
-            if last_label[asset.index()].replace(label) != Some(label) {
-                found.extend(late.row(asset).iter().map(|&variant| (variant, label)));
-                pending.extend(strong.row(asset).iter().chain(late.row(asset)));
-            }
-        }
+        let enter = |asset: AssetId| last_label[asset.index()].replace(label) != Some(label);
+        walk(holders.row(label).iter().copied(), enter, |asset| {
+            found.extend(late.row(asset).iter().map(|&variant| (variant, label)));
+            strong.row(asset).iter().chain(late.row(asset)).copied()
+        });
     }
     found
 }

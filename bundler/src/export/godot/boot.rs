@@ -1,7 +1,8 @@
 //! The executable's own pack, which holds only what the engine needs before Baler can mount the rest.
 
 use baler_loader::Build;
-use baler_manifest::godot::{SETTINGS_FILE, is_marker, read_settings};
+use baler_manifest::format::is_marker;
+use baler_manifest::godot::{SETTINGS_FILE, read_settings};
 use baler_manifest::{Asset, Bundle};
 use memchr::memmem;
 

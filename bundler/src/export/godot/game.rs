@@ -1,12 +1,11 @@
 //! The export of a build that was made from Godot's own pack: the build that ships, and the executable's small pack.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
 use baler_loader::Build;
-use baler_manifest::format::{Folder, MAX_FRAME, Pointer, Replacement};
+use baler_manifest::format::{Folder, MAX_FRAME, Pointer, Replacement, closure};
 use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE, SHIPPED_FOLDER, write_pack};
 use baler_manifest::{Bundle, Cause};
 use rayon::prelude::*;
@@ -30,14 +29,8 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     }
     let manifest = build.manifest();
     let assets = manifest.labelled(GAME_LABEL).flat_map(|asset| asset.dependencies().chain([asset]));
-    let mut shipped: BTreeSet<usize> = BTreeSet::new();
-    let mut pending: Vec<Bundle<'_>> = assets.map(|asset| asset.bundle()).collect();
-    while let Some(bundle) = pending.pop() {
-        if shipped.insert(bundle.index()) {
-            pending.extend(bundle.dependencies());
-        }
-    }
-    let mut bundles: Vec<Bundle<'_>> = manifest.bundles().filter(|it| shipped.contains(&it.index())).collect();
+    let mut bundles = Vec::from_iter(closure(assets.map(|asset| asset.bundle()), Bundle::dependencies));
+    bundles.sort_unstable_by_key(|bundle| bundle.index());
     boot::sort_for_mounting(&mut bundles);
     let boot = boot::pack(build)?;
 

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use baler_loader::Build;
+use baler_manifest::format::walk;
 use baler_manifest::{Asset, fold_case};
 use foldhash::{HashMap, HashSet};
 
@@ -124,20 +125,19 @@ impl<'a> Parts<'a> {
     }
 
     pub fn needs(&self, part: &Part<'a>) -> Needs<'a> {
-        let mut unvisited: Vec<Asset<'a>> = part.assets.iter().map(|&(asset, _)| asset).collect();
         let (mut passed, mut needs) = (HashSet::default(), Needs::default());
-        while let Some(asset) = unvisited.pop() {
-            for target in asset.dependencies() {
-                match self.roles[target.index()] {
-                    Role::In(place) => needs.parts.push(place),
-                    role @ (Role::Passage | Role::Copied) if passed.insert(target.index()) => {
-                        unvisited.push(target);
-                        needs.copied.extend(matches!(role, Role::Copied).then_some(target));
-                    }
-                    Role::Passage | Role::Copied | Role::End => {}
-                }
+        let enter = |target: Asset<'a>| match self.roles[target.index()] {
+            Role::In(place) => {
+                needs.parts.push(place);
+                false
             }
-        }
+            role @ (Role::Passage | Role::Copied) if passed.insert(target.index()) => {
+                needs.copied.extend(matches!(role, Role::Copied).then_some(target));
+                true
+            }
+            Role::Passage | Role::Copied | Role::End => false,
+        };
+        walk(part.assets.iter().flat_map(|(asset, _)| asset.dependencies()), enter, Asset::dependencies);
         needs
     }
 

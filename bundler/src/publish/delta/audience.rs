@@ -1,6 +1,7 @@
 //! Which players have an asset. A patch's parts follow these lines, so that no one fetches, or needs as a base, what
 //! they have not selected.
 
+use baler_manifest::format::closure;
 use baler_manifest::{Asset, Bundle, Manifest};
 
 /// The labels that need each bundle of one manifest.
@@ -23,13 +24,10 @@ impl<'a> Audiences<'a> {
         let needs: Vec<Vec<usize>> = manifest.bundles().map(needs).collect();
         let mut labels = vec![Vec::new(); needs.len()];
         for label in manifest.labels() {
-            let mut pending: Vec<usize> = manifest.labelled(label).map(|asset| asset.bundle().index()).collect();
-            while let Some(bundle) = pending.pop() {
-                if labels[bundle].last() != Some(&label) {
-                    labels[bundle].push(label);
-                    pending.extend(&needs[bundle]);
-                }
-            }
+            let starts = manifest.labelled(label).map(|asset| asset.bundle().index());
+            closure(starts, |bundle| needs[bundle].iter().copied())
+                .into_iter()
+                .for_each(|bundle| labels[bundle].push(label));
         }
         Self(labels)
     }
