@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::build::{Options, build};
 use crate::cook::Cooker;
+use crate::engines::godot;
 use crate::scan::Scanner;
 use crate::{ContentKey, Error, Profile, Progress, Report, Strategy};
 
@@ -27,7 +28,7 @@ impl Builder {
 
     /// Takes the content from `pack`, which Godot 4 has exported from the project. The project gives only the graph.
     pub fn godot_pack(self, pack: impl Into<PathBuf>) -> Self {
-        Self(Options { godot_pack: Some(pack.into()), ..self.0 })
+        Self(Options { engine_pack: Some(Arc::new(godot::Pack(pack.into()))), ..self.0 })
     }
 
     /// How far assets are merged into bundles.

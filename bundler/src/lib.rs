@@ -29,6 +29,7 @@ mod measure;
 mod notes;
 #[cfg(feature = "publish")]
 mod overlay;
+mod paths;
 #[cfg(feature = "publish")]
 pub mod publish;
 mod reach;

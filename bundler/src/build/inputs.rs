@@ -42,19 +42,7 @@ impl<'a> Inputs<'a> {
             return Err(Error::Settings { path: settings.path, line: None, message });
         }
         let keys = &options.content_keys[..];
-        if let Some(pack) = &options.godot_pack {
-            if !keys.is_empty() {
-                return Err(Error::refusal(
-                    pack,
-                    "Godot mounts packs only as plain files, so a content key cannot protect them",
-                ));
-            } else if !settings.cook.is_empty() {
-                return Err(Error::refusal(
-                    pack,
-                    "Godot has converted its content already, so `[[cook]]` rules cannot apply",
-                ));
-            }
-        }
+        options.engine_pack.iter().try_for_each(|pack| pack.check(&settings, !keys.is_empty()))?;
         let codec = Codec::new(options.profile.unwrap_or(settings.build.profile).compression()).with_key(keys.first());
         let shared = options.shared_cache.as_deref().filter(|_| options.is_incremental);
         Ok(Self {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use baler_cookers::Cooker;
 use baler_manifest::ContentKey;
 
+use crate::engines::EnginePack;
 use crate::report::Progress;
 use crate::scan::Scanner;
 use crate::settings::{Profile, Strategy};
@@ -21,7 +22,7 @@ pub(crate) struct Options {
     /// The channel that `previous` stands for, if that is a site.
     pub channel: Option<String>,
     pub base: Option<PathBuf>,
-    pub godot_pack: Option<PathBuf>,
+    pub engine_pack: Option<Arc<dyn EnginePack>>,
     pub traces: Vec<PathBuf>,
     pub single_file: Option<PathBuf>,
     pub shared_cache: Option<PathBuf>,
@@ -47,7 +48,7 @@ impl Options {
             previous: None,
             channel: None,
             base: None,
-            godot_pack: None,
+            engine_pack: None,
             traces: Vec::new(),
             single_file: None,
             shared_cache: None,

@@ -10,6 +10,7 @@ use super::keys::{Keys, first_release};
 use super::progress::Meter;
 use super::site::short_commit;
 use crate::build::{Options, SINGLE_FILE, Shard, build, fill_shard};
+use crate::engines::godot;
 use crate::inspect::cooked;
 use crate::{Error, LeftOut, LeftOutReason, Profile, Report, Strategy, WarningKind};
 
@@ -150,7 +151,7 @@ impl Build {
             previous: self.previous.clone(),
             channel: self.channel.clone(),
             base: self.base.clone(),
-            godot_pack: self.godot_pack.clone(),
+            engine_pack: self.godot_pack.clone().map(|path| Arc::new(godot::Pack(path)) as _),
             traces: self.traces.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),

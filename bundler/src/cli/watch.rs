@@ -15,6 +15,7 @@ use super::keys::Keys;
 use super::progress::WAITING;
 use super::{Outcome, console};
 use crate::build::{Options, build};
+use crate::engines;
 use crate::{Error, Progress};
 
 /// An editor saves in several steps, so a build waits for a pause of this length...
@@ -23,8 +24,6 @@ const PAUSE: Duration = Duration::from_millis(60);
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// How often to look whether a watched folder has been replaced, which ends its events.
 const FOLDER_CHECK: Duration = Duration::from_millis(500);
-/// The only names with a dot in front that bear on a build: Godot's imported files, and its marker.
-const WATCHED_DOT_NAMES: [&str; 3] = [".import", ".godot", ".gdignore"];
 
 /// Build, and build again whenever a file is saved
 #[derive(clap::Args)]
@@ -142,7 +141,8 @@ impl Inputs {
     }
 
     fn include(&self, path: &Path) -> bool {
-        let is_hidden = |name: &str| name.starts_with('.') && !WATCHED_DOT_NAMES.contains(&name);
+        let watched = || engines::all(|it| it.import_folders).chain(engines::all(|it| it.ignore_files));
+        let is_hidden = |name: &str| name.starts_with('.') && !watched().any(|it| it == name);
         let is_visible = |inner: &Path| !inner.iter().any(|name| is_hidden(&name.to_string_lossy()));
         let is_output = self.outputs.iter().any(|output| path.starts_with(output));
         self.others.iter().any(|file| file == path)

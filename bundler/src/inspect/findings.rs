@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use baler_manifest::format::Lists;
+use baler_manifest::format::{Lists, closure};
 use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -177,20 +177,18 @@ fn duplicates(manifest: &Manifest) -> Vec<Finding<'_>> {
 
 /// What `unreferenced = "skip"` would leave out.
 fn unreached(manifest: &Manifest) -> Vec<Finding<'_>> {
-    let mut pending: Vec<Asset<'_>> = manifest.assets().filter(|asset| asset.is_declared()).collect();
-    if pending.is_empty() {
+    if !manifest.assets().any(Asset::is_declared) {
         return Vec::new();
     }
     let exists = |path: &str| manifest.exact_asset(path).is_some();
-    pending.extend(manifest.assets().filter(|asset| engines::loads_by_itself(asset.path(), exists)));
-    let mut reached: HashSet<Asset<'_>> = pending.iter().copied().collect();
+    let roots = manifest.assets().filter(|it| it.is_declared() || engines::loads_by_itself(it.path(), &exists));
     let mut names = HashSet::default();
-    while let Some(asset) = pending.pop() {
+    let reached = closure(roots, |asset| {
         let late = asset.late_dependencies().chain(asset.late_weak_dependencies()).filter(|&name| names.insert(name));
+        let variants: Vec<_> = late.flat_map(|name| manifest.variants(name)).collect();
         let atlases = asset.dependents().filter(|referrer| engines::is_atlas(referrer.path()));
-        let targets = asset.dependencies().chain(asset.weak_dependencies()).chain(atlases);
-        pending.extend(targets.chain(late.flat_map(|name| manifest.variants(name))).filter(|&it| reached.insert(it)));
-    }
+        asset.dependencies().chain(asset.weak_dependencies()).chain(atlases).chain(variants)
+    });
     let hint = "declare it in `[[roots]]`, or leave it out with `exclude` or `unreferenced = \"skip\"`";
     let left = manifest.assets().filter(|asset| asset.owner().is_none() && !reached.contains(asset));
     left.map(|it| {

@@ -31,7 +31,7 @@ pub(crate) struct Summary<'a> {
     pub largest_assets: Vec<Part<'a>>,
     /// Loose assets are left out: they are among the largest assets if they matter.
     pub heaviest_roots: Vec<RootRow<'a>>,
-    /// Under a filter: the assets that load most, roots or not. A Godot game's main scene is no root.
+    /// Under a filter: the assets that load most, roots or not. A main scene is no root if a project file names it.
     pub heaviest_matches: Vec<Part<'a>>,
 }
 

@@ -37,7 +37,6 @@ pub(crate) mod image_uses;
 mod in_memory;
 #[cfg(feature = "cli")]
 pub(crate) mod infer;
-pub(crate) mod paths;
 mod read;
 mod resolve;
 mod rule;
@@ -45,6 +44,7 @@ mod scanned;
 mod scanner;
 mod scanners;
 
+pub(crate) use crate::paths;
 pub use crate::settings::RelativeTo;
 pub use error::ScanError;
 pub use findings::{Findings, Reference};

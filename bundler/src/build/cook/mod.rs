@@ -6,7 +6,7 @@
 
 mod artifact;
 mod command;
-mod godot;
+mod exported;
 mod images;
 mod outcome;
 mod planner;
@@ -34,21 +34,21 @@ use crate::warning::Warning;
 /// Owns what the cookers have made, which artifacts borrow.
 #[derive(Default)]
 pub(super) struct Cooked {
-    godot: Option<godot::Export>,
+    export: Option<exported::Export>,
     products: Option<Products>,
     pub warnings: Vec<Warning>,
 }
 
 /// With no `state` to keep their results in, the rules are only checked.
 pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>) -> Result<Cooked, Error> {
-    let godot = inputs.options.godot_pack.as_deref().map(|pack| godot::Export::read(pack, sources)).transpose()?;
+    let export = inputs.options.engine_pack.as_deref().map(|pack| exported::Export::read(pack, sources)).transpose()?;
     let rules = Rules::new(inputs)?;
     // An overlay's models must name the base's cooked images, whether or not it has rules itself.
     let mut base_assets = inputs.base.iter().flat_map(|base| base.manifest().assets());
     let has_work = !rules.is_empty() || base_assets.any(|asset| asset.converted_format().is_some());
     let store = state.filter(|_| has_work).map(|state| CookStore::open(state, &inputs.codec));
     let products = store.map(|store| runner::cook_all(inputs, sources, &rules, store)).transpose()?;
-    Ok(Cooked { godot, products, warnings: rules.unused_inputs(sources) })
+    Ok(Cooked { export, products, warnings: rules.unused_inputs(sources) })
 }
 
 impl Cooked {
@@ -56,7 +56,7 @@ impl Cooked {
         let files = sources.files.entries().map(|(id, source)| verbatim(sources, id, source));
         let is_asset =
             |it: &Artifact<'_>| !matches!(it.origin, Origin::Verbatim(file) if sources.files[file].is_only_input);
-        match (&self.godot, &self.products) {
+        match (&self.export, &self.products) {
             (Some(export), _) => Ok(export.replace(files.filter(is_asset))),
             (_, Some(products)) => products.replace(files.collect(), is_asset),
             (None, None) => Ok(files.filter(is_asset).collect()),

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use crate::scan::paths;
-use crate::settings;
+use crate::{engines, paths, settings};
 
 /// What leaves out the file at `path`, if there is such a file.
 pub(super) fn cause(root: &Path, settings: &settings::Build, path: &str) -> Option<String> {
     if !root.join(path).is_file() {
         return None;
     }
-    let is_ignored = |folder: &&str| !folder.is_empty() && root.join(folder).join(".gdignore").exists();
+    let folders = paths::ancestors(path).filter(|folder| !folder.is_empty());
+    let mut ignore_files =
+        folders.flat_map(|folder| engines::all(|it| it.ignore_files).map(move |name| format!("{folder}/{name}")));
     Some(if let Some(pattern) = settings.exclude.first_match(path) {
         format!("`{pattern}` in `exclude`")
-    } else if let Some(folder) = paths::ancestors(path).find(is_ignored) {
-        format!("`{folder}/.gdignore`")
+    } else if let Some(file) = ignore_files.find(|file| root.join(file).exists()) {
+        format!("`{file}`")
     } else if paths::is_hidden(path) {
         "the rule for names that start with a dot".into()
     } else {

@@ -3,33 +3,33 @@
 use super::catalog::Catalog;
 use crate::build::cook::{Artifact, Origin};
 use crate::build::sniff::ContentKind;
+use crate::engines::{self, ENGINES, Engine};
 use crate::left_out::LeftOutReason;
-use crate::scan::paths::{extension, file_name, folder};
-
-/// The name of the plan that `export unity` writes. Its script puts a copy beside the bundles that it builds.
-const UNITY_PLAN: &str = "BalerPlan.json";
+use crate::paths::{ancestors, endings, extension, file_name, folder, has_extension};
 
 /// Judges the artifacts of one project.
 pub(super) struct Defaults<'a> {
     catalog: &'a Catalog<'a>,
-    /// The folders that hold a [`UNITY_PLAN`].
-    unity_exports: Vec<&'a str>,
-    godot_folders: Vec<&'a str>,
-    defold_folders: Vec<&'a str>,
+    /// Each engine's projects, by folder.
+    projects: Vec<(&'a Engine, &'a str)>,
+    /// The folders that hold an export for an engine.
+    exports: Vec<(&'a Engine, &'a str)>,
 }
 
 impl<'a> Defaults<'a> {
     pub fn new(catalog: &'a Catalog<'a>) -> Self {
-        let folders_with = |wanted: &'static str| {
-            let paths = catalog.names.iter().map(|name| name.path);
-            paths.filter(|path| path.ends_with(wanted) && file_name(path) == wanted).map(folder).collect()
-        };
-        Self {
-            catalog,
-            unity_exports: folders_with(UNITY_PLAN),
-            godot_folders: folders_with("project.godot"),
-            defold_folders: folders_with("game.project"),
+        let (mut projects, mut exports) = (Vec::new(), Vec::new());
+        for engine in &ENGINES {
+            let folders_with = |end: &'static str| {
+                let paths = catalog.names.iter().map(|name| name.path);
+                paths
+                    .filter(move |path| path.ends_with(end) && endings(path).any(|it| it == end))
+                    .map(move |it| (engine, folder(it)))
+            };
+            projects.extend(folders_with(engine.project_marker));
+            exports.extend(engine.export_markers.iter().copied().flat_map(folders_with));
         }
+        Self { catalog, projects, exports }
     }
 
     /// Why the artifact is left out unless something calls for it.
@@ -45,38 +45,35 @@ impl<'a> Defaults<'a> {
         match reason_for_name(file_name(path)) {
             _ if self.is_export(path) || is_cached_scan(path) => Some(LeftOutReason::BalerOutput),
             Some(LeftOutReason::WorkingFile | LeftOutReason::SourceCode) if artifact.product().is_some() => None,
-            // Godot loads a C# script as a resource, and before 4.4 gave it no sidecar.
-            Some(LeftOutReason::SourceCode) if extension(path) == "cs" && is_in_any(&self.godot_folders, path) => None,
-            // Defold's game objects are no Go.
-            Some(LeftOutReason::SourceCode) if extension(path) == "go" && is_in_any(&self.defold_folders, path) => None,
+            Some(LeftOutReason::SourceCode) if self.is_engines_asset(path) => None,
             reason => reason,
         }
     }
 
-    /// Godot's packs lie in a folder that the walk skips, so only its add-on is left to tell.
-    fn is_export(&self, path: &str) -> bool {
-        if path.ends_with(".gd") {
-            return ["addons/baler/packs.gd", "addons/baler/engine.gd"].iter().any(|script| path.ends_with(script));
-        }
-        // Unity writes a `.manifest` beside each bundle.
-        let is_bundle = || path.ends_with(".manifest") || self.catalog.find(&format!("{path}.manifest")).is_some();
-        !self.unity_exports.is_empty()
-            && self.unity_exports.contains(&folder(path))
-            && ([UNITY_PLAN, "BalerBundles.cs"].contains(&file_name(path)) || is_bundle())
+    fn is_engines_asset(&self, path: &str) -> bool {
+        let is_in = |project| ancestors(path).any(|folder| folder == project);
+        self.projects
+            .iter()
+            .any(|&(engine, project)| engine.assets_like_code.contains(&extension(path)) && is_in(project))
     }
-}
 
-fn is_in_any(folders: &[&str], path: &str) -> bool {
-    folders.iter().any(|&it| it.is_empty() || path.strip_prefix(it).is_some_and(|it| it.starts_with('/')))
+    fn is_export(&self, path: &str) -> bool {
+        let exists = |other: &str| self.catalog.find(other).is_some();
+        self.exports.iter().any(|&(engine, export)| export == folder(path) && (engine.is_export)(path, &exists))
+    }
 }
 
 fn reason_for_name(name: &str) -> Option<LeftOutReason> {
     use LeftOutReason::{Backup, Credential, SourceCode, WorkingFile};
 
+    let is_named =
+        |it: &str| it.strip_prefix('.').map_or_else(|| name.eq_ignore_ascii_case(it), |it| has_extension(name, it));
+    if engines::all(|engine| engine.credentials).any(is_named) {
+        return Some(Credential);
+    }
     let mut buffer = [0; 24];
     if let Some(lowered) = lower(name, &mut buffer) {
         match lowered {
-            "export_presets.cfg" | "export_credentials.cfg" => return Some(Credential),
             "credentials" | "credentials.json" | "key.properties" | "keystore.properties" => return Some(Credential),
             "thumbs.db" | "ehthumbs.db" | "desktop.ini" | "icon\r" => return Some(Backup),
             _ => {}
@@ -87,7 +84,7 @@ fn reason_for_name(name: &str) -> Option<LeftOutReason> {
         return Some(Backup);
     }
     Some(match lower(extension(name), &mut buffer)? {
-        "keystore" | "jks" | "bks" | "p12" | "kdbx" | "ppk" | "gdkey" => Credential,
+        "keystore" | "jks" | "bks" | "p12" | "kdbx" | "ppk" => Credential,
         "bak" | "orig" | "rej" | "tmp" | "swp" | "pyc" => Backup,
         "psd" | "psb" | "xcf" | "kra" | "blend" | "max" | "ma" | "mb" | "c4d" | "ztl" | "spp" | "afphoto" => {
             WorkingFile

@@ -1,12 +1,12 @@
 //! What is particular to a build whose content comes from the engine's own export.
 
-use baler_manifest::format::Lists;
-use baler_manifest::godot::GAME_LABEL;
+use baler_manifest::format::{Lists, closure};
+use foldhash::HashSet;
 
 use super::catalog::Catalog;
 use super::declared::Declared;
-use super::shipping::Shipping;
 use crate::build::cook::Origin;
+use crate::engines::EnginePack;
 use crate::error::Error;
 use crate::scan::Links;
 use crate::settings::Settings;
@@ -31,33 +31,21 @@ pub(super) fn adjust_links(catalog: &Catalog<'_>, links: &mut Links) {
     links.owners.sort_unstable();
 }
 
-/// Gives [`GAME_LABEL`] to each asset that does not load with a downloadable label.
-pub(super) fn label_game(
-    catalog: &Catalog<'_>,
-    (links, shipping): (&Links, &Shipping),
+/// All that loads with a downloadable label. The rest ships with the executable.
+pub(super) fn downloadable(
+    pack: &dyn EnginePack,
     settings: &Settings,
-    declared: &mut Declared,
-) -> Result<(), Error> {
-    let mut pending = Vec::new();
-    for label in &settings.godot.downloadable {
-        let before = pending.len();
-        pending.extend(declared.names.labels.iter().filter(|(name, _)| *name == **label).map(|&(_, asset)| asset));
-        if pending.len() == before || &**label == GAME_LABEL {
-            let message = format!("`downloadable` names `{}`, which is no label of any `[[roots]]`", &**label);
-            return Err(Error::Settings { path: settings.path.clone(), line: None, message });
-        }
+    catalog: &Catalog<'_>,
+    links: &Links,
+    declared: &Declared,
+) -> Result<HashSet<u32>, Error> {
+    let labels = pack.downloadable(settings);
+    let labelled = |label: &str| declared.names.labels.iter().any(|(name, _)| name == label);
+    if let Some(label) = labels.iter().find(|&&label| !labelled(label) || label == pack.shipped_label()) {
+        let message = format!("`downloadable` names `{label}`, which is no label of any `[[roots]]`");
+        return Err(Error::Settings { path: settings.path.clone(), line: None, message });
     }
+    let starts = declared.names.labels.iter().filter(|(label, _)| labels.contains(&label.as_str())).map(|it| it.1);
     let needs = Lists::new(catalog.names.len(), links.strong.iter().copied());
-    let mut is_downloadable = vec![false; catalog.names.len()];
-    while let Some(name) = pending.pop() {
-        if !std::mem::replace(&mut is_downloadable[name as usize], true) {
-            pending.extend(needs.row(name));
-        }
-    }
-    let is_games = |&name: &u32| {
-        shipping.ships(name) && !is_downloadable[name as usize] && !declared.facts[name as usize].is_sidecar
-    };
-    let names: Vec<u32> = (0..catalog.names.len() as u32).filter(is_games).collect();
-    declared.names.labels.extend(names.into_iter().map(|name| (GAME_LABEL.to_owned(), name)));
-    Ok(())
+    Ok(closure(starts, |name| needs.row(name).iter().copied()))
 }

@@ -38,8 +38,7 @@ pub(super) fn link<'a>(
     let variants = declared::find_variants(artifacts, settings);
     let catalog = Catalog::new(artifacts, base.as_ref(), &variants);
     let mut links = scan::resolve(&catalog.names, settings, &|path| absent::cause(&inputs.root, &settings.build, path));
-    let is_exported = inputs.options.godot_pack.is_some();
-    if is_exported {
+    if inputs.options.engine_pack.is_some() {
         exported::adjust_links(&catalog, &mut links);
     }
     cooked::link_outputs(&catalog, &mut links);
@@ -47,8 +46,13 @@ pub(super) fn link<'a>(
     let stale_traces = traced::declare(&inputs.traces, &catalog, &mut declared);
     let shipping = Shipping::decide(&catalog, &links, &declared, settings);
     shipping.cut_references(&catalog, &mut links);
-    if is_exported {
-        exported::label_game(&catalog, (&links, &shipping), settings, &mut declared)?;
+    if let Some(pack) = &inputs.options.engine_pack {
+        let downloadable = exported::downloadable(&**pack, settings, &catalog, &links, &declared)?;
+        let is_shipped = |&name: &u32| {
+            shipping.ships(name) && !downloadable.contains(&name) && !declared.facts[name as usize].is_sidecar
+        };
+        let shipped = (0..catalog.names.len() as u32).filter(is_shipped);
+        declared.names.labels.extend(shipped.map(|name| (pack.shipped_label().to_owned(), name)));
     }
 
     let mut warnings = std::mem::take(&mut links.warnings);

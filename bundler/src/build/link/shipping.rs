@@ -1,6 +1,6 @@
 //! Decides which of the catalog's names are packed.
 
-use baler_manifest::format::Lists;
+use baler_manifest::format::{Lists, walk};
 
 use super::catalog::Catalog;
 use super::declared::Declared;
@@ -20,7 +20,7 @@ pub(super) struct Shipping(Vec<Fate>);
 enum Fate {
     Ships,
     /// The base has it, it is a name that variants share, or the engine's export has dropped it.
-    Elsewhere,
+    NotPacked,
     LeftOut(LeftOutReason),
 }
 
@@ -30,7 +30,7 @@ impl Shipping {
         let skips = settings.build.unreferenced == Unreferenced::Skip;
         let is_root = |name: u32| {
             declared.facts[name as usize].is_root
-                || engines::loads_by_itself(catalog.path(name), |other| catalog.find(other).is_some())
+                || engines::loads_by_itself(catalog.path(name), &|other| catalog.find(other).is_some())
         };
         // A name that variants share is wanted only for its files' sake, or it would bring their backups along.
         let is_bare = |name: u32| declared.facts[name as usize].is_variant_name && !catalog.is_artifact(name);
@@ -38,10 +38,10 @@ impl Shipping {
         let wanted = (0..catalog.names.len() as u32).map(is_wanted).collect();
         let reached = reach(catalog, links, declared, &reasons, wanted);
 
-        let mut fates = vec![Fate::Elsewhere; catalog.names.len()];
+        let mut fates = vec![Fate::NotPacked; catalog.names.len()];
         for (name, _, artifact) in catalog.artifacts().filter(|&(name, ..)| catalog.is_artifact(name)) {
             fates[name as usize] = match reached[name as usize] {
-                true if catalog.base.is_some_and(|base| base.holds(artifact)) => Fate::Elsewhere,
+                true if catalog.base.is_some_and(|base| base.holds(artifact)) => Fate::NotPacked,
                 true => Fate::Ships,
                 false => Fate::LeftOut(reasons[name as usize].unwrap_or(LeftOutReason::Unreferenced)),
             };
@@ -49,7 +49,7 @@ impl Shipping {
         // An owner and its sidecars ship together if any of them differs from the base.
         let owners = links.owners.iter().map(|&(sidecar, owner)| (owner, sidecar));
         for (from, to) in links.owners.iter().copied().chain(owners) {
-            if fates[from as usize] == Fate::Ships && fates[to as usize] == Fate::Elsewhere && catalog.is_artifact(to) {
+            if fates[from as usize] == Fate::Ships && fates[to as usize] == Fate::NotPacked && catalog.is_artifact(to) {
                 fates[to as usize] = Fate::Ships;
             }
         }
@@ -85,7 +85,7 @@ impl Shipping {
                 None
             }
             Fate::LeftOut(reason) => Some(LeftOut { reason, path: artifact.name.to_owned() }),
-            Fate::Ships | Fate::Elsewhere => None,
+            Fate::Ships | Fate::NotPacked => None,
         })
     }
 }
@@ -145,9 +145,8 @@ fn reach(
     let edges = Lists::new(catalog.names.len(), edges.iter().copied());
 
     let mut reached = wanted;
-    let mut pending: Vec<u32> = (0..reached.len() as u32).filter(|&name| reached[name as usize]).collect();
-    while let Some(name) = pending.pop() {
-        pending.extend(edges.row(name).iter().filter(|&&to| !std::mem::replace(&mut reached[to as usize], true)));
-    }
+    let starts: Vec<u32> = (0..reached.len() as u32).filter(|&name| reached[name as usize]).collect();
+    let targets = |name| edges.row(name).iter().copied();
+    walk(starts.into_iter().flat_map(targets), |name| !std::mem::replace(&mut reached[name as usize], true), targets);
     reached
 }

@@ -71,7 +71,7 @@ fn counted_assets<'a>(
     node: NodeId,
 ) -> impl Iterator<Item = AssetId> + Clone + 'a {
     let assets = if nodes.is_loose(node) { &[] } else { nodes.assets.row(node) };
-    // The sidecars of Godot's export are the content.
+    // In an engine's own export, the sidecars are the content.
     let is_exported = |asset: AssetId| matches!(graph.artifact(asset).origin, Origin::Exported);
     assets.iter().copied().filter(move |&asset| graph.assets[asset].owner.is_none() || is_exported(asset))
 }

@@ -15,7 +15,7 @@ const MIN_SHARED_DUPLICATE: u64 = 4 << 10;
 pub(super) struct Node {
     /// The asset that the node is named after and sorted by.
     pub lead: AssetId,
-    /// With sidecars. Equal content counts once, and Unity's scripts not at all.
+    /// With sidecars. Equal content counts once, and code that an engine builds in does not count.
     pub size: u64,
     /// Whether it has edges and holds a root. A loose asset is a root too, but no bundle is shaped around it.
     pub is_root: bool,
@@ -73,11 +73,6 @@ impl Nodes {
             .collect();
         let has_edges = |asset: AssetId| is_referred[asset] || !graph.strong.row(asset).is_empty();
 
-        let is_unity_code = |node: NodeId| {
-            let paths = members.row(node).iter().map(|&asset| graph.path(asset));
-            paths.clone().any(|path| path.ends_with(".meta")) && paths.clone().all(engines::is_unity_code)
-        };
-
         let list = (0..count).map(NodeId::from).map(|node| {
             let carriers = members.row(node).iter().copied().filter(|&asset| graph.carrier(asset) == asset);
             let first = carriers.clone().next().unwrap_or_default();
@@ -87,9 +82,10 @@ impl Nodes {
             }
             let root = carriers.clone().find(|&asset| roots[asset] && has_edges(asset));
             let stage = carriers.map(|asset| pins[asset].stage).max().unwrap_or_default();
+            let is_weightless = engines::are_weightless(members.row(node).iter().map(|&asset| graph.path(asset)));
             Node {
                 lead: root.unwrap_or(first),
-                size: graph.distinct_size(members.row(node).iter().copied().filter(|_| !is_unity_code(node))),
+                size: if is_weightless { 0 } else { graph.distinct_size(members.row(node).iter().copied()) },
                 is_root: root.is_some(),
                 is_raw: graph.is_raw(first),
                 pin: Pin { stage, ..pins[first] },

@@ -81,18 +81,17 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
 
 /// The files and folders of the build itself that lie in the project, from its folder.
 fn own_files(inputs: &Inputs<'_>, out: Option<&Path>) -> Vec<String> {
-    let Options { config, previous, base, godot_pack, single_file, shared_cache, .. } = inputs.options;
+    let Options { config, previous, base, engine_pack, single_file, shared_cache, .. } = inputs.options;
     let name_of = |path: &Path| {
         let path = path.canonicalize().ok()?;
         let parts: Option<Vec<&str>> = path.strip_prefix(&inputs.root).ok()?.iter().map(|part| part.to_str()).collect();
         Some(parts?.join("/"))
     };
-    let paths =
-        [config, previous, base, godot_pack, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
-    paths.chain(out).filter_map(name_of).collect()
+    let paths = [config, previous, base, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
+    paths.chain(out).chain(engine_pack.iter().map(|pack| pack.path())).filter_map(name_of).collect()
 }
 
-/// What Godot's `.import` sidecars name in its dot folders, where the walk does not go.
+/// The imported files that sidecars name in an engine's dot folders, where the walk does not go.
 fn unlisted_imports(files: &[SourceFile]) -> Vec<String> {
     let scanned: Vec<_> =
         files.iter().map(|it| scan::File { path: &it.file.name, scanned: it.facts.scanned.as_deref() }).collect();

@@ -10,13 +10,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::build::diagnostics::Diagnostics;
 use crate::build::stamped_file::{StampedFile, read_error};
+use crate::engines::{self, ENGINES};
 use crate::error::Error;
 use crate::left_out::{LeftOut, LeftOutReason};
 use crate::settings;
 use crate::warning::{Warning, WarningKind};
 
-/// What Unity keeps for itself beside `ProjectSettings/`.
-const UNITY_SCRATCH: [&str; 5] = ["Library", "Temp", "Logs", "obj", "UserSettings"];
 const TOOL_CACHES: [&str; 2] = ["node_modules", "__pycache__"];
 const SYSTEM_FOLDERS: [&str; 3] = ["__MACOSX", "$RECYCLE.BIN", "System Volume Information"];
 
@@ -85,20 +84,21 @@ impl Walk<'_> {
         if depth > 0 {
             let is_site = || holds("channels") && format::Folder::new(&path).is_site();
             let is_output = holds(".baler") || holds(POINTER_FILE) || is_site();
-            if is_output || holds(".gdignore") || holds("CACHEDIR.TAG") {
+            if is_output || engines::all(|engine| engine.ignore_files).any(holds) || holds("CACHEDIR.TAG") {
                 let reason = if is_output { LeftOutReason::BalerOutput } else { LeftOutReason::ToolCache };
-                // Godot's marker is the user's own word, so it needs no mention.
+                // The user made an engine's ignore file on purpose, so it needs no mention.
                 let reason = Some(reason).filter(|_| is_output || holds("CACHEDIR.TAG"));
                 if !self.skip(&mut folder, reason, &mut listing) {
                     return Ok(listing);
                 }
             }
         }
-        let is_unity = holds("ProjectSettings");
+        let projects = ENGINES.iter().filter(|engine| holds(engine.project_marker));
+        let scratch: Vec<&str> = projects.flat_map(|engine| engine.scratch_folders).copied().collect();
         listing.files.reserve(entries.len());
         for &(name, entry) in &entries {
             match name.to_str() {
-                Some(name) => self.add(&folder, name, entry, is_unity, &mut listing)?,
+                Some(name) => self.add(&folder, name, entry, &scratch, &mut listing)?,
                 None if folder.is_skipped || name.as_encoded_bytes().starts_with(b".") => {}
                 None => listing.warnings.push(Warning::new(
                     WarningKind::Skipped,
@@ -124,12 +124,13 @@ impl Walk<'_> {
         is_named
     }
 
+    /// `scratch` names the folders here that an engine keeps for itself.
     fn add(
         &self,
         parent: &Folder,
         name: &str,
         entry: &DirEntry,
-        is_unity: bool,
+        scratch: &[&str],
         to: &mut Listing,
     ) -> Result<(), Error> {
         let settings::Build { include, exclude, .. } = self.settings;
@@ -150,7 +151,7 @@ impl Walk<'_> {
             let is_linked = parent.is_linked || is_link;
             let folder = folder.insert(Folder { prefix: format!("{path}/"), is_linked, is_skipped: parent.is_skipped });
             let reason = reason_for_folder(name);
-            let is_scratch = name.starts_with('.') || name.ends_with('~') || is_unity && UNITY_SCRATCH.contains(&name);
+            let is_scratch = name.starts_with('.') || name.ends_with('~') || scratch.contains(&name);
             if (is_scratch || reason.is_some()) && !self.skip(folder, reason, to) {
                 return Ok(());
             }

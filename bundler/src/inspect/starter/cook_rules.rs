@@ -4,9 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::{patterns, present};
+use super::{engine_entry, patterns, present};
 use crate::build::Graph;
-use crate::inspect::file_name;
 
 /// Engines, by what they can read.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +29,7 @@ const DEPENDENCIES: [(&str, &str, Engine); 6] = [
 
 pub(super) fn suggest(project: &Path, graph: &Graph<'_>) -> Option<String> {
     // These engines convert their files themselves.
-    if graph.assets.iter().any(|it| file_name(it.path) == "project.godot" || it.path.ends_with(".unity")) {
+    if engine_entry(graph).is_some() {
         return None;
     }
     let (engine, mut rules) = (find_engine(project), Vec::new());

@@ -11,12 +11,11 @@ use super::words::{count, plain, size};
 use super::{file_name, file_type};
 use crate::Error;
 use crate::build::{Graph, Options, preview};
+use crate::engines::ENGINES;
 use crate::scan::infer::{self, Candidate, Proposal};
 
-/// What games start from: the end of a pattern, and what such files are.
-const ENTRIES: [(&str, &str); 7] = [
-    ("project.godot", "Godot's project file, which names the main scene and the autoloads"),
-    ("*.unity", "Unity scenes"),
+/// What games without an engine start from: the end of a pattern, and what such files are.
+const ENTRIES: [(&str, &str); 5] = [
     ("*.ldtk", "LDtk projects"),
     ("*.world", "Tiled worlds"),
     ("*.tmx", "Tiled maps"),
@@ -93,12 +92,21 @@ fn build(graph: &Graph<'_>) -> String {
     )
 }
 
-fn roots(graph: &Graph<'_>) -> String {
+/// The first of `entries` that the project has.
+fn find_entry<'a>(graph: &Graph<'_>, entries: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<(&'a str, &'a str)> {
     let is_match = |pattern: &str, path: &str| match pattern.strip_prefix("*.") {
         Some(extension) => file_type(path) == extension,
         None => file_name(path) == pattern,
     };
-    let entry = ENTRIES.iter().find(|(pattern, _)| graph.assets.iter().any(|asset| is_match(pattern, asset.path)));
+    entries.into_iter().find(|(pattern, _)| graph.assets.iter().any(|asset| is_match(pattern, asset.path)))
+}
+
+fn engine_entry(graph: &Graph<'_>) -> Option<(&'static str, &'static str)> {
+    find_entry(graph, ENGINES.iter().filter_map(|engine| engine.entry))
+}
+
+fn roots(graph: &Graph<'_>) -> String {
+    let entry = engine_entry(graph).or_else(|| find_entry(graph, ENTRIES));
     let table = match entry {
         Some((pattern, what)) => format!("[[roots]]\ninclude = [\"**/{pattern}\"]  # {what}"),
         None => "# [[roots]]\n# include = [\"levels/*\"]".into(),

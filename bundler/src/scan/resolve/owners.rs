@@ -1,10 +1,8 @@
 //! Which files travel with another: sidecars, and what Godot made when it imported a file.
 
 use super::{File, Index};
-use crate::scan::paths;
 use crate::scan::scanned::Target;
-
-const SIDECARS: [&str; 3] = [".meta", ".import", ".uid"];
+use crate::{engines, paths};
 
 /// The paths of the imported files that `.import` sidecars name in dot folders, where no walk of the project goes.
 pub(crate) fn imported_files(files: &[File]) -> Vec<String> {
@@ -17,7 +15,7 @@ pub(crate) fn imported_files(files: &[File]) -> Vec<String> {
 
 /// The file or folder that `path` describes, if that is a sidecar's.
 pub fn subject(path: &str) -> Option<&str> {
-    SIDECARS.iter().find_map(|suffix| path.strip_suffix(suffix))
+    engines::all(|engine| engine.sidecars).find_map(|suffix| path.strip_suffix(suffix))
 }
 
 /// Whether `owner` is a sidecar that was left behind when its file was moved, deleted or excluded.

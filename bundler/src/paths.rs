@@ -58,13 +58,13 @@ pub(crate) fn join<'a>(folder: &str, relative: &str, buffer: &'a mut String) -> 
 }
 
 /// Whether `written` starts at a disk's root, on any system.
-pub(super) fn is_absolute(written: &str) -> bool {
+pub(crate) fn is_absolute(written: &str) -> bool {
     matches!(written.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..])
         || has_scheme(written, "file:")
 }
 
 /// Whether `written` names something that is no file: inline data, a web address, a player's own folder.
-pub(super) fn is_url(written: &str) -> bool {
+pub(crate) fn is_url(written: &str) -> bool {
     let scheme = written.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
     (scheme > 1 && written[scheme..].starts_with("://") && !is_absolute(written)) || has_scheme(written, "data:")
 }

@@ -1,17 +1,11 @@
-//! `--godot-pack`: Godot's own export takes the place of the project's files, and keeps their names in the graph.
+//! An engine's own export takes the place of the project's files, and keeps their names in the graph.
 //!
-//! The engine stores `level.tscn` as `level.tscn.remap` and a binary scene, and `hero.png` as `hero.png.import` and a
-//! texture. Those become sidecars of a *marker*: an asset with the source's name and references that holds only its name.
-
-mod pck;
-mod tidy;
+//! The files that the engine made from a source become sidecars of a *marker*. That is an asset with the source's name
+//! and references, whose content is only its name.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use baler_loader::SourceFile;
 use baler_manifest::Hash;
-use baler_manifest::godot::SETTINGS_FILE;
 use bytes::Bytes;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -19,12 +13,8 @@ use rayon::prelude::*;
 use super::{Artifact, Artifacts, Origin, Storage};
 use crate::build::read::Sources;
 use crate::build::sniff::{ContentKind, Digest, Digester};
+use crate::engines::{EnginePack, PackedFile};
 use crate::error::Error;
-
-const PROJECT_FILE: &str = "project.godot";
-/// What the engine needs of the project as a whole.
-const PROJECT_PARTS: [&str; 4] =
-    [SETTINGS_FILE, ".godot/uid_cache.bin", ".godot/global_script_class_cache.cfg", ".godot/extension_list.cfg"];
 
 /// The files of the export, and their markers, by name.
 pub(super) struct Export(BTreeMap<String, File>);
@@ -36,24 +26,10 @@ struct File {
 }
 
 impl Export {
-    pub fn read(path: &Path, sources: &Sources) -> Result<Self, Error> {
-        if sources.find(PROJECT_FILE).is_none() {
-            return Err(Error::refusal(
-                &sources.root,
-                "with `--godot-pack`, build the folder that holds `project.godot`",
-            ));
-        }
-        let pack = SourceFile::open(path).and_then(|file| file.read(0..file.size())).map_err(Error::at(path))?;
-        let files = pck::read(&pack).map_err(|why| Error::refusal(path, &why.0))?;
-        if !files.contains_key(SETTINGS_FILE) {
-            return Err(Error::refusal(path, "it holds no project settings, so it is not a whole export"));
-        }
-        let file = |(name, bytes): (String, Bytes)| {
-            let file = File::new(tidy::tidy(&name, &bytes).map_or(bytes, Bytes::from), None);
-            (name, file)
-        };
-        let mut export = Self(files.into_par_iter().map(file).collect());
-        export.find_owners();
+    pub fn read(pack: &dyn EnginePack, sources: &Sources) -> Result<Self, Error> {
+        let files = pack.read(&sources.root, &|name| sources.find(name).is_some())?.into_par_iter();
+        let mut export =
+            Self(files.map(|(name, PackedFile { bytes, owner })| (name, File::new(bytes, owner))).collect());
         export.add_markers();
         Ok(export)
     }
@@ -77,21 +53,6 @@ impl Export {
             artifacts.insert(name, artifact);
         }
         artifacts.into_values().collect()
-    }
-
-    fn find_owners(&mut self) {
-        let mut owned: Vec<(String, String)> = PROJECT_PARTS.map(|part| (part.into(), PROJECT_FILE.into())).into();
-        for (name, file) in &self.0 {
-            let Some(source) = name.strip_suffix(".remap").or(name.strip_suffix(".import")) else { continue };
-            let text = String::from_utf8_lossy(&file.bytes);
-            let targets = text.lines().filter(|line| line.starts_with("path")).filter_map(|line| {
-                Some(line.split_once("\"res://")?.1.rsplit_once('"')?.0.replace("\\\"", "\"").replace("\\'", "'"))
-            });
-            owned.extend(targets.chain([name.clone()]).map(|file| (file, source.to_owned())));
-        }
-        for (name, owner) in owned.into_iter().filter(|(name, owner)| name != owner) {
-            self.0.get_mut(&name).into_iter().for_each(|file| _ = file.owner.get_or_insert_with(|| owner.clone()));
-        }
     }
 
     /// A pack's directory has names, which a bundle's content hash must therefore cover.

@@ -1,0 +1,83 @@
+//! The interface between an engine and the builder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bytes::Bytes;
+
+use crate::error::Error;
+use crate::settings::Settings;
+
+/// Says whether the project has a file.
+pub(crate) type Exists<'a> = &'a dyn Fn(&str) -> bool;
+
+/// The rules of one engine. Start from [`Engine::new`], and set those that it has.
+pub(crate) struct Engine {
+    /// The file or folder that lies at the top of each of its projects.
+    pub project_marker: &'static str,
+    /// The folders beside that marker which the engine keeps for itself.
+    pub scratch_folders: &'static [&'static str],
+    /// The files that make the engine, and so a build, skip the folder that holds them.
+    pub ignore_files: &'static [&'static str],
+    /// The dot folders that hold its imported files, which `watch` must see.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub import_folders: &'static [&'static str],
+    /// What it adds to a file's name to name the file's sidecar.
+    pub sidecars: &'static [&'static str],
+    /// The names of its files that hold passwords or keys. One that starts with a dot is an extension.
+    pub credentials: &'static [&'static str],
+    /// Extensions that are assets in its projects, although they look like source code.
+    pub assets_like_code: &'static [&'static str],
+    /// Extensions of code that it builds into the executable, and that adds nothing to a bundle's size.
+    pub weightless: &'static [&'static str],
+    /// Extensions of files that load with what they refer to, as an atlas does with its sprites.
+    pub atlases: &'static [&'static str],
+    /// Whether it loads a file that nothing refers to.
+    pub loads_by_itself: fn(&str, Exists<'_>) -> bool,
+    /// The ends of paths that show that `baler export` has written into a folder.
+    pub export_markers: &'static [&'static str],
+    /// Whether a file in such a folder belongs to the export, and so is no asset.
+    pub is_export: fn(&str, Exists<'_>) -> bool,
+    /// What its games start from, for `baler init`: a file name or `*.extension`, and what such files are.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub entry: Option<(&'static str, &'static str)>,
+}
+
+impl Engine {
+    pub const fn new(project_marker: &'static str) -> Self {
+        Self {
+            project_marker,
+            scratch_folders: &[],
+            ignore_files: &[],
+            import_folders: &[],
+            sidecars: &[],
+            credentials: &[],
+            assets_like_code: &[],
+            weightless: &[],
+            atlases: &[],
+            loads_by_itself: |_, _| false,
+            export_markers: &[],
+            is_export: |_, _| false,
+            entry: None,
+        }
+    }
+}
+
+/// A pack that an engine has exported from the project. It gives a build's content, and the project only the graph.
+pub(crate) trait EnginePack: Send + Sync {
+    fn path(&self) -> &Path;
+    /// Refuses settings that the engine cannot follow.
+    fn check(&self, settings: &Settings, is_encrypted: bool) -> Result<(), Error>;
+    /// Its files, by name. `root` is the project's folder.
+    fn read(&self, root: &Path, exists: Exists<'_>) -> Result<BTreeMap<String, PackedFile>, Error>;
+    /// The label to give all that ships with the executable.
+    fn shipped_label(&self) -> &'static str;
+    /// The labels that players download later.
+    fn downloadable<'a>(&self, settings: &'a Settings) -> Vec<&'a str>;
+}
+
+pub(crate) struct PackedFile {
+    pub bytes: Bytes,
+    /// The source file that the engine made it from, if that has another name.
+    pub owner: Option<String>,
+}
