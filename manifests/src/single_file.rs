@@ -57,9 +57,11 @@ impl SingleFile {
     ///
     /// `path_of` says where a bundle's file is now.
     pub fn write(
-        (pointer, manifest): (&Pointer, &Manifest),
+        pointer: &Pointer,
+        manifest: &Manifest,
         path_of: impl Fn(Bundle<'_>) -> PathBuf,
-        (mut out, to): (impl Write, &Path),
+        mut out: impl Write,
+        to: &Path,
     ) -> Result<(), Error> {
         let (text, manifest_len) = (pointer.to_text(), manifest.as_bytes().len());
         let mut table = format!("{} {POINTER_FILE}\n{manifest_len} {}\n", text.len(), pointer.manifest_file());

@@ -72,8 +72,7 @@ impl Check {
             let out = self.out.display();
             format!("`{out}` has no record of this build's budgets and warnings; build again, or pass `--config FILE`")
         })?;
-        let mut inspection = Inspection::new(&build);
-        inspection.loads_by_label = notes.as_ref().is_some_and(|notes| notes.loads_by_label);
+        let inspection = Inspection::new(&build, notes.as_ref());
         if let Some(error) = inspection.unmeasured.first() {
             return Err(error.clone().into());
         }

@@ -59,7 +59,7 @@ impl Report {
         let traces = self.traces.iter().map(|path| Trace::read(path)).collect::<Result<Vec<_>, _>>()?;
         let runs: Vec<_> = traces.iter().map(Timeline::new).collect();
         let names: Vec<String> = self.traces.iter().map(|path| trace_name(path)).collect();
-        let html = Page::new(&title, &inspection, notes.as_ref(), budgets, diff, (&names, &runs)).to_html()?;
+        let html = Page::new(&title, &inspection, notes.as_ref(), budgets, diff, &names, &runs).to_html()?;
         self.write(&html).map_err(Error::at(&self.file))?;
         console::say(format_args!("Wrote `{}` ({})", self.file.display(), size(html.len() as u64)));
         Ok(())

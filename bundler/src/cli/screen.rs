@@ -40,10 +40,7 @@ impl Form {
 
 /// Inspects a build, and says so if its stored sizes will be too low.
 pub(super) fn inspect<'a>(build: &'a Build, out: &Path) -> Inspection<'a> {
-    let mut inspection = Inspection::new(build);
-    if let Some(notes) = Notes::find(out, build.manifest()) {
-        (inspection.cooked, inspection.loads_by_label) = (notes.cooked, notes.loads_by_label);
-    }
+    let inspection = Inspection::new(build, Notes::find(out, build.manifest()).as_ref());
     if let Some(first) = inspection.unmeasured.first() {
         let bundles = count(inspection.unmeasured.len(), "bundle");
         console::say(format_args!("warning: stored sizes leave out {bundles} whose files cannot be read: {first}"));

@@ -32,7 +32,7 @@ use baler_manifest::{Asset, Bundle, Manifest};
 
 use crate::measure::weights::{self, Weights};
 use crate::measure::{Part, number, numbered};
-use crate::notes::Provenance;
+use crate::notes::{Notes, Provenance};
 use crate::scan::paths::{extension, file_name};
 
 /// A build, with the facts that most answers need and its manifest does not hold.
@@ -44,13 +44,13 @@ pub(crate) struct Inspection<'a> {
     pub unmeasured: Vec<baler_loader::Error>,
     /// From the build's notes, if it has them.
     pub cooked: BTreeMap<String, Provenance>,
-    /// Likewise, from [`Notes::loads_by_label`](crate::notes::Notes::loads_by_label).
+    /// Likewise, from [`Notes::loads_by_label`].
     pub loads_by_label: bool,
     stored: Vec<u64>,
 }
 
 impl<'a> Inspection<'a> {
-    pub fn new(build: &'a Build) -> Self {
+    pub fn new(build: &'a Build, notes: Option<&Notes<'_>>) -> Self {
         let (manifest, mut unmeasured) = (build.manifest(), Vec::new());
         let measure = |bundle| build.stored_size(bundle).map_err(|error| unmeasured.push(error)).unwrap_or(0);
         let stored: Vec<u64> = manifest.bundles().map(measure).collect();
@@ -59,8 +59,8 @@ impl<'a> Inspection<'a> {
             manifest,
             weights: Weights::new(manifest, &stored),
             unmeasured,
-            cooked: BTreeMap::new(),
-            loads_by_label: false,
+            cooked: notes.map(|notes| notes.cooked.clone()).unwrap_or_default(),
+            loads_by_label: notes.is_some_and(|notes| notes.loads_by_label),
             stored,
         }
     }

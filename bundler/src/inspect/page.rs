@@ -97,7 +97,8 @@ impl<'a> Page<'a> {
         notes: Option<&'a Notes<'a>>,
         budgets: Option<Budgets>,
         diff: Option<Diff<'a>>,
-        (trace_names, runs): (&'a [String], &'a [Timeline<'a>]),
+        trace_names: &'a [String],
+        runs: &'a [Timeline<'a>],
     ) -> Self {
         let (manifest, mut sentences) = (inspection.manifest, Sentences::default());
         let bundles = manifest.bundles().map(|it| {

@@ -150,7 +150,7 @@ impl TestBuild {
         self.write(folder);
         let ((pointer, manifest, _), staged) = (self.pack(), StagedFile::create_beside(to).unwrap());
         let path_of = |bundle: baler_manifest::Bundle<'_>| folder.join(pointer.bundle_file(bundle));
-        SingleFile::write((&pointer, &manifest), path_of, (staged.file(), to)).unwrap();
+        SingleFile::write(&pointer, &manifest, path_of, staged.file(), to).unwrap();
         staged.persist(to).unwrap();
     }
 

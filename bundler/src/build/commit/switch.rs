@@ -43,7 +43,7 @@ fn stage_single_file(out: &FolderWriter, pointer: &Pointer, packed: &Packed, pat
             State::Kept(_) => out.folder().path().join(&bundle.file),
         }
     };
-    SingleFile::write((pointer, &packed.manifest), path_of, (staged.file(), path))?;
+    SingleFile::write(pointer, &packed.manifest, path_of, staged.file(), path)?;
     Ok(staged)
 }
 

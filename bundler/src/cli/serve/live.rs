@@ -44,8 +44,7 @@ impl<'a> Live<'a> {
         let (inspection, budgets) = (screen::inspect(&build, self.out), check::budgets(None, notes.as_ref())?);
         let (trace, title) = (self.read()?, report::title(self.out, notes.as_ref()));
         let runs = ([report::trace_name(self.trace)], [Timeline::new(&trace)]);
-        let html =
-            Page::new(&title, &inspection, notes.as_ref(), budgets, None, (&runs.0, &runs.1)).live().to_html()?;
+        let html = Page::new(&title, &inspection, notes.as_ref(), budgets, None, &runs.0, &runs.1).live().to_html()?;
         Ok(with_header(Response::from_string(html).boxed(), ("Content-Type", "text/html")))
     }
 

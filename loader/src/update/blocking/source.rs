@@ -14,7 +14,7 @@ use super::sweep::{evict, share_demand_folder};
 use crate::internal::LocalContent;
 use crate::source::{not_downloaded, skip_prefix};
 use crate::update::Result;
-use crate::update::core::{Context, VerifiedRelease, fetch_bundle, route_on_demand};
+use crate::update::core::{Assembly, Context, VerifiedRelease};
 use crate::update::monitor::Monitor;
 use crate::{Source, SourceFile};
 
@@ -104,9 +104,10 @@ impl InstallSource {
         let _share = share_demand_folder(&self.context.platform)?;
         let tag = format!("{}-{}", std::process::id(), FETCHES.fetch_add(1, Ordering::Relaxed));
         let turn = release.catalogue_bytes().is_none().then(|| self.first_fetch.lock());
-        let route = block_on(route_on_demand(&release, (bundle, local), &tag, monitor))?;
+        let assembly = Assembly::on_demand(&release, bundle, &tag, monitor);
+        let route = block_on(assembly.route(local))?;
         drop(turn);
-        block_on(fetch_bundle(&release, (bundle, local), (&route, &tag), monitor))
+        block_on(assembly.run(&route, local))
     }
 
     /// The record is read each time, since a later release of the same content may name other files.

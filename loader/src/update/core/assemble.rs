@@ -18,7 +18,7 @@ use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
 
-pub(super) struct Assembly<'a, P> {
+pub(crate) struct Assembly<'a, P> {
     pub release: &'a VerifiedRelease<P>,
     pub bundle: Bundle<'a>,
     pub monitor: &'a Monitor,
@@ -49,7 +49,7 @@ struct Arrived<'a> {
 }
 
 impl<P: Platform> Assembly<'_, P> {
-    pub fn download_path(&self, transfer: &Transfer) -> String {
+    pub(super) fn download_path(&self, transfer: &Transfer) -> String {
         // Not by the bundle's name, which a guess could then be matched with.
         transfer.path(self.scratch, &format!("{}{}", self.tag, self.target()))
     }
@@ -119,7 +119,7 @@ impl<P: Platform> Assembly<'_, P> {
         let (mut out, mut reader) = (Output { form, blame }, local.reader());
         for asset in self.bundle.contents() {
             match frames.filter(|_| !local.has(asset.hash())) {
-                Some(frames) => self.join(asset, frames, (local, &mut reader), &mut out)?,
+                Some((index, arrived)) => self.join(asset, index, arrived, local, &mut reader, &mut out)?,
                 None => self.copy(asset, &mut reader, &mut out)?,
             }
         }
@@ -155,8 +155,10 @@ impl<P: Platform> Assembly<'_, P> {
     fn join(
         &self,
         asset: Asset<'_>,
-        (index, arrived): (&BundleIndex, &Arrived<'_>),
-        (local, reader): (&LocalContent, &mut ContentReader<'_>),
+        index: &BundleIndex,
+        arrived: &Arrived<'_>,
+        local: &LocalContent,
+        reader: &mut ContentReader<'_>,
         out: &mut Output<'_, impl Write>,
     ) -> Result<()> {
         let (codec, damaged) = (self.bundle.manifest().codec(), Error::in_download(&arrived.transfer.file));

@@ -48,7 +48,7 @@ pub(crate) async fn check_release<P: Platform>(
     let installed = context.installed();
     let saved = context.selected_with(selection)?;
     let newest = ReleaseInfo::from(&release.claims);
-    let compare = async |release| compare(release, installed.as_ref(), (selection, &saved), scrutiny, monitor).await;
+    let compare = async |release| compare(release, installed.as_ref(), selection, &saved, scrutiny, monitor).await;
     check_identity(&release, installed.as_ref(), monitor).await?;
     if newest.requires <= context.game_version {
         return compare(release).await;
@@ -70,7 +70,8 @@ pub(crate) async fn check_release<P: Platform>(
 async fn compare<P: Platform>(
     release: VerifiedRelease<P>,
     installed: Option<&Installed>,
-    (selection, saved): (&Selection, &SavedSelection),
+    selection: &Selection,
+    saved: &SavedSelection,
     scrutiny: Scrutiny,
     monitor: &Monitor,
 ) -> Result<Verdict<P>> {
@@ -98,6 +99,6 @@ async fn compare<P: Platform>(
             return context.check_selection(selection, saved, manifest).map(|()| Verdict::UpToDate(info));
         }
     }
-    let plan = UpdatePlan::new(release, inventory, manifest, (selection, saved), monitor).await?;
+    let plan = UpdatePlan::new(release, inventory, manifest, selection, saved, monitor).await?;
     Ok(Verdict::Available(Box::new(plan)))
 }

@@ -10,9 +10,8 @@ use baler_manifest::site::StoredBundle;
 use baler_manifest::{Asset, Bundle};
 use bytes::Bytes;
 
-use super::paths;
+use super::assemble::Assembly;
 use super::platform::Platform;
-use super::release::VerifiedRelease;
 use super::transfer::Transfer;
 use crate::SourceFile;
 use crate::update::monitor::Monitor;
@@ -24,11 +23,11 @@ const HEAD_LEN: u64 = 24;
 
 /// Stores an excerpt with `assets` at `path`. False if the whole bundle is the better fetch.
 pub(crate) async fn fetch_excerpt<P: Platform>(
-    release: &VerifiedRelease<P>,
-    (bundle, assets): (Bundle<'_>, &[Asset<'_>]),
-    (path, tag): (&str, &str),
-    monitor: &Monitor,
+    assembly: &Assembly<'_, P>,
+    assets: &[Asset<'_>],
+    path: &str,
 ) -> Result<bool> {
+    let Assembly { release, bundle, monitor, scratch, tag } = *assembly;
     let (Some(first), Some(last)) =
         (assets.iter().min_by_key(|it| it.slot()), assets.iter().max_by_key(|it| it.slot()))
     else {
@@ -50,7 +49,7 @@ pub(crate) async fn fetch_excerpt<P: Platform>(
     let entry = |asset: &Asset<'_>| index.entry(asset.slot(), asset.size()).map_err(&damaged);
     let run = entry(first)?.range().start..entry(last)?.range().end;
 
-    let (storage, staged) = (&context.platform, format!("{}/{tag}", paths::DEMAND));
+    let (storage, staged) = (&context.platform, format!("{scratch}/{tag}"));
     let accept = |frames: &[u8]| {
         let read =
             |range: Range<u64>| Ok(&frames[(range.start - run.start) as usize..(range.end - run.start) as usize]);

@@ -24,9 +24,9 @@ mod selecting;
 mod transfer;
 mod trial;
 
+pub(super) use assemble::Assembly;
 pub(super) use check::{Verdict, check_release, fetch_release};
 pub(super) use context::Context;
-pub(super) use demand::{fetch_bundle, route_on_demand};
 pub(super) use download::download;
 #[cfg(feature = "update-hosted")]
 pub(super) use excerpt::{fetch_excerpt, open_excerpt};

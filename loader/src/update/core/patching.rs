@@ -34,7 +34,7 @@ impl Patching {
     ) -> Result<Option<Self>> {
         let patch_from = |old: &Manifest| release.claims.patches.iter().find(|patch| patch.0 == old.hash());
         let Some((old, blob)) = manifests.find_map(|old| Some((old, patch_from(old)?.1))) else { return Ok(None) };
-        let outline = release.blob((Kind::Patch, blob), monitor, |bytes| Outline::parse(bytes, old)).await?;
+        let outline = release.blob(Kind::Patch, blob, monitor, |bytes| Outline::parse(bytes, old)).await?;
         Ok(Some(Self { is_chosen: vec![true; outline.patch.parts.len()], outline }))
     }
 
@@ -58,7 +58,7 @@ impl Patching {
             Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>())
         };
         self.manifest(
-            &release.blob((Kind::Patch, self.outline.patch.hashes), monitor, parse).await?,
+            &release.blob(Kind::Patch, self.outline.patch.hashes, monitor, parse).await?,
             release.claims.manifest,
         )
     }

@@ -39,7 +39,8 @@ impl<P: Platform> UpdatePlan<P> {
         release: VerifiedRelease<P>,
         inventory: Inventory,
         manifest: Option<Manifest>,
-        (selection, saved): (&Selection, &SavedSelection),
+        selection: &Selection,
+        saved: &SavedSelection,
         monitor: &Monitor,
     ) -> Result<Self> {
         let bases = inventory.manifests(&release.context).filter(|_| manifest.is_none());

@@ -57,7 +57,7 @@ impl<P: Platform> VerifiedRelease<P> {
     /// Fetches the staged release that this pointer names.
     pub(super) async fn staged(&self, rollout: Rollout, monitor: &Monitor) -> Result<Self> {
         let open = |text: &[u8]| Ok(Self::new(&self.context, SignedRelease::parse(text)?.claims()?, text.to_vec()));
-        self.blob((Kind::Release, rollout.record), monitor, open).await
+        self.blob(Kind::Release, rollout.record, monitor, open).await
     }
 
     /// The release that the folder holds, if its record is sound.
@@ -104,7 +104,8 @@ impl<P: Platform> VerifiedRelease<P> {
     /// Downloads a small file, checks it, and has `open` read it.
     pub(super) async fn blob<T>(
         &self,
-        (kind, blob): (Kind, Blob),
+        kind: Kind,
+        blob: Blob,
         monitor: &Monitor,
         open: impl Fn(&[u8]) -> Result<T, Cause>,
     ) -> Result<T> {
@@ -117,7 +118,7 @@ impl<P: Platform> VerifiedRelease<P> {
     pub(super) async fn manifest(&self, monitor: &Monitor) -> Result<Manifest> {
         let catalogue = self.catalogue(monitor).await?;
         let open = |bytes: &[u8]| catalogue.open_manifest(bytes, &self.claims, &self.context.content_keys);
-        self.blob((Kind::Manifest, catalogue.manifest), monitor, open).await
+        self.blob(Kind::Manifest, catalogue.manifest, monitor, open).await
     }
 
     /// The catalogue's file, if it has been needed.
@@ -134,7 +135,7 @@ impl<P: Platform> VerifiedRelease<P> {
         let kept = self.context.platform.read(&paths::catalogue(self.claims.manifest));
         let catalogue = match kept.and_then(|bytes| blob.check(&bytes).and_then(|()| open(&bytes)).ok()) {
             Some(catalogue) => catalogue,
-            None => self.blob((Kind::Catalogue, blob), monitor, open).await?,
+            None => self.blob(Kind::Catalogue, blob, monitor, open).await?,
         };
         Ok(&self.catalogue.get_or_init(|| catalogue).0)
     }

@@ -12,8 +12,8 @@ use super::platform::Hosted;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::core::{
-    Abandoned, Context, GameNames, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release,
-    download, fetch_bundle, fetch_excerpt, fetch_release, paths, route_on_demand,
+    Abandoned, Assembly, Context, GameNames, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease,
+    check_release, download, fetch_excerpt, fetch_release, paths,
 };
 use crate::update::{Error, Monitor, Reason, Result, Selection};
 
@@ -177,10 +177,10 @@ impl<H: Host> HostedRelease<H> {
         static FETCHES: AtomicU32 = AtomicU32::new(0);
         let (tag, nothing) = (FETCHES.fetch_add(1, Ordering::Relaxed).to_string(), LocalContent::default());
         let excerpt = self.build.bundle_file(bundle) + EXCERPT;
-        if fetch_excerpt(&self.release, (bundle, only), (&excerpt, &tag), monitor).await? {
+        let assembly = Assembly::on_demand(&self.release, bundle, &tag, monitor);
+        if fetch_excerpt(&assembly, only, &excerpt).await? {
             return Ok(());
         }
-        let route = route_on_demand(&self.release, (bundle, &nothing), &tag, monitor).await?;
-        fetch_bundle(&self.release, (bundle, &nothing), (&route, &tag), monitor).await
+        assembly.run(&assembly.route(&nothing).await?, &nothing).await
     }
 }
