@@ -13,7 +13,7 @@ use super::screen::{Form, Screen};
 use crate::inspect::Inspection;
 use crate::inspect::baseline::Baseline;
 use crate::inspect::budgets::Verdict;
-use crate::inspect::findings::{BlindSpot, Finding, Kind};
+use crate::inspect::finding::{BlindSpot, Finding, Kind};
 use crate::inspect::timeline::Timeline;
 use crate::inspect::words::figure;
 use crate::notes::Notes;

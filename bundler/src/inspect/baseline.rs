@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Finding, Kind};
+use super::finding::{Finding, Kind};
 use crate::Error;
 
 /// A finding without what changes while it stays the same one: its line, its sizes, and what else has its name.

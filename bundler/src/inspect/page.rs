@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::budgets::Verdict;
 use super::diff::{Change, Diff, FolderChange, Move, Rename};
-use super::findings::BlindSpot;
+use super::finding::BlindSpot;
 use super::listing::RootRow;
 use super::place::purpose;
 use super::timeline::Timeline;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use baler_manifest::Manifest;
 use foldhash::{HashMap, HashSet};
 
-use super::findings::{Finding, Kind};
+use super::finding::{Finding, Kind};
 use super::timeline::Timeline;
 use super::words::{count, size};
 

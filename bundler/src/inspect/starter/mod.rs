@@ -93,7 +93,10 @@ fn build(graph: &Graph<'_>) -> String {
 }
 
 /// The first of `entries` that the project has.
-fn find_entry<'a>(graph: &Graph<'_>, entries: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<(&'a str, &'a str)> {
+fn find_entry<'a>(
+    graph: &Graph<'_>,
+    entries: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Option<(&'a str, &'a str)> {
     let is_match = |pattern: &str, path: &str| match pattern.strip_prefix("*.") {
         Some(extension) => file_type(path) == extension,
         None => file_name(path) == pattern,

@@ -5,7 +5,6 @@ use baler_manifest::site::{Installed, PublicKey};
 use baler_manifest::{Bundle, ContentKey};
 
 use super::hosts::Hosts;
-use super::identity::GameNames;
 use super::platform::Storage;
 use crate::Build;
 use crate::internal::ShippedBuild;
@@ -19,6 +18,15 @@ pub(crate) struct Context<P> {
     pub game_version: u64,
     pub names: GameNames,
     pub shipped: Option<ShippedBuild>,
+}
+
+/// What a game says that it is.
+#[derive(Debug, Clone, Default)]
+pub struct GameNames {
+    /// Its `[game] name`.
+    pub game: Option<String>,
+    /// Its `--target`.
+    pub target: Option<String>,
 }
 
 impl<P: Storage> Context<P> {

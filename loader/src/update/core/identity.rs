@@ -15,15 +15,6 @@ use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
 use crate::update::selection::{SavedSelection, Selection};
 
-/// What a game says that it is.
-#[derive(Debug, Clone, Default)]
-pub struct GameNames {
-    /// Its `[game] name`.
-    pub game: Option<String>,
-    /// Its `--target`.
-    pub target: Option<String>,
-}
-
 /// Refuses a release of another game or target, which may well be signed with the same key.
 pub(super) async fn check_identity<P: Platform>(
     release: &VerifiedRelease<P>,

@@ -27,11 +27,11 @@ mod trial;
 pub(super) use assemble::Assembly;
 pub(super) use check::{Verdict, check_release, fetch_release};
 pub(super) use context::Context;
+pub use context::GameNames;
 pub(super) use download::download;
 #[cfg(feature = "update-hosted")]
 pub(super) use excerpt::{fetch_excerpt, open_excerpt};
 pub(super) use hosts::Hosts;
-pub use identity::GameNames;
 #[cfg(feature = "update")]
 pub(super) use identity::is_replaced_by_store;
 pub(super) use inventory::Scrutiny;

@@ -47,7 +47,7 @@ fn number(platform: &impl Platform) -> Option<u64> {
         if stored().is_none() {
             let now = platform.now().duration_since(UNIX_EPOCH).unwrap_or_default();
             let mut hasher = Hasher::default();
-            hasher.field(&platform.describe("")).update(&now.as_nanos().to_le_bytes());
+            hasher.field(platform.describe("")).update(&now.as_nanos().to_le_bytes());
             transaction.replace(paths::ROLLOUT, &hasher.finish().to_bytes()[..8]).ok()?;
         }
         stored()
