@@ -34,9 +34,6 @@ pub(crate) struct Notes<'a> {
     pub project: String,
     pub budgets: Budgets,
     pub warnings: Cow<'a, [Warning]>,
-    /// Whether it was built on a base. Its manifest shows that only if it refers to the base.
-    #[serde(default)]
-    pub is_overlay: bool,
     /// Whether its strategy took each label to be loaded whole.
     #[serde(default)]
     pub loads_by_label: bool,
@@ -129,9 +126,8 @@ impl Notes<'_> {
             // the same manifest, so where those of several folders differ, none is known to be right.
             let mut found = state_roots().flat_map(|root| list(&root)).filter_map(read_in);
             let first = found.next()?;
-            let gist = |it: &Self| {
-                serde_json::to_vec(&(&it.budgets, &it.warnings, it.is_overlay, it.loads_by_label, &it.left_out)).ok()
-            };
+            let gist =
+                |it: &Self| serde_json::to_vec(&(&it.budgets, &it.warnings, it.loads_by_label, &it.left_out)).ok();
             found.all(|other| gist(&other) == gist(&first)).then_some(first)
         })
     }

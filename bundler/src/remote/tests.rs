@@ -61,7 +61,9 @@ fn servers_a_bucket_is_a_store() {
 }
 
 #[test]
-fn a_web_address_is_refused() {
-    let error = Remote::open("http://127.0.0.1:1/site", site()).err().unwrap();
-    assert_eq!(error.kind(), RemoteErrorKind::Settings);
+fn a_web_address_is_never_written_to() {
+    let address = "http://127.0.0.1:1/site";
+    assert_eq!(Remote::open(address, Purpose::Cache).err().unwrap().kind(), RemoteErrorKind::Settings);
+    let written = Remote::open(address, site()).and_then(|site| site.put("a", b""));
+    assert_eq!(written.unwrap_err().kind(), RemoteErrorKind::Settings);
 }

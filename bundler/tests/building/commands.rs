@@ -6,7 +6,7 @@ use baler_manifest::format::{AssetDraft, BundleDraft, BundleWriter, Codec, Draft
 use baler_manifest::{BundleKind, Hash};
 use serde_json::{Value, json};
 
-use crate::support::{Project, files, noise, stderr};
+use crate::support::{Project, files, noise, stderr, undated};
 
 fn json_of(project: &Project, arguments: &str) -> Value {
     serde_json::from_slice(&project.run(arguments).stdout).unwrap()
@@ -157,7 +157,7 @@ fn a_large_asset_has_the_same_bytes_on_any_number_of_threads() {
     project.write("large.bin", &content);
     let [one, many] = [1, 3].map(|jobs| {
         project.builder().jobs(jobs).build(project.beside(&jobs.to_string())).unwrap();
-        files(&project.beside(&jobs.to_string()))
+        undated(&project.beside(&jobs.to_string()))
     });
     assert!(one == many && one.values().map(Vec::len).sum::<usize>() < 3_800_000);
     assert!(project.run("cat 3 large.bin").stdout == content);

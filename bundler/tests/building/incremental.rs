@@ -8,7 +8,7 @@ use baler_loader::{Build, Loader};
 use proptest::prelude::*;
 
 use crate::STRATEGIES;
-use crate::support::{CountingScanner, Project, files, noise, seeded};
+use crate::support::{CountingScanner, Project, files, noise, seeded, undated};
 
 /// A build does not rely on the stamp of a file that was written within the clock's last tick.
 fn settled_build(project: &Project) -> Report {
@@ -30,8 +30,8 @@ fn sample() -> Project {
 fn assert_equals_a_clean_build(project: &Project) {
     let clean = tempfile::tempdir().unwrap();
     project.builder().incremental(false).build(clean.path()).unwrap();
-    let rebuilt = files(&project.out());
-    for (name, bytes) in files(clean.path()) {
+    let rebuilt = undated(&project.out());
+    for (name, bytes) in undated(clean.path()) {
         assert!(rebuilt.get(&name) == Some(&bytes), "{name} differs");
     }
 }

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::strategy::Strategy as _;
 
 use crate::STRATEGIES;
-use crate::support::{Project, files, seeded};
+use crate::support::{Project, seeded, undated};
 
 #[derive(Debug, Clone)]
 struct Spec {
@@ -224,7 +224,7 @@ proptest! {
         let [one, many] = [1, 5].map(|jobs| {
             let project = spec.write();
             project.builder().strategy(Strategy::Compact).jobs(jobs).build(project.out()).unwrap();
-            files(&project.out())
+            undated(&project.out())
         });
         prop_assert!(one == many);
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use baler::{Builder, Profile, Report, WarningKind};
 use serde_json::Value;
 
-use crate::support::{CountingScanner, Project, files, noise};
+use crate::support::{CountingScanner, Project, files, noise, undated};
 
 /// Eight bundles, and one raw file.
 fn sample() -> Project {
@@ -23,7 +23,7 @@ fn fresh_build(project: &Project, builder: &Builder) -> Report {
     let [cached, plain] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let report = builder.clone().shared_cache(project.beside("cache")).strict(true).build(cached.path()).unwrap();
     project.builder().build(plain.path()).unwrap();
-    assert!(files(cached.path()) == files(plain.path()));
+    assert!(undated(cached.path()) == undated(plain.path()));
     report
 }
 

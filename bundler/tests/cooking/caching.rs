@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use baler::Profile;
 use baler::cook::{CookError, Cooker, Job, Output};
 
-use crate::support::{Project, files, flip_all, noise};
+use crate::support::{Project, files, flip_all, noise, undated};
 use crate::{build, builder, faults, load, rule, sample};
 
 fn texts() -> Project {
@@ -40,7 +40,7 @@ fn targets_and_profiles_share_what_they_have_in_common() {
     assert_eq!(shared().target("mobile").build(project.beside("mobile")).unwrap().cooked, 1);
     assert_eq!(shared().profile(Profile::Release).build(project.beside("release")).unwrap().cooked, 1);
     assert_eq!(shared().build(project.beside("new-machine")).unwrap().cooked, 0);
-    assert!(files(&project.beside("new-machine")) == files(&project.beside("desktop")));
+    assert!(undated(&project.beside("new-machine")) == undated(&project.beside("desktop")));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use image::{Rgba, RgbaImage};
 use proptest::prelude::*;
 
 use crate::image_files::{cook, decode, error, is_srgb, photo, to_png};
-use crate::support::{Project, files, noise, seeded};
+use crate::support::{Project, noise, seeded, undated};
 use crate::{build, builder, faults, load, number, rule, sample};
 
 const BC7_LINEAR: usize = 145;
@@ -131,7 +131,7 @@ fn the_number_of_threads_changes_no_byte_and_one_edit_is_one_encode() {
     project.write("a.png", png(64, 48)).write("b.png", png(128, 64)).write("c.png", png(99, 99));
     builder(&project).jobs(1).build(project.beside("one")).unwrap();
     builder(&project).jobs(5).build(project.out()).unwrap();
-    assert!(files(&project.beside("one/bundles")) == files(&project.beside("out/bundles")));
+    assert!(undated(&project.beside("one")) == undated(&project.out()));
     assert_eq!(build(project.write("b.png", png(64, 64))).cooked, 1);
 }
 

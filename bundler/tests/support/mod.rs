@@ -188,6 +188,15 @@ pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
 
+/// A build's [`files`] without its pointer's date, which comes from the clock outside a repository.
+pub fn undated(out: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = files(out);
+    let pointer = files.get_mut("current.baler").unwrap();
+    let lines = pointer.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"date "));
+    *pointer = lines.flatten().copied().collect();
+    files
+}
+
 /// The paths of a build's assets.
 pub fn paths(report: &Report) -> Vec<&str> {
     report.manifest.assets().map(|asset| asset.path()).collect()

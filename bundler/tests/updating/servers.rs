@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::commands::json_of;
 use crate::game::Game;
-use crate::support::{Project, files, noise, stderr};
+use crate::support::{Project, noise, stderr, undated};
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("`{name}` is not set; run this through `.ci/servers`"))
@@ -130,13 +130,13 @@ fn two_shards_fill_a_cache_in_a_bucket_and_a_last_build_equals_a_plain_one() {
 
     let last = run(&project, &build("last"));
     assert!(last["bundles_from_cache"] == 6 && last["warnings"].as_array().unwrap().is_empty(), "{last}");
-    assert!(files(&project.beside("last")) == files(&project.out()));
+    assert!(undated(&project.beside("last")) == undated(&project.out()));
 
     // A bucket that refuses the keys, and a server that is no bucket.
     for (name, value) in [("AWS_SECRET_ACCESS_KEY", "wrong".into()), ("AWS_ENDPOINT_URL", variable("BALER_TEST_HTTP"))]
     {
         let report = json_of(baler(&project, &build(name)).arg("--json").env(name, value).output().unwrap());
         assert!(report["bundles_from_cache"] == 0 && report["warnings"][0]["kind"] == "cache", "{report}");
-        assert!(files(&project.beside(name)) == files(&project.out()));
+        assert!(undated(&project.beside(name)) == undated(&project.out()));
     }
 }

@@ -40,7 +40,6 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         project: inputs.root.to_string_lossy().into_owned(),
         budgets: inputs.settings.budgets.clone(),
         warnings: warnings.as_slice().into(),
-        is_overlay: inputs.base.is_some(),
         loads_by_label: inputs.rules().strategy == Strategy::Web,
         left_out: left_out.as_slice().into(),
         cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
