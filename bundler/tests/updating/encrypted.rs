@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use baler::ContentKey;
+use baler::publish::Guard;
 use baler_loader::update::{ErrorKind, Monitor, Selection, Updater};
 use baler_loader::{Build, Loader, MountId};
 use baler_manifest::Hash;
@@ -213,7 +214,8 @@ fn players_take_a_first_key_and_a_change_of_key_without_downloading_content() {
     game = game.and_install();
     for key in [ContentKey::from_bytes([1; 32]), other_key()] {
         game.content_keys.insert(0, key.clone());
-        assert_eq!(game.publish().warnings, [""; 0]);
+        let warnings = game.publish_as(game.publication().allow(Guard::KeyChange)).warnings;
+        assert!(warnings[0].contains("the site still holds"), "{warnings:?}");
         assert!(cost(&game) < 3000);
         assert_eq!(Build::open_with_keys(game.install(), &[key]).map(|it| contents(&it)).unwrap(), game.sources());
     }
@@ -221,9 +223,9 @@ fn players_take_a_first_key_and_a_change_of_key_without_downloading_content() {
     let update = available(leaning, &Selection::everything());
     assert_eq!(update.size(), 0);
     game.assert_is_current(&update.download(&Monitor::new()).unwrap());
-    game.site.rollback(Some(2), &game.publication()).unwrap();
+    game.site.rollback(Some(2), &game.publication().allow(Guard::KeyChange)).unwrap();
     game.assert_is_current(&game.update().unwrap());
-    assert!(game.site.rollback(Some(1), &game.publication()).unwrap().warnings.concat().contains("not encrypted"));
+    assert!(game.site.rollback(Some(1), &game.publication()).unwrap_err().to_string().contains("--allow plain"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use baler::Profile;
+use baler::publish::Guard;
 use baler_loader::update::Selection;
 
 use crate::game::{Game, available, flip, update};
@@ -77,7 +78,8 @@ fn publishers_at_once_lose_no_release() {
     let outs: Vec<_> = (0..6).map(|number| game.project.beside(&format!("out{number}"))).collect();
     let build = |out| game.edit("x.bin", "more").project.builder().build(out).unwrap().manifest.hash();
     let manifests: BTreeSet<_> = outs.iter().map(build).collect();
-    let publish = |out| game.site.publish(out, &game.publication()).unwrap();
+    // They finish in any order.
+    let publish = |out| game.site.publish(out, &game.publication().allow(Guard::Older)).unwrap();
     thread::scope(|scope| outs.iter().for_each(|out| drop(scope.spawn(move || publish(out)))));
     assert_eq!(sequences(&game), [6, 5, 4, 3, 2, 1]);
     assert_eq!(game.site.releases("stable").unwrap().iter().map(|it| it.manifest).collect::<BTreeSet<_>>(), manifests);
@@ -128,7 +130,7 @@ fn publishing_beside_a_prune_never_names_a_file_that_is_gone() {
         game.project.write("x.bin", &versions[round % 2]).build();
         thread::scope(|scope| {
             scope.spawn(|| game.site.prune(1));
-            game.site.publish(game.project.out(), &game.publication()).unwrap();
+            game.site.publish(game.project.out(), &game.publication().allow(Guard::Older)).unwrap();
         });
         fs::remove_dir_all(game.install()).unwrap();
         game.assert_is_current(&game.update().unwrap());

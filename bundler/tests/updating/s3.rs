@@ -71,6 +71,20 @@ fn a_write_whose_answer_is_lost_makes_one_release() {
 }
 
 #[test]
+fn a_promotion_neither_downloads_nor_uploads_a_bundle() {
+    let (project, store) = (project(), MockS3::new(|_| Quirk::None));
+    said(&run(&project, &store, PUBLISH, &[]), 0);
+    project.write("a.bin", "second").build();
+    said(&run(&project, &store, &format!("{PUBLISH} --channel beta"), &[]), 0);
+    let moves_a_bundle = |call: &Call| call.key.starts_with("game/bundles/");
+    assert!(std::mem::take(&mut store.state().calls).iter().any(moves_a_bundle));
+
+    said(&run(&project, &store, "promote s3://bucket/game beta stable --key key", &[]), 0);
+    assert!(!store.state().calls.iter().any(moves_a_bundle));
+    assert_eq!(installed(&project, &store), b"second");
+}
+
+#[test]
 fn a_store_that_ignores_conditional_writes_is_refused() {
     let (project, store) = (project(), MockS3::new(|_| Quirk::IgnoresConditions));
     assert!(said(&run(&project, &store, PUBLISH, &[]), 1).contains("conditional writes"));

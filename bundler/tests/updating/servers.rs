@@ -97,13 +97,35 @@ fn a_bucket_is_published_to_updated_from_rolled_back_and_pruned() {
 
 #[test]
 #[ignore = "needs the servers of `.ci/servers`"]
+fn a_bucket_is_a_base_and_its_releases_are_promoted_and_staged() {
+    let (game, site) = (Game::new(), bucket("live"));
+    let url = site.replace("s3:/", &variable("AWS_ENDPOINT_URL"));
+    run(&game.project, "keygen -o key");
+    for channel in ["stable", "beta"] {
+        run(&game.edit("x.bin", channel).project, &format!("build project -o out --previous {site}"));
+        run(&game.project, &format!("publish out --to {site} --channel {channel} --key key"));
+    }
+    for base in [&site, &url] {
+        assert_eq!(run(&game.project, &format!("diff {base} out"))["changed"], serde_json::json!(["x.bin"]));
+    }
+    let staged = run(&game.project, &format!("promote {site} beta stable --rollout 10% --key key"));
+    assert_eq!(staged["release"]["rollout"], 10.0);
+    run(&game.project, &format!("rollout {site} 100% --key key"));
+    run(&game.project, &format!("update {url} --into install --public-key key.pub"));
+    game.assert_is_current(&Build::open(game.install()).unwrap());
+}
+
+#[test]
+#[ignore = "needs the servers of `.ci/servers`"]
 fn publishers_at_once_lose_no_release_in_a_bucket() {
     let (game, site) = (Game::new(), bucket("race"));
     run(&game.project, "keygen -o key");
     let build =
         |number| game.edit("x.bin", "more").project.builder().build(game.project.beside(&format!("out{number}")));
     let mut manifests: Vec<String> = (0..4).map(|number| build(number).unwrap().manifest.hash().to_string()).collect();
-    let publish = |number| baler(&game.project, &format!("publish out{number} --to {site} --key key --json"));
+    // They finish in any order.
+    let flags = format!("--to {site} --key key --allow older --json");
+    let publish = |number| baler(&game.project, &format!("publish out{number} {flags}"));
     let publishers = [0, 1, 2, 3].map(|number| publish(number).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn());
     publishers.into_iter().for_each(|publisher| _ = json_of(publisher.unwrap().wait_with_output().unwrap()));
 
