@@ -15,8 +15,6 @@ mod role;
 mod texture;
 #[cfg(feature = "encoders")]
 mod vorbis;
-#[cfg(feature = "encoders")]
-mod wav;
 
 pub use cooker::{CookError, Cooker, Job, Keys, NoProject, Project, Recipe, Shipped};
 pub use dependencies::{Dependencies, FindDependencies, InnerRule};

@@ -96,8 +96,8 @@ fn all_bad_input_is_listed_together_and_the_old_output_stays() {
     huge[frame + 5..frame + 9].copy_from_slice(&[0x80, 0, 0x80, 0]);
     project.write("cut.png", &png[..70]).write("cut.jpg", &jpeg[..jpeg.len() - 90]).write("huge.jpg", huge);
     project.write("cut.wav", &wav[..999]).write("text.png", "text").write("cut.gltf", &sample("flag.gltf")[..99]);
-    wav[20] = 0x55;
-    project.write("mp3.wav", wav);
+    wav[22] = 0;
+    project.write("mute.wav", wav);
     let message = crate::support::said(&project.run("build project -o out"), 1);
     for (file, cause) in [
         ("cut.png", "damaged or truncated"),
@@ -105,7 +105,7 @@ fn all_bad_input_is_listed_together_and_the_old_output_stays() {
         ("huge.jpg", "32768 by 32768 pixels"),
         ("text.png", "not a PNG"),
         ("cut.wav", "truncated"),
-        ("mp3.wav", "codec, 0x0055"),
+        ("mute.wav", "0 channels"),
         ("cut.gltf", "its JSON"),
     ] {
         assert!(message.lines().any(|line| line.contains(file) && line.contains(cause)), "{file}: {message}");

@@ -1,28 +1,25 @@
-//! `vorbis`: WAV to Ogg Vorbis, with exactly the source's number of samples.
+//! `vorbis`: WAV, AIFF, FLAC and MP3 to Ogg Vorbis, with the source's number of samples, speakers, loop and markers.
+//!
+//! Symphonia decodes the samples. Its readers skip loops and know neither RF64 nor RIFX, so chunks are read here.
+
+mod aiff;
+mod check;
+mod chunks;
+mod flac;
+mod marks;
+mod mp3;
+mod sound;
+mod speakers;
+mod wav;
 
 use std::num::{NonZeroU8, NonZeroU32};
-use std::ops::Range;
 
 use serde::Deserialize;
+use sound::Sound;
 use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 
-use crate::cooker::refuse;
-use crate::wav::Wav;
+use crate::cooker::{keep, refuse};
 use crate::{CookError, Cooker, Job, Output, Recipe};
-
-/// libvorbis takes this many samples of each channel at a time.
-const BLOCK: usize = 1024;
-/// For each number of channels, the WAV channel that each of Vorbis's is.
-const CHANNEL_ORDERS: [&[usize]; 8] = [
-    &[0],
-    &[0, 1],
-    &[0, 2, 1],
-    &[0, 1, 2, 3],
-    &[0, 2, 1, 3, 4],
-    &[0, 2, 1, 4, 5, 3],
-    &[0, 2, 1, 5, 6, 4, 3],
-    &[0, 2, 1, 6, 7, 4, 5, 3],
-];
 
 /// The `vorbis` cooker.
 #[derive(Debug)]
@@ -43,7 +40,7 @@ fn quality(recipe: Recipe<'_>) -> Result<f32, CookError> {
 
 impl Cooker for Vorbis {
     fn revision(&self) -> &str {
-        "vorbis-2"
+        "vorbis-3"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {
@@ -56,38 +53,40 @@ impl Cooker for Vorbis {
         if let [size] = audio_pages(&ogg)[..] {
             ogg = encode(job, Some(size / 3))?;
         }
+        check::compare(open(job.bytes)?, &ogg)?;
         Ok(vec![Output::new(ogg).format("ogg")])
     }
 }
 
-fn encode(job: &Job<'_>, page_size: Option<u16>) -> Result<Vec<u8>, CookError> {
-    let wav = Wav::parse(job.bytes)?;
-    let (Some(order), Some(rate), Some(channels)) =
-        (CHANNEL_ORDERS.get(wav.channels - 1), NonZeroU32::new(wav.rate), NonZeroU8::new(wav.channels as u8))
-    else {
-        refuse!("it has {} channels at {} Hz; up to 8 can be encoded", wav.channels, wav.rate)
-    };
+/// By its content, since many a sound has the wrong extension.
+fn open(bytes: &[u8]) -> Result<Sound<'_>, CookError> {
+    match (bytes.get(..4), bytes.get(8..12)) {
+        (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::open(bytes),
+        (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::open(bytes),
+        _ => match mp3::skip_id3(bytes)? {
+            rest @ [b'f', b'L', b'a', b'C', ..] => flac::open(rest),
+            rest @ [0xff, second, ..] if second & mp3::LAYER_MASK == mp3::LAYER_3 => mp3::open(rest),
+            _ => keep!("it is not a WAV, AIFF, FLAC or MP3"),
+        },
+    }
+}
 
+fn encode(job: &Job<'_>, page_size: Option<u16>) -> Result<Vec<u8>, CookError> {
+    let mut sound = open(job.bytes)?;
+    let (Some(rate), Some(channels)) = (NonZeroU32::new(sound.rate), NonZeroU8::new(sound.channels() as u8)) else {
+        refuse!("its sample rate is zero")
+    };
     // A random serial number, which is the custom, would make each build differ.
     let mut builder = VorbisEncoderBuilder::new_with_serial(rate, channels, Vec::new(), 1);
     let target_quality = quality(job.recipe)? / 10.0;
     builder.bitrate_management_strategy(VorbisBitrateManagementStrategy::QualityVbr { target_quality });
     builder.minimum_page_data_size(page_size);
-    builder.comment_tags(wav.first_loop().map(loop_tags).into_iter().flatten()).map_err(CookError::new)?;
-    let mut encoder = builder.build().map_err(|error| CookError::new(format_args!("at {rate} Hz: {error}")))?;
-
-    let mut samples = wav.samples();
-    loop {
-        let block: Vec<f32> = samples.by_ref().take(BLOCK * order.len()).collect();
-        if block.is_empty() {
-            return encoder.finish().map_err(CookError::new);
-        }
-        if !block.iter().all(|sample| sample.abs() < 1e6) {
-            refuse!("a sample is no number, or far out of range");
-        }
-        let plane = |&channel: &usize| block[channel..].iter().copied().step_by(order.len()).collect();
-        encoder.encode_audio_block(order.iter().map(plane).collect::<Vec<Vec<f32>>>()).map_err(CookError::new)?;
+    builder.comment_tags(std::mem::take(&mut sound.tags)).map_err(CookError::new)?;
+    let Ok(mut encoder) = builder.build() else { keep!("Vorbis has no mode for its sample rate") };
+    while let Some(block) = sound.next_block()? {
+        encoder.encode_audio_block(block).map_err(CookError::new)?;
     }
+    encoder.finish().map_err(CookError::new)
 }
 
 /// The size of the body of each page that ends a packet of sound.
@@ -101,9 +100,4 @@ fn audio_pages(mut ogg: &[u8]) -> Vec<u16> {
         ogg = &body[size.into()..];
     }
     sizes
-}
-
-/// A loop, as the tags that game engines read.
-fn loop_tags(frames: Range<u64>) -> [(&'static str, String); 2] {
-    [("LOOPSTART", frames.start.to_string()), ("LOOPLENGTH", (frames.end - frames.start).to_string())]
 }
