@@ -1,10 +1,11 @@
 //! Programs as cookers.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{Project, paths};
-use crate::{build, faults, load, rule};
+use crate::{build, builder, faults, load, rule};
 
 fn script(include: &str, script: &str, keys: &str) -> String {
     rule(
@@ -85,6 +86,78 @@ fn inputs_that_do_not_ship_and_files_in_options_are_in_the_key() {
     assert_eq!(load(&project, "a.txt").0, b"a13");
     build(project.write("head", "4"));
     assert_eq!(load(&project, "a.txt").0, b"a43");
+}
+
+#[test]
+fn a_folder_that_an_argument_names_is_in_the_key() {
+    for argument in ["'-Ilib'", "'--include=lib'", "'-I', 'lib/'", "'-I.'", "'../project/lib'"] {
+        let project = Project::new();
+        let keys = format!("command = ['sh', '-c', 'cat $0 lib/*/* > $1', '{{input}}', '{{output}}', {argument}]");
+        project.settings(&format!("[build]\nexclude = ['lib']\n{}", rule("*.txt", "command", &keys)));
+        build(project.write("a.txt", "a").write("lib/deep/one", "1"));
+        assert_eq!(build(project.write("lib/.swap", "")).cooked, 0, "{argument}");
+        build(project.write("lib/deep/one", "2"));
+        assert_eq!(load(&project, "a.txt").0, b"a2", "{argument}");
+        build(project.write("lib/deep/two", "3"));
+        assert_eq!(load(&project, "a.txt").0, b"a23", "{argument}");
+    }
+}
+
+/// Each source holds the name of a file to copy. Its depfile lies ready beside it.
+fn with_depfiles() -> Project {
+    let project = Project::new();
+    let keys =
+        r#"command = ['sh', '-c', 'cat "$(cat $0)" > $1; cp $0.d $2', '{input}', '{output}', '{depfile}', '-Ilib']"#;
+    project.settings(&rule("*.txt", "command", keys));
+    project.write("a.txt", "lib/a b#$").write("lib/a b#$", "1");
+    project.write("a.txt.d", "# made by hand\nC:\\out\\ put: \\\r\n a.txt lib/a\\ b\\#$$\n\nlib/a\\ b\\#$$:\n");
+    project.write("b.txt", "../outside").write("b.txt.d", "out : ./b.txt\nout:../outside");
+    fs::write(project.beside("outside"), "2").unwrap();
+    project
+}
+
+#[test]
+fn only_the_files_that_a_depfile_lists_cook_a_source_again() {
+    let project = with_depfiles();
+    let shipped = || ["a.txt", "b.txt"].map(|name| load(&project, name).0).concat();
+    assert_eq!([build(&project).cooked, build(project.write("lib/other", "")).cooked], [2, 0]);
+    assert_eq!((build(project.write("lib/a b#$", "3")).cooked, shipped()), (1, b"32".to_vec()));
+    fs::write(project.beside("outside"), "4").unwrap();
+    assert_eq!((build(&project).cooked, shipped()), (1, b"34".to_vec()));
+
+    build(project.write("b.txt", "a.txt").write("b.txt.d", "out: absent"));
+    assert_eq!(build(&project).cooked, 1);
+    let faults = faults(project.settings(&script("a.txt", "cp $1 $2 # {depfile}", "")));
+    assert!(faults[0].contains("wrote nothing to `{depfile}`"), "{faults:?}");
+}
+
+#[test]
+fn a_shared_result_holds_only_where_its_depfile_does() {
+    let (first, second) = (with_depfiles(), with_depfiles());
+    let cooked =
+        |project: &Project| builder(project).shared_cache(first.beside("cache")).build(project.out()).unwrap().cooked;
+    assert_eq!([cooked(&first), cooked(second.write("lib/a b#$", "3"))], [2, 1]);
+    assert_eq!(load(&second, "a.txt").0, b"3");
+}
+
+#[test]
+fn what_a_program_has_started_ends_with_its_timeout_and_with_the_build() {
+    for timeout in [2, 600] {
+        let project = Project::new();
+        let pipe = project.beside("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let program = "(sleep 60; echo survived) > ../pipe & wait";
+        project.settings(&script("*.txt", program, &format!("timeout = {timeout}"))).write("a.txt", "a");
+        let mut command = project.command("build project -o out --allow-commands");
+        let mut baler = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        // The pipe opens once the program's child runs, and ends when that has gone.
+        let (mut pipe, mut said) = (fs::File::open(pipe).unwrap(), String::new());
+        if timeout == 600 {
+            baler.kill().unwrap();
+        }
+        pipe.read_to_string(&mut said).unwrap();
+        assert_eq!((baler.wait().unwrap().success(), &*said), (false, ""));
+    }
 }
 
 #[test]

@@ -45,6 +45,16 @@ pub(crate) struct Made {
     pub ktx: Option<KtxHeader>,
 }
 
+/// A file that a command's depfile has listed. It is not known before the job runs, so it is no part of the key: a
+/// result holds only while its prerequisites are unchanged.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prerequisite {
+    /// From the project's folder, or absolute.
+    pub path: String,
+    /// `None` if it is not known what the program read there.
+    pub hash: Option<[u8; 16]>,
+}
+
 /// What the last build knew of one job.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Memo {
@@ -52,6 +62,7 @@ pub(crate) struct Memo {
     /// Each with what was found in it, if a scanner claims it.
     pub outputs: Vec<(Made, Option<Scanned>)>,
     pub kept: Option<String>,
+    pub prerequisites: Vec<Prerequisite>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -72,6 +83,7 @@ pub(crate) struct Entry {
     pub outputs: Vec<(Made, Bytes)>,
     /// Why the cooker did not convert the source. A model then has an output only to name its images anew.
     pub kept: Option<String>,
+    pub prerequisites: Vec<Prerequisite>,
 }
 
 pub(crate) struct CookStore {
@@ -129,7 +141,8 @@ impl CookStore {
     }
 
     pub fn save(&self, key: CookKey, entry: &Entry) -> Result<(), Error> {
-        let head = (key, entry.outputs.iter().map(|(made, _)| made).collect::<Vec<_>>(), &entry.kept);
+        let head =
+            (key, entry.outputs.iter().map(|(made, _)| made).collect::<Vec<_>>(), &entry.kept, &entry.prerequisites);
         let mut bytes = postcard::to_stdvec(&head).map_err(std::io::Error::other).map_err(Error::at(&self.folder))?;
         entry.outputs.iter().for_each(|(_, output)| bytes.extend_from_slice(output));
         self.write(self.path(key), bytes)
@@ -187,13 +200,14 @@ impl CookStore {
 
     fn decode(&self, key: CookKey, stored: Vec<u8>) -> Option<Entry> {
         let bytes = Bytes::from(unseal(&self.codec, stored)?);
-        let ((own_key, outputs, kept), mut rest) = postcard::take_from_bytes::<(CookKey, Vec<Made>, _)>(&bytes).ok()?;
+        let ((own_key, outputs, kept, prerequisites), mut rest) =
+            postcard::take_from_bytes::<(CookKey, Vec<Made>, _, _)>(&bytes).ok()?;
         let with_bytes = |made: Made| {
             let own = rest.split_off(..usize::try_from(made.size).ok()?)?;
             Some((made, bytes.slice_ref(own)))
         };
         let outputs = outputs.into_iter().map(with_bytes).collect::<Option<_>>()?;
-        (own_key == key).then_some(Entry { outputs, kept })
+        (own_key == key).then_some(Entry { outputs, kept, prerequisites })
     }
 
     fn write(&self, path: PathBuf, bytes: Vec<u8>) -> Result<(), Error> {

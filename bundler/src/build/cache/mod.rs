@@ -9,7 +9,7 @@ mod shard;
 mod shared;
 pub(super) mod state;
 
-pub(super) use cooked::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
+pub(super) use cooked::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos, Prerequisite};
 pub(super) use local::{BundleStamps, FileFacts, LocalCache, Record, Records};
 #[cfg(feature = "cli")]
 pub(crate) use shard::Shard;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use baler_cookers::{CookError, Output};
 use rayon::prelude::*;
 
+use super::command::are_unchanged;
 use super::images::ShippedImages;
 use super::outcome::{Finished, Outcome, converted_format, output_name, prune};
 use super::planner::{Planner, find_inputs, find_matches};
@@ -14,7 +15,7 @@ use super::products::Products;
 use super::resolver::{self, Resolver};
 use super::rules::Rules;
 use super::surveyor::Surveyor;
-use super::tasks::Task;
+use super::tasks::{Cooked, Task};
 use crate::build::cache::{CookKey, CookStore, Entry, MAX_COOKED, Made, Memo, Memos};
 use crate::build::inputs::Inputs;
 use crate::build::read::Sources;
@@ -123,14 +124,19 @@ impl Runner<'_> {
 
     fn recall(&self, task: &Task<'_>, key: CookKey) -> Result<Option<Memo>, Error> {
         let (store, shared) = (self.store, self.inputs.shared.as_ref());
+        let is_current = |entry: &Entry| are_unchanged(self.sources, &entry.prerequisites);
         if self.inputs.options.is_incremental && store.has(key) {
-            let known = self.before.jobs.get(&*task.name).filter(|memo| memo.key == key).cloned();
-            if let Some(memo) = known.or_else(|| Some(self.scan(task, key, &store.load(key)?))) {
+            let known = self.before.jobs.get(&*task.name);
+            let known = known.filter(|memo| memo.key == key && are_unchanged(self.sources, &memo.prerequisites));
+            let stored = || Some(self.scan(task, key, &store.load(key).filter(is_current)?));
+            if let Some(memo) = known.cloned().or_else(stored) {
                 shared.into_iter().for_each(|shared| store.share(key, shared, false));
                 return Ok(Some(memo));
             }
         }
-        let Some(entry) = shared.and_then(|shared| store.fetch(key, shared)) else { return Ok(None) };
+        let Some(entry) = shared.and_then(|shared| store.fetch(key, shared)).filter(is_current) else {
+            return Ok(None);
+        };
         store.save(key, &entry).map(|()| Some(self.scan(task, key, &entry)))
     }
 
@@ -181,11 +187,11 @@ impl Runner<'_> {
             let scans = made.size <= MAX_SCAN_SIZE && !made.digest().holds_key && self.inputs.scanners.claims(&name);
             (made.clone(), scans.then(|| self.inputs.scanners.scan(&name, bytes)))
         });
-        Memo { key, outputs: outputs.collect(), kept: entry.kept.clone() }
+        Memo { key, outputs: outputs.collect(), kept: entry.kept.clone(), prerequisites: entry.prerequisites.clone() }
     }
 }
 
-fn entry_of((outputs, kept): (Vec<Output>, Option<String>)) -> Result<Entry, CookError> {
+fn entry_of(Cooked { outputs, kept, prerequisites }: Cooked) -> Result<Entry, CookError> {
     let is_named = |(output, place): (&Output, usize)| {
         output.suffix.is_empty() == (place == 0) && !output.suffix.contains(['/', '\\'])
     };
@@ -197,5 +203,6 @@ fn entry_of((outputs, kept): (Vec<Output>, Option<String>)) -> Result<Entry, Coo
     if outputs.iter().map(|output| output.bytes.len() as u64).sum::<u64>() > MAX_COOKED {
         return Err(CookError::new("its outputs are past the limit of 2 GiB"));
     }
-    Ok(Entry { outputs: outputs.into_iter().map(|output| (Made::of(&output), output.bytes.into())).collect(), kept })
+    let outputs = outputs.into_iter().map(|output| (Made::of(&output), output.bytes.into())).collect();
+    Ok(Entry { outputs, kept, prerequisites })
 }

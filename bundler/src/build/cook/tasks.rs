@@ -10,7 +10,7 @@ use baler_manifest::format::Hasher;
 
 use super::resolver::Resolver;
 use super::rules::{Rule, Tool, Variant};
-use crate::build::cache::CookKey;
+use crate::build::cache::{CookKey, Prerequisite};
 use crate::build::index::FileId;
 use crate::build::read::Sources;
 use crate::error::Error;
@@ -43,6 +43,14 @@ pub(super) struct Task<'a> {
     pub embedded: Vec<FileId>,
     /// A model's images, if it must name them anew.
     pub images: BTreeMap<&'a str, Shipped>,
+}
+
+/// What came of a task that did not fail.
+pub(super) struct Cooked {
+    pub outputs: Vec<Output>,
+    /// The reason, if the cooker keeps the source.
+    pub kept: Option<String>,
+    pub prerequisites: Vec<Prerequisite>,
 }
 
 impl<'a> Task<'a> {
@@ -98,7 +106,7 @@ impl<'a> Task<'a> {
             Tool::Cooker(cooker) => {
                 hasher.field(self.cooker_name()).field(cooker.revision()).field(cooker.resolve(self.recipe())?)
             }
-            Tool::Command(command) => hasher.field("command").field(command.resolve(self.usage.role)?),
+            Tool::Command(command) => hasher.field("command").field(command.resolve(self.sources, self.usage.role)?),
         };
         Ok(hasher.finish().to_string().into())
     }
@@ -129,14 +137,15 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// The outputs, and the reason if the cooker keeps the source.
-    pub fn cook(&self, bytes: &[u8]) -> Result<(Vec<Output>, Option<String>), CookError> {
+    pub fn cook(&self, bytes: &[u8]) -> Result<Cooked, CookError> {
         let extension = self.extension();
         let job = Job::new(bytes, &extension, self.recipe(), self);
-        let result = match self.tool() {
-            Tool::Cooker(cooker) => cooker.cook(&job),
+        let (result, prerequisites) = match self.tool() {
+            Tool::Cooker(cooker) => (cooker.cook(&job), Vec::new()),
             Tool::Command(command) => {
-                command.cook(&job, self.sees_name().then(|| self.sources.files[self.file].file.spelling()))
+                let source = self.sees_name().then(|| self.sources.files[self.file].file.spelling());
+                let (outputs, prerequisites) = command.cook(&job, self.sources, source)?;
+                (Ok(outputs), prerequisites)
             }
         };
         let (mut outputs, kept) = match result {
@@ -156,7 +165,7 @@ impl<'a> Task<'a> {
                 Some(_) => {}
             }
         }
-        Ok((outputs, kept))
+        Ok(Cooked { outputs, kept, prerequisites })
     }
 
     /// Fails if a file that was read is no longer the one that went into the key.

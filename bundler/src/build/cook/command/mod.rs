@@ -1,22 +1,29 @@
 //! `use = "command"`: any program as a cooker. It gets a list of arguments, and no shell reads them.
 
+mod depfile;
+mod inputs;
+mod process;
+
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::Stdio;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use baler_common::internal::files::TemporaryFolder;
 use baler_cookers::{CookError, Job, Output, Recipe, Role};
 use baler_manifest::Hash;
+pub(super) use inputs::are_unchanged;
 use serde::Deserialize;
 
-use crate::build::cache::MAX_COOKED;
+use crate::build::cache::{MAX_COOKED, Prerequisite};
+use crate::build::read::Sources;
 use crate::scan::paths;
 
 const STEM: &str = "{stem}";
+const DEPFILE: &str = "{depfile}";
 /// How much of the end of what a failed program printed goes into the error.
 const LOG_TAIL: u64 = 1000;
 
@@ -71,29 +78,33 @@ impl Command {
 
     /// Whether the program is told the source's name, which may then show in its result.
     pub fn sees_name(&self) -> bool {
-        !self.options.outputs.is_empty() || self.mentions(STEM)
+        !self.options.outputs.is_empty() || self.mentions(STEM) || self.mentions(DEPFILE)
     }
 
-    /// For cache keys: the arguments, the program, and each file of the project that an argument names.
-    pub fn resolve(&self, role: Role) -> Result<String, CookError> {
+    /// For cache keys: the arguments, the program, and the files and folders that its arguments name.
+    pub fn resolve(&self, sources: &Sources, role: Role) -> Result<String, CookError> {
         let Options { command, format, outputs, version, .. } = &self.options;
         let identity = self.identity.get_or_init(|| {
             let program = version.is_none().then(|| self.find_program()).transpose()?;
-            let values =
-                command[1..].iter().flat_map(|it| [&**it].into_iter().chain(it.split_once('=').map(|it| it.1)));
-            let scripts = values.map(|value| self.root.join(value)).filter(|path| path.is_file());
             let hash = |path: PathBuf| fs::read(&path).map(|bytes| Hash::of(&bytes)).map_err(blame(path.display()));
-            Ok(format!("{:?}", program.into_iter().chain(scripts).map(hash).collect::<Result<Vec<_>, _>>()?))
+            // A depfile says just which files of a folder were read.
+            let named = inputs::hash_named(sources, &command[1..], !self.mentions(DEPFILE))?;
+            Ok(format!("{:?} {named}", program.map(hash).transpose()?))
         });
         let is_srgb = self.mentions("{color_space}").then(|| role.is_srgb());
         Ok(format!("{command:?} {format} {outputs:?} {version:?} {is_srgb:?} {}", identity.clone()?))
     }
 
     /// With `source`, the program reads the project's own file. Otherwise it gets a copy under a fixed name, so that
-    /// its result cannot depend on where the file lies.
-    pub fn cook(&self, job: &Job<'_>, source: Option<&str>) -> Result<Vec<Output>, CookError> {
+    /// its result cannot depend on where the file lies. Returns what its depfile lists too.
+    pub fn cook(
+        &self,
+        job: &Job<'_>,
+        sources: &Sources,
+        source: Option<&str>,
+    ) -> Result<(Vec<Output>, Vec<Prerequisite>), CookError> {
         let scratch = TemporaryFolder::create().map_err(blame("a temporary folder"))?;
-        let (folder, log) = (scratch.path().join("out"), scratch.path().join("log"));
+        let [folder, log, depfile] = ["out", "log", "depfile"].map(|name| scratch.path().join(name));
         let stem = source.map_or("asset", |path| paths::without_extension(paths::file_name(path)));
         let named =
             |extension: &str| if extension.is_empty() { stem.to_owned() } else { format!("{stem}.{extension}") };
@@ -105,10 +116,11 @@ impl Command {
         prepare().map_err(blame(scratch.path().display()))?;
 
         let color_space = if job.recipe.role.is_srgb() { "srgb" } else { "linear" };
-        let values: [(&str, &Path); 5] = [
+        let values: [(&str, &Path); 6] = [
             ("{input}", &input),
             ("{output}", &output),
             ("{output_folder}", &folder),
+            (DEPFILE, &depfile),
             (STEM, stem.as_ref()),
             ("{color_space}", color_space.as_ref()),
         ];
@@ -122,7 +134,8 @@ impl Command {
         if outputs[0].bytes.is_empty() && !job.bytes.is_empty() {
             return Err(CookError::new(format_args!("`{}` wrote nothing: `{{output}}` is empty", self.program())));
         }
-        Ok(outputs)
+        let depfile = if self.mentions(DEPFILE) { self.read(&depfile, DEPFILE)? } else { Vec::new() };
+        Ok((outputs, inputs::listed(sources, &String::from_utf8_lossy(&depfile))))
     }
 
     fn mentions(&self, placeholder: &str) -> bool {
@@ -151,7 +164,7 @@ impl Command {
             // A file, since a pipe would stay open for as long as anything that the program started.
             let log = File::create(log)?;
             command.current_dir(&self.root).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-            wait(command.args(arguments).spawn()?, Duration::from_secs_f64(seconds))
+            process::run(command.args(arguments), Duration::from_secs_f64(seconds))
         };
         let why = match run().map_err(blame(format_args!("`{program}`")))? {
             Some(status) if status.success() => return Ok(()),
@@ -185,18 +198,6 @@ fn fill(mut argument: &str, values: &[(&str, &Path)]) -> OsString {
     }
     filled.push(argument);
     filled
-}
-
-/// `None` if it had to be stopped.
-fn wait(mut child: Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while started.elapsed() < limit {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        std::thread::sleep((started.elapsed() / 16).clamp(Duration::from_micros(200), Duration::from_millis(50)));
-    }
-    child.kill().and_then(|()| child.wait()).map(|_| None)
 }
 
 /// On one line.
