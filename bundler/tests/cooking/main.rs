@@ -3,8 +3,10 @@
 mod caching;
 #[cfg(unix)]
 mod commands;
+mod geometry;
 mod image_files;
 mod meaning;
+mod model_files;
 mod model_images;
 mod models;
 mod pngs;

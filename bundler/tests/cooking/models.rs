@@ -123,13 +123,6 @@ fn a_buffer_is_cooked_in_and_inner_images_follow_the_texture_rule() {
     assert!(faults(&project)[0].contains("it needs `flag data.bin`"));
 }
 
-#[test]
-fn a_model_whose_data_an_extension_owns_is_refused() {
-    let (project, mut model) = (flag(&rule("*.gltf", "mesh", "")), source());
-    model["meshes"][0]["primitives"][0]["extensions"] = json!({"KHR_draco_mesh_compression": {}});
-    assert!(faults(project.write("flag.gltf", model.to_string()))[0].contains("KHR_draco_mesh_compression"));
-}
-
 proptest! {
     #![proptest_config(seeded(24))]
 

@@ -28,7 +28,7 @@ impl<'a> Document<'a> {
         let json: Value =
             serde_json::from_slice(text).map_err(|error| CookError::new(format_args!("its JSON: {error}")))?;
         if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with("2.")) {
-            refuse!("it is not glTF 2");
+            return Err(CookError::keep("it is not glTF 2"));
         }
         Ok(Self { json, binary })
     }

@@ -3,18 +3,27 @@
 //! Only accessors, buffers and images are rewritten. Nodes, names, materials and extras stay as they are.
 
 mod animation;
+mod attributes;
+mod detail;
+mod extensions;
+mod grid;
+mod material;
 mod primitive;
 mod quantize;
+mod scene;
 mod source;
 mod stream;
 mod writer;
 
+use material::Demands;
+use primitive::Primitive;
+use scene::Scene;
 use serde::Deserialize;
 use serde_json::Value;
 use source::Source;
 use writer::{Use, Writer};
 
-use crate::cooker::refuse;
+use crate::cooker::{keep, refuse};
 use crate::gltf::{Converted, Document, Survey, convert_images, items, items_mut};
 use crate::{
     CookError, Cooker, Dependencies, FindDependencies, InnerRule, Job, Keys, NoProject, Output, Recipe, Reshape,
@@ -30,8 +39,11 @@ pub struct Mesh;
 struct Options {
     compress: bool,
     quantize: Option<bool>,
+    /// In metres.
+    max_error: f64,
     position_bits: i32,
     uv_bits: i32,
+    allow_extensions: Vec<String>,
     textures: Textures,
 }
 
@@ -45,7 +57,15 @@ enum Textures {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { compress: false, quantize: None, position_bits: 14, uv_bits: 12, textures: Textures::Left(false) }
+        Self {
+            compress: false,
+            quantize: None,
+            max_error: 0.001,
+            position_bits: 14,
+            uv_bits: 12,
+            allow_extensions: Vec::new(),
+            textures: Textures::Left(false),
+        }
     }
 }
 
@@ -57,21 +77,26 @@ impl Options {
 
 impl Cooker for Mesh {
     fn revision(&self) -> &str {
-        "mesh-1"
+        "mesh-2"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {
         let options: Options = recipe.parse()?;
-        let Options { compress, position_bits, uv_bits, .. } = options;
+        let Options { compress, max_error, position_bits, uv_bits, ref allow_extensions, .. } = options;
         if ![position_bits, uv_bits].iter().all(|bits| (8..=22).contains(bits)) {
             refuse!("`position_bits` and `uv_bits` are from 8 to 22");
+        } else if max_error <= 0.0 {
+            refuse!("`max_error` is a distance in metres, above zero");
         }
         let textures = match &options.textures {
             Textures::Cooked(keys) => Texture.revision().to_owned() + &Texture.resolve(Recipe { keys, ..recipe })?,
             Textures::Left(true) => refuse!("`textures` is `false`, or a table such as `{{ format = \"bc7\" }}`"),
             Textures::Left(false) => String::new(),
         };
-        Ok(format!("{compress} {} {position_bits} {uv_bits} {textures}", options.quantizes()))
+        Ok(format!(
+            "{compress} {} {max_error} {position_bits} {uv_bits} {allow_extensions:?} {textures}",
+            options.quantizes()
+        ))
     }
 
     fn dependencies(&self) -> Option<FindDependencies> {
@@ -84,22 +109,26 @@ impl Cooker for Mesh {
         })
     }
 
-    /// Images inside it may grow some fifty times as they are decoded.
+    /// Images inside it may grow some fifty times as they are decoded, and accessors are copied as they are rewritten.
     fn memory(&self, job: &Job<'_>) -> u64 {
-        50 * job.bytes.len() as u64
+        let declared = Document::parse(job.bytes).map_or(0, |document| source::declared_size(&document.json));
+        declared.saturating_mul(4).max(50 * job.bytes.len() as u64)
     }
 
     fn cook(&self, job: &Job<'_>) -> Result<Vec<Output>, CookError> {
         let options: Options = job.recipe.parse()?;
         let mut document = Document::parse(job.bytes)?;
-        check_extensions(&document.json)?;
+        extensions::check(&document.json, &options.allow_extensions)?;
         let source = Source::take(&mut document, job.project)?;
         let mut writer = Writer::new(options.compress);
 
-        for mesh in items_mut(&mut document.json, "meshes") {
-            primitive::rewrite_all(mesh, &source, &options, &mut writer)?;
+        let scene = options.quantizes().then(|| Scene::new(&document.json, &source)).transpose()?;
+        for mesh in 0..items(&document.json, "meshes").len() {
+            rewrite_mesh(&mut document.json, mesh, &source, scene.as_ref(), &options, &mut writer)?;
         }
-        animation::rewrite(&mut document.json, &source, options.quantizes(), &mut writer)?;
+        for animation in items_mut(&mut document.json, "animations") {
+            animation::rewrite(animation, &source, scene.as_ref(), &options, &mut writer)?;
+        }
         copy_other_accessors(&mut document.json, &source, &mut writer)?;
         let output = cook_images(&mut document, job, &options, &source, &mut writer)?;
         let binary = writer.finish(&mut document)?;
@@ -108,23 +137,36 @@ impl Cooker for Mesh {
     }
 }
 
-/// Refuses an extension that may refer to vertices or bytes by their places, which are about to change.
-fn check_extensions(json: &Value) -> Result<(), CookError> {
-    let primitives = items(json, "meshes").iter().flat_map(|mesh| items(mesh, "primitives"));
-    let data = ["accessors", "bufferViews", "buffers"].into_iter().flat_map(|list| items(json, list));
-    let on_data = primitives.chain(data).filter_map(|it| it["extensions"].as_object()).flatten().map(|it| &**it.0);
-    let used = items(json, "extensionsUsed").iter().filter_map(Value::as_str);
-    let on_views = used.filter(|name| ["metadata", "audio", "accessor"].iter().any(|word| name.contains(word)));
-    match on_data.chain(on_views).find(|&name| name != "KHR_materials_variants") {
-        Some(name) => refuse!("it uses `{name}`, whose data the `mesh` cooker cannot rearrange"),
-        None => Ok(()),
+/// It is quantised only with a `scene`.
+fn rewrite_mesh(
+    json: &mut Value,
+    mesh: usize,
+    source: &Source<'_>,
+    scene: Option<&Scene>,
+    options: &Options,
+    writer: &mut Writer,
+) -> Result<(), CookError> {
+    let read = |primitive| Primitive::read(primitive, Demands::of(primitive, json), source);
+    let mut primitives = items(&json["meshes"][mesh], "primitives").iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    if let Some(scene) = scene {
+        if scene.scales_uvs {
+            primitives.iter_mut().for_each(|it| it.demands.uv_scales.clear());
+        }
+        attributes::quantize(&mut primitives, scene.mesh_scale(mesh), options);
     }
+    for (primitive, object) in primitives.into_iter().zip(items_mut(&mut json["meshes"][mesh], "primitives")) {
+        primitive.write(object, writer);
+    }
+    if writer.size() > 2 * source.size() + (16 << 10) {
+        keep!("its primitives share so much data that it would grow to twice its size");
+    }
+    Ok(())
 }
 
 /// Skins' matrices, and instances' transforms.
 fn copy_other_accessors(json: &mut Value, source: &Source<'_>, writer: &mut Writer) -> Result<(), CookError> {
     let mut copy =
-        |accessor: &mut Value| source.stream(accessor).map(|it| *accessor = writer.add(it, Use::Other).into());
+        |accessor: &mut Value| source.stream(accessor).map(|it| *accessor = writer.add(it.clone(), Use::Other).into());
     items_mut(json, "skins").filter_map(|skin| skin.get_mut("inverseBindMatrices")).try_for_each(&mut copy)?;
     let instanced =
         items_mut(json, "nodes").filter_map(|it| it.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes"));

@@ -1,159 +1,122 @@
 //! Gives each primitive its own vertices: each distinct one once, in the order that the GPU will ask for them.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::rc::Rc;
+use std::hash::Hash;
 
 use serde_json::Value;
 
+use super::material::Demands;
 use super::source::Source;
-use super::stream::{FLOAT, Layout, Stream, UNSIGNED_INT, UNSIGNED_SHORT};
+use super::stream::{Layout, Stream, UNSIGNED_INT, UNSIGNED_SHORT};
 use super::writer::{Use, Writer};
-use super::{Options, quantize};
 use crate::CookError;
-use crate::cooker::refuse;
-use crate::gltf::{index, items, items_mut};
+use crate::cooker::keep;
+use crate::gltf::{index, items};
 
-const TRIANGLES: usize = 4;
-/// The grid of a morph target's normals and tangents, which is as fine as the vertices' own.
-const DIRECTION_GRID: i32 = -7;
+pub(super) const POINTS: usize = 0;
+pub(super) const TRIANGLES: usize = 4;
 
-/// One attribute of a primitive or of a morph target, and where its accessor's number goes.
-struct Attribute<'a> {
-    name: &'a str,
-    slot: &'a mut Value,
-    stream: Rc<Stream>,
+pub(super) struct Primitive {
+    pub mode: usize,
+    pub demands: Demands,
+    pub indices: Vec<u32>,
+    /// A cloud of points gains nothing by indices.
+    is_indexed: bool,
+    /// They hold only the vertices that the primitive uses, since primitives may share large accessors.
+    pub attributes: Vec<Attribute>,
 }
 
-pub(super) fn rewrite_all(
-    mesh: &mut Value,
-    source: &Source<'_>,
-    options: &Options,
-    writer: &mut Writer,
-) -> Result<(), CookError> {
-    let grid = if options.quantizes() { Some(position_grid(mesh, source, options.position_bits)?) } else { None };
-    // Primitives may share large accessors, and each use a little of them.
-    let mut prepared: HashMap<(Option<usize>, &str, bool), Rc<Stream>> = HashMap::new();
-    for primitive in items_mut(mesh, "primitives") {
-        let is_triangles = index(&primitive["mode"]).unwrap_or(TRIANGLES) == TRIANGLES;
-        let blends = index(&primitive["material"]).and_then(|it| source.blends.get(it)) == Some(&true);
-        let has_more_weights = primitive["attributes"].get("WEIGHTS_1").is_some();
-        let indices = primitive.get("indices").map(|accessor| source.indices(accessor)).transpose()?;
-        // A cloud of points gains nothing by indices.
-        let is_indexed = indices.is_some() || is_triangles;
-        if is_indexed {
-            primitive["indices"] = Value::Null;
-        }
+pub(super) struct Attribute {
+    pub name: String,
+    /// The morph target that it belongs to.
+    pub target: Option<usize>,
+    pub stream: Stream,
+}
 
-        let (mut attributes, mut indices_slot) = (Vec::new(), None);
-        for (key, value) in primitive.as_object_mut().into_iter().flatten() {
-            let (sets, is_target) = match (key.as_str(), value) {
-                ("attributes", set) => (std::slice::from_mut(set), false),
-                ("targets", Value::Array(sets)) => (&mut sets[..], true),
-                (key, value) => {
-                    indices_slot = indices_slot.or((key == "indices").then_some(value));
-                    continue;
-                }
-            };
-            for (name, slot) in sets.iter_mut().filter_map(Value::as_object_mut).flatten() {
-                let key = (index(slot), name.as_str(), is_target || has_more_weights && name.starts_with("WEIGHTS"));
-                if let Entry::Vacant(place) = prepared.entry(key) {
-                    place.insert(Rc::new(prepare(source.stream(slot)?, name, key.2, grid, options).aligned()));
-                }
-                attributes.push(Attribute { name, slot, stream: prepared[&key].clone() });
+impl Primitive {
+    pub fn read(primitive: &Value, demands: Demands, source: &Source<'_>) -> Result<Self, CookError> {
+        let targets = items(primitive, "targets").iter().enumerate().map(|(number, set)| (Some(number), set));
+        let mut streams = Vec::new();
+        for (target, set) in [(None, &primitive["attributes"])].into_iter().chain(targets) {
+            for (name, accessor) in set.as_object().into_iter().flatten() {
+                streams.push((target, name, source.stream(accessor)?));
             }
         }
-        let count = attributes.first().map_or(0, |it| it.stream.count());
-        let indices = indices.unwrap_or_else(|| (0..count).collect());
-        if count == 0 || attributes.iter().any(|it| it.stream.count() != count) || indices.iter().any(|&it| it >= count)
-        {
-            refuse!("a primitive's attributes differ in length, or its indices lead past them");
-        }
-        if is_triangles && indices.len() % 3 != 0 {
-            refuse!("a primitive's indices are no whole number of triangles");
+        // Whether serde_json keeps the order of keys depends on the other crates of a program.
+        streams.sort_by_key(|it| (it.0, it.1));
+
+        let (mode, count) =
+            (index(&primitive["mode"]).unwrap_or(TRIANGLES), streams.first().map_or(0, |it| it.2.count()));
+        let stated = primitive.get("indices").map(|accessor| source.indices(accessor)).transpose()?;
+        let is_indexed = stated.is_some() || mode == TRIANGLES;
+        let mut indices = stated.unwrap_or_else(|| (0..count as u32).collect());
+        // The standard allows none of these, and readers differ in what they draw.
+        if count == 0 || streams.iter().any(|it| it.2.count() != count) {
+            keep!("a primitive has no attributes, or they differ in length");
+        } else if indices.iter().any(|&it| it as usize >= count) {
+            keep!("a primitive's indices lead past its vertices");
+        } else if mode == TRIANGLES && indices.len() % 3 != 0 {
+            keep!("a primitive's indices are no whole number of triangles");
         }
 
-        let mut vertices = indices;
-        if let Some(slot) = indices_slot {
-            let (mut indices, distinct) = weld(&vertices, &attributes);
-            if is_triangles && !blends {
-                // The order of strips suits the GPU nearly as well, and compresses better.
-                let order = if options.compress {
-                    meshopt::optimize_vertex_cache_strip
-                } else {
-                    meshopt::optimize_vertex_cache
-                };
-                indices = order(&indices, distinct.len());
+        let used = renumber(&mut indices, |vertex| vertex);
+        let attributes: Vec<Attribute> = (streams.into_iter())
+            .map(|(target, name, stream)| Attribute { name: name.clone(), target, stream: stream.select(&used) })
+            .collect();
+        if attributes.iter().any(|it| it.name == "POSITION" && !it.stream.is_finite()) {
+            keep!("one of its positions is no number");
+        }
+        Ok(Self { mode, demands, indices, is_indexed, attributes })
+    }
+
+    /// Its own, not a morph target's.
+    pub fn attribute(&self, name: &str) -> Option<&Stream> {
+        self.attributes.iter().find(|it| it.name == name && it.target.is_none()).map(|it| &it.stream)
+    }
+
+    /// Puts the new accessors' numbers in `primitive`, the object that it was read from.
+    pub fn write(mut self, primitive: &mut Value, writer: &mut Writer) {
+        if self.is_indexed {
+            let vertices = self.weld_and_order(writer.compresses());
+            self.attributes.iter_mut().for_each(|it| it.stream = it.stream.select(&vertices));
+            // The largest value of each type would restart a strip.
+            let component = if vertices.len() <= 0xffff { UNSIGNED_SHORT } else { UNSIGNED_INT };
+            let indices = Stream::of_integers(Layout::tight(component, false, 1), self.indices.into_iter());
+            let purpose = if self.mode == TRIANGLES { Use::Triangles } else { Use::Indices };
+            primitive["indices"] = writer.add(indices, purpose).into();
+        }
+        for Attribute { name, target, stream } in self.attributes {
+            let accessor = writer.add(stream, Use::Attribute(name.clone())).into();
+            match target {
+                Some(target) => primitive["targets"][target][name] = accessor,
+                None => primitive["attributes"][name] = accessor,
             }
-            vertices = renumber_by_first_use(&mut indices, &distinct);
-            let purpose = if is_triangles { Use::Triangles } else { Use::Indices };
-            *slot = writer.add(index_stream(&indices, vertices.len()), purpose).into();
-        }
-        for Attribute { name, slot, stream } in attributes {
-            *slot = writer.add(stream.select(&vertices), Use::Attribute(name.to_owned())).into();
         }
     }
-    Ok(())
-}
 
-/// One grid for all of a mesh, so that no crack opens between its primitives.
-fn position_grid(mesh: &Value, source: &Source<'_>, bits: i32) -> Result<i32, CookError> {
-    let mut accessors: Vec<&Value> =
-        items(mesh, "primitives").iter().filter_map(|it| it["attributes"].get("POSITION")).collect();
-    accessors.dedup();
-    let mut bounds = [(f64::INFINITY, f64::NEG_INFINITY); 3];
-    for accessor in accessors {
-        for (all, own) in bounds.iter_mut().zip(source.stream(accessor)?.bounds()) {
-            *all = (all.0.min(own.0), all.1.max(own.1));
+    /// Changes the indices, and returns the old vertex for each of their values.
+    fn weld_and_order(&mut self, compresses: bool) -> Vec<usize> {
+        let mut welded: Vec<u32> = (0..self.attributes[0].stream.count() as u32).collect();
+        let content = |vertex| self.attributes.iter().map(|it| it.stream.element(vertex)).collect::<Vec<_>>().concat();
+        let distinct = renumber(&mut welded, content);
+        self.indices.iter_mut().for_each(|index| *index = welded[*index as usize]);
+        if self.mode == TRIANGLES && !self.demands.blends {
+            // The order of strips suits the GPU nearly as well, and compresses better.
+            let order = if compresses { meshopt::optimize_vertex_cache_strip } else { meshopt::optimize_vertex_cache };
+            self.indices = order(&self.indices, distinct.len());
         }
-    }
-    Ok(quantize::grid_for(bounds.iter().fold(0.0, |most, (low, high)| (high - low).max(most)), bits))
-}
-
-/// `is_partial` says that the values are added to others: those of a morph target, or one of several sets of weights.
-fn prepare(stream: Stream, name: &str, is_partial: bool, grid: Option<i32>, options: &Options) -> Stream {
-    let Some(grid) = grid else { return stream };
-    match (name.split('_').next().unwrap_or(name), is_partial) {
-        ("POSITION", _) => quantize::to_grid(stream, grid),
-        ("TEXCOORD", _) => quantize::to_grid(stream, -options.uv_bits),
-        ("NORMAL" | "TANGENT", true) => quantize::to_grid(stream, DIRECTION_GRID),
-        ("NORMAL" | "TANGENT", false) => quantize::direction(stream),
-        ("COLOR", false) => quantize::color(stream),
-        ("WEIGHTS", false) => quantize::weights(stream),
-        ("JOINTS", false) if stream.layout.component != FLOAT => quantize::joints(stream),
-        _ => stream,
+        renumber(&mut self.indices, |vertex| vertex).into_iter().map(|vertex| distinct[vertex]).collect()
     }
 }
 
-/// Returns new indices, and for each of their values a source vertex.
-fn weld(indices: &[usize], attributes: &[Attribute<'_>]) -> (Vec<u32>, Vec<usize>) {
-    let (mut by_place, mut by_content, mut distinct) = (HashMap::new(), HashMap::new(), Vec::new());
-    let welded = indices.iter().map(|&vertex| {
-        *by_place.entry(vertex).or_insert_with(|| {
-            let content: Vec<u8> = attributes.iter().flat_map(|it| it.stream.element(vertex)).copied().collect();
-            *by_content.entry(content).or_insert_with(|| {
-                distinct.push(vertex);
-                distinct.len() as u32 - 1
-            })
-        })
-    });
-    (welded.collect(), distinct)
-}
-
-/// Returns `vertices` in their new order.
-fn renumber_by_first_use(indices: &mut [u32], vertices: &[usize]) -> Vec<usize> {
-    let (mut places, mut ordered) = (vec![None; vertices.len()], Vec::with_capacity(vertices.len()));
+/// Numbers vertices in the order of their first use, and those with equal keys alike. Returns their old numbers.
+fn renumber<K: Hash + Eq>(indices: &mut [u32], key: impl Fn(usize) -> K) -> Vec<usize> {
+    let (mut numbers, mut old) = (HashMap::new(), Vec::new());
     for index in indices {
-        *index = *places[*index as usize].get_or_insert_with(|| {
-            ordered.push(vertices[*index as usize]);
-            ordered.len() as u32 - 1
+        *index = *numbers.entry(key(*index as usize)).or_insert_with(|| {
+            old.push(*index as usize);
+            old.len() as u32 - 1
         });
     }
-    ordered
-}
-
-fn index_stream(indices: &[u32], vertices: usize) -> Stream {
-    // The largest value of each type would restart a strip.
-    let layout = Layout::tight(if vertices <= 0xffff { UNSIGNED_SHORT } else { UNSIGNED_INT }, false, 1);
-    Stream { layout, bytes: indices.iter().flat_map(|it| it.to_le_bytes().into_iter().take(layout.stride)).collect() }
+    old
 }

@@ -23,6 +23,8 @@ pub(super) struct Layout {
     /// The bytes from one element to the next.
     pub stride: usize,
     pub filter: Option<Filter>,
+    /// Whether the source lists only some elements. Only then may the result, since not every reader takes that.
+    pub is_sparse: bool,
 }
 
 /// The filters of `EXT_meshopt_compression`, which a loader undoes in place.
@@ -36,7 +38,14 @@ pub(super) enum Filter {
 impl Layout {
     /// With no gaps between elements.
     pub fn tight(component: u32, is_normalized: bool, width: usize) -> Self {
-        Self { component, is_normalized, width, stride: width * component_size(component), filter: None }
+        Self {
+            component,
+            is_normalized,
+            width,
+            stride: width * component_size(component),
+            filter: None,
+            is_sparse: false,
+        }
     }
 }
 
@@ -48,7 +57,21 @@ pub(super) fn component_size(component: u32) -> usize {
     }
 }
 
+pub(super) fn length(vector: impl Iterator<Item = f64>) -> f64 {
+    vector.map(|it| it * it).sum::<f64>().sqrt()
+}
+
 impl Stream {
+    /// Keeps the low bytes of each number. `layout` is tight.
+    pub fn of_integers(layout: Layout, numbers: impl Iterator<Item = u32>) -> Self {
+        let size = component_size(layout.component);
+        Self { layout, bytes: numbers.flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect() }
+    }
+
+    pub fn replace(&mut self, change: impl FnOnce(Self) -> Self) {
+        *self = change(Self { layout: self.layout, bytes: std::mem::take(&mut self.bytes) });
+    }
+
     pub fn count(&self) -> usize {
         self.bytes.len() / self.layout.stride
     }
@@ -81,6 +104,32 @@ impl Stream {
                 _ => f64::from(bits),
             }
         })
+    }
+
+    /// Every component as a shader gets it.
+    pub fn values(&self) -> Vec<f64> {
+        let whole = match self.layout.component {
+            _ if !self.layout.is_normalized => return self.numbers().collect(),
+            BYTE => 127.0,
+            UNSIGNED_BYTE => 255.0,
+            SHORT => 32767.0,
+            _ => 65535.0,
+        };
+        self.numbers().map(|number| (number / whole).max(-1.0)).collect()
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.numbers().all(f64::is_finite)
+    }
+
+    /// The size of the largest component.
+    pub fn largest(&self) -> f64 {
+        self.values().into_iter().fold(0.0, |most, value| value.abs().max(most))
+    }
+
+    /// The length of the longest element.
+    pub fn radius(&self) -> f64 {
+        self.values().chunks(self.layout.width).fold(0.0, |most, it| length(it.iter().copied()).max(most))
     }
 
     /// The least and the greatest value of each component.

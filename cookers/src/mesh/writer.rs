@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::quantize::unfiltered;
 use super::source::SHAPES;
-use super::stream::{FLOAT, Filter, Layout, Stream};
+use super::stream::{FLOAT, Filter, Layout, Stream, UNSIGNED_INT, UNSIGNED_SHORT};
 use crate::CookError;
 use crate::gltf::Document;
 
@@ -22,6 +22,8 @@ pub(super) enum Use {
     Indices,
     /// An animation's.
     Times,
+    /// The places that a sparse accessor lists.
+    Places,
     Other,
 }
 
@@ -30,7 +32,11 @@ pub(super) struct Writer {
     compresses: bool,
     has_quantized_directions: bool,
     accessors: Vec<Value>,
-    known: HashMap<(Use, Stream), usize>,
+    /// By each accessor's JSON.
+    numbers: HashMap<String, usize>,
+    /// The `bufferView` and `byteOffset` of what is stored.
+    places: HashMap<(Use, Stream), Value>,
+    size: usize,
     views: Vec<View>,
     view_for: HashMap<(Use, Layout), usize>,
 }
@@ -45,41 +51,68 @@ impl Writer {
         Self { compresses, ..Self::default() }
     }
 
+    pub fn compresses(&self) -> bool {
+        self.compresses
+    }
+
+    /// The bytes of all accessors so far, before compression.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     /// Returns the accessor's number.
     pub fn add(&mut self, stream: Stream, purpose: Use) -> usize {
-        self.has_quantized_directions |= stream.layout.filter == Some(Filter::Octahedral);
-        let key = (purpose, if self.compresses { stream } else { unfiltered(&stream) });
-        if let Some(&number) = self.known.get(&key) {
-            return number;
-        }
-        let (purpose, stream @ Stream { layout, .. }) = &key;
-        let view = *self.view_for.entry((purpose.clone(), *layout)).or_insert_with(|| {
-            self.views.push(View::Elements(purpose.clone(), Stream { layout: *layout, bytes: Vec::new() }));
-            self.views.len() - 1
-        });
-        let shape = SHAPES.iter().find(|shape| shape.1 == layout.width).map(|shape| shape.0);
-        let mut accessor =
-            json!({"bufferView": view, "componentType": layout.component, "count": stream.count(), "type": shape});
-        if let View::Elements(_, all) = &mut self.views[view] {
-            if !all.bytes.is_empty() {
-                accessor["byteOffset"] = all.bytes.len().into();
-            }
-            all.bytes.extend(&stream.bytes);
-        }
+        let (layout, decoded) = (stream.layout, unfiltered(&stream));
+        self.has_quantized_directions |= layout.filter == Some(Filter::Octahedral);
+        let stream = if self.compresses { &stream } else { &decoded };
+        let mut accessor = match (listed_places(&decoded), &purpose) {
+            (Some(places), Use::Attribute(_) | Use::Other) => json!({"sparse": self.store_sparse(stream, &places)}),
+            (_, Use::Attribute(_)) => self.store(stream.clone().aligned(), purpose.clone()),
+            _ => self.store(stream.clone(), purpose.clone()),
+        };
+        (accessor["componentType"], accessor["count"]) = (layout.component.into(), stream.count().into());
+        accessor["type"] = SHAPES.iter().find(|shape| shape.1 == layout.width).map(|shape| shape.0).into();
         if layout.is_normalized {
             accessor["normalized"] = true.into();
         }
-        if *purpose == Use::Times || *purpose == Use::Attribute("POSITION".into()) {
-            let (least, most): (Vec<Value>, Vec<Value>) = unfiltered(stream)
-                .bounds()
-                .into_iter()
-                .map(|it| (number(it.0, *layout), number(it.1, *layout)))
-                .unzip();
+        if purpose == Use::Times || purpose == Use::Attribute("POSITION".into()) {
+            let (least, most): (Vec<Value>, Vec<Value>) =
+                decoded.bounds().into_iter().map(|it| (number(it.0, layout), number(it.1, layout))).unzip();
             (accessor["min"], accessor["max"]) = (least.into(), most.into());
         }
-        self.accessors.push(accessor);
-        self.known.insert(key, self.accessors.len() - 1);
-        self.accessors.len() - 1
+        *self.numbers.entry(accessor.to_string()).or_insert_with(|| {
+            self.accessors.push(accessor);
+            self.accessors.len() - 1
+        })
+    }
+
+    /// Returns an object with its `bufferView` and `byteOffset`.
+    fn store(&mut self, mut stream: Stream, purpose: Use) -> Value {
+        stream.layout.is_sparse = false;
+        let place = self.places.entry((purpose, stream)).or_insert_with_key(|(purpose, stream)| {
+            let view = *self.view_for.entry((purpose.clone(), stream.layout)).or_insert_with(|| {
+                self.views.push(View::Elements(purpose.clone(), stream.select(&[])));
+                self.views.len() - 1
+            });
+            let mut place = json!({"bufferView": view});
+            if let View::Elements(_, all) = &mut self.views[view] {
+                if !all.bytes.is_empty() {
+                    place["byteOffset"] = all.bytes.len().into();
+                }
+                all.bytes.extend(&stream.bytes);
+            }
+            self.size += stream.bytes.len();
+            place
+        });
+        place.clone()
+    }
+
+    fn store_sparse(&mut self, stream: &Stream, places: &[usize]) -> Value {
+        let component = if stream.count() <= 0xffff { UNSIGNED_SHORT } else { UNSIGNED_INT };
+        let indices = Stream::of_integers(Layout::tight(component, false, 1), places.iter().map(|&it| it as u32));
+        let mut indices = self.store(indices, Use::Places);
+        indices["componentType"] = component.into();
+        json!({"count": places.len(), "indices": indices, "values": self.store(stream.select(places), Use::Other)})
     }
 
     /// Returns the view's number.
@@ -123,7 +156,7 @@ impl Writer {
                     (view["target"], view["byteStride"]) = (ARRAY_BUFFER.into(), stream.layout.stride.into())
                 }
                 Use::Triangles | Use::Indices => view["target"] = ELEMENT_ARRAY_BUFFER.into(),
-                Use::Times | Use::Other => {}
+                Use::Times | Use::Places | Use::Other => {}
             }
             views.push(view);
         }
@@ -145,6 +178,15 @@ impl Writer {
     }
 }
 
+/// The elements that are not zero, if the stream may be sparse and is smaller so.
+fn listed_places(stream: &Stream) -> Option<Vec<usize>> {
+    let is_listed = |&at: &usize| stream.element(at).iter().any(|&byte| byte != 0);
+    let places: Vec<usize> = stream.layout.is_sparse.then(|| (0..stream.count()).filter(is_listed).collect())?;
+    // A sparse accessor lists at least one.
+    let places = if places.is_empty() { vec![0] } else { places };
+    (places.len() * (stream.layout.stride + 4) < stream.bytes.len()).then_some(places)
+}
+
 /// A float in the fewest digits that give it back.
 fn number(value: f64, layout: Layout) -> Value {
     if layout.component != FLOAT || value.fract() == 0.0 && value.abs() < 1e9 {
@@ -163,7 +205,7 @@ fn compress(purpose: &Use, stream: &Stream) -> Option<meshopt::Result<(&'static 
     let most = u32::MAX as usize >> 1;
     let (mode, bytes) = match (purpose, stream.layout.stride) {
         (Use::Triangles, _) => ("TRIANGLES", meshopt::encode_index_buffer(&indices(), most)),
-        (Use::Indices, _) => ("INDICES", meshopt::encode_index_sequence(&indices(), most)),
+        (Use::Indices | Use::Places, _) => ("INDICES", meshopt::encode_index_sequence(&indices(), most)),
         (_, 4) => ("ATTRIBUTES", vertices::<4>(stream)),
         (_, 8) => ("ATTRIBUTES", vertices::<8>(stream)),
         (_, 12) => ("ATTRIBUTES", vertices::<12>(stream)),
