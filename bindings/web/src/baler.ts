@@ -163,31 +163,31 @@ export class Game {
   }
 
   labelled(label: string): Promise<string[]> {
-    return this.#connection.call("ask", [["labelled", label]]);
+    return this.#connection.call("find", ["labelled", label]);
   }
 
   /** The names in a folder and below it. */
   list(folder = ""): Promise<string[]> {
-    return this.#connection.call("ask", [["list", folder]]);
+    return this.#connection.call("find", ["list", folder]);
   }
 
   /** What an asset may load later, to load ahead. */
   weakDependencies(name: string): Promise<string[]> {
-    return this.#connection.call("ask", [["weak", name]]);
+    return this.#connection.call("find", ["weakDependencies", name]);
   }
 
   /** Says which variants later loads choose, best first. */
-  async setVariants(preferences: string[]): Promise<void> {
-    await this.#connection.call("ask", [["variants", ...preferences]]);
+  setVariants(preferences: string[]): Promise<void> {
+    return this.#connection.call("setVariants", [[...preferences]]);
   }
 
   /** Mounts another build over the game, such as a mod or DLC. */
   async mount(location: string | URL, options: OpenOptions & { priority?: number } = {}): Promise<Overlay> {
     const url = new URL(location, globalThis.document?.baseURI ?? globalThis.location.href);
-    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, game = "", target = "", priority = 0, onTrial = false, signal } = options;
+    const { publicKey, contentKey = [], channel = "stable", gameVersion = 0, game, target, priority = 0, onTrial = false, signal } = options;
     const kind = publicKey !== undefined ? "site" : url.pathname.endsWith(".baler") ? "file" : "folder";
     url.hash = "";
-    const origin: Origin = { url: url.href, kind, keys: [publicKey ?? []].flat(), contentKeys: [contentKey].flat(), channel, gameVersion, game, target, priority, onTrial };
+    const origin: Origin = { url: url.href, kind, keys: trimmed(publicKey ?? []), contentKeys: trimmed(contentKey), channel, gameVersion, game, target, priority, onTrial };
     const number = this.#mounts.length;
     let freshUntil = 0;
     const overlay: Overlay = {
@@ -239,6 +239,10 @@ export class Game {
       throw error;
     }
   }
+}
+
+function trimmed(keys: string | string[]): string[] {
+  return [keys].flat().map((key) => key.trim());
 }
 
 function groupOf(load: Load): Group {

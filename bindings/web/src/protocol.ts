@@ -14,8 +14,8 @@ export interface Origin {
   contentKeys: string[];
   channel: string;
   gameVersion: number;
-  game: string;
-  target: string;
+  game?: string;
+  target?: string;
   priority: number;
   onTrial: boolean;
 }
@@ -91,7 +91,8 @@ export interface Calls {
   abandon(number: number, reason: string): boolean;
   abandoned(number: number): Abandoned | undefined;
   retry(number: number): void;
-  ask(words: string[]): string[];
+  setVariants(preferences: string[]): void;
+  find(how: "labelled" | "list" | "weakDependencies", name: string): string[];
   plan(names: string[], follows: boolean): Plan;
   /** Sends the assets at these places, and forgets the plan. */
   read(plan: number, places: number[], priority: number): void;

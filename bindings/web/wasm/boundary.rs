@@ -1,21 +1,14 @@
-//! The module's imports and exports, and the executor that runs its tasks.
+//! Values that cross between the module and the worker.
+//!
+//! The module reads the fields of the worker's objects where they are, and builds its own on the worker's stack. That
+//! saves it a JSON library.
 #![allow(unsafe_code, reason = "this is the boundary to JavaScript")]
 
-use std::cell::{Cell, RefCell};
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
-
-use crate::commands;
-use crate::failure::Failure;
-
-type Answer = Result<Vec<u8>, String>;
-type Task = Pin<Box<dyn Future<Output = Result<Vec<u8>, Failure>>>>;
+use std::cell::RefCell;
+use std::io;
+use std::task::Poll;
 
 thread_local! {
-    static TASKS: RefCell<foldhash::HashMap<u32, Task>> = RefCell::default();
-    static RUNNING: Cell<u32> = Cell::default();
-    /// The operation that has just ended, with its answer.
-    static ANSWER: RefCell<Option<(u32, Answer)>> = RefCell::default();
     /// What the worker is writing into the module's memory.
     static INBOX: RefCell<Vec<u8>> = RefCell::default();
 }
@@ -23,36 +16,29 @@ thread_local! {
 mod worker {
     #[link(wasm_import_module = "worker")]
     unsafe extern "C" {
-        /// Does an operation at once. It leaves its answer in the inbox, and returns whether it succeeded.
-        pub safe fn call(words: *const u8, len: usize, data: *const u8, data_len: usize) -> bool;
-        /// Starts an operation for a task, and returns its number.
-        pub safe fn begin(task: u32, words: *const u8, len: usize) -> u32;
-        pub safe fn finish(task: u32, is_ok: bool, answer: *const u8, len: usize);
+        pub safe fn push_text(text: *const u8, len: usize);
+        pub safe fn push_bytes(bytes: *const u8, len: usize);
+        pub safe fn push_number(number: f64);
+        pub safe fn push_flag(flag: bool);
+        pub safe fn push_nothing();
+        /// Replaces so many values with a list of them.
+        pub safe fn push_list(len: usize);
+        /// Replaces so many pairs of a name and a value with an object.
+        pub safe fn push_object(len: usize);
+
+        /// Pops an operation's name and fields, starts it for the running task, and returns the number of its result.
+        pub safe fn call() -> u32;
+        /// Pops the running task's result.
+        pub safe fn finish(is_ok: bool);
+
+        pub safe fn is_pending(message: u32) -> bool;
+        /// The length of a list. Any other value counts as one item, and an absent field as none.
+        pub safe fn count(message: u32, field: *const u8, len: usize) -> usize;
+        pub safe fn number(message: u32, field: *const u8, len: usize, item: usize) -> f64;
+        /// Writes a text or bytes to the inbox.
+        pub safe fn bytes(message: u32, field: *const u8, len: usize, item: usize);
+        pub safe fn release(message: u32);
     }
-}
-
-pub(crate) fn call(words: &[&str], data: &[u8]) -> Answer {
-    let words = words.join("\0");
-    answer(worker::call(words.as_ptr(), words.len(), data.as_ptr(), data.len()))
-}
-
-pub(crate) async fn later(words: &[&str]) -> Answer {
-    let words = words.join("\0");
-    let operation = worker::begin(RUNNING.get(), words.as_ptr(), words.len());
-    std::future::poll_fn(|_| {
-        let ended = ANSWER.with_borrow_mut(|ended| ended.take_if(|it| it.0 == operation));
-        ended.map_or(Poll::Pending, |it| Poll::Ready(it.1))
-    })
-    .await
-}
-
-pub(crate) fn running_task() -> u32 {
-    RUNNING.get()
-}
-
-fn answer(is_ok: bool) -> Answer {
-    let bytes = INBOX.take();
-    if is_ok { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into_owned()) }
 }
 
 /// Makes room for the worker to write `len` bytes.
@@ -64,36 +50,162 @@ extern "C" fn inbox(len: usize) -> *mut u8 {
     })
 }
 
-/// Starts the command in the inbox.
-#[unsafe(no_mangle)]
-extern "C" fn start(task: u32) {
-    let words = String::from_utf8_lossy(&INBOX.take()).into_owned();
-    poll(task, Box::pin(async move { commands::run(&words.split('\0').collect::<Vec<_>>()).await }));
-}
+/// An object that the worker holds: a command, or the result of an operation.
+pub(crate) struct Message(pub u32);
 
-/// Gives a task the answer in the inbox.
-#[unsafe(no_mangle)]
-extern "C" fn complete(task: u32, operation: u32, is_ok: bool) {
-    let answer = answer(is_ok);
-    if let Some(future) = TASKS.with_borrow_mut(|tasks| tasks.remove(&task)) {
-        ANSWER.set(Some((operation, answer)));
-        poll(task, future);
-        // The task may have stopped waiting for it.
-        ANSWER.set(None);
+impl Message {
+    pub fn number(&self, field: &str) -> f64 {
+        worker::number(self.0, field.as_ptr(), field.len(), 0)
+    }
+
+    pub fn numbers(&self, field: &str) -> impl Iterator<Item = f64> {
+        (0..self.count(field)).map(move |item| worker::number(self.0, field.as_ptr(), field.len(), item))
+    }
+
+    pub fn flag(&self, field: &str) -> bool {
+        self.number(field) != 0.0
+    }
+
+    pub fn bytes(&self, field: &str) -> Vec<u8> {
+        self.item(field, 0)
+    }
+
+    pub fn text(&self, field: &str) -> String {
+        self.optional_text(field).unwrap_or_default()
+    }
+
+    pub fn optional_text(&self, field: &str) -> Option<String> {
+        self.texts(field).pop()
+    }
+
+    pub fn texts(&self, field: &str) -> Vec<String> {
+        (0..self.count(field)).map(|item| String::from_utf8(self.item(field, item)).unwrap_or_default()).collect()
+    }
+
+    fn count(&self, field: &str) -> usize {
+        worker::count(self.0, field.as_ptr(), field.len())
+    }
+
+    fn item(&self, field: &str, item: usize) -> Vec<u8> {
+        worker::bytes(self.0, field.as_ptr(), field.len(), item);
+        INBOX.take()
+    }
+
+    fn unless_failed(self) -> io::Result<Self> {
+        self.optional_text("error").map_or(Ok(self), |why| Err(io::Error::other(why)))
     }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn cancel(task: u32) {
-    drop(TASKS.with_borrow_mut(|tasks| tasks.remove(&task)));
+impl Drop for Message {
+    fn drop(&mut self) {
+        worker::release(self.0);
+    }
 }
 
-fn poll(task: u32, mut future: Task) {
-    RUNNING.set(task);
-    let (is_ok, answer) = match future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Pending => return drop(TASKS.with_borrow_mut(|tasks| tasks.insert(task, future))),
-        Poll::Ready(Ok(answer)) => (true, answer),
-        Poll::Ready(Err(Failure(kind, message))) => (false, format!("{kind}\0{message}").into_bytes()),
-    };
-    worker::finish(task, is_ok, answer.as_ptr(), answer.len());
+/// Something that the module can send.
+pub(crate) trait Value {
+    /// Leaves it on the worker's stack.
+    fn push(&self);
+}
+
+pub(crate) type Fields<'a> = [(&'static str, &'a dyn Value)];
+
+/// Bytes that the worker sees in the module's memory, and must copy before its operation returns.
+pub(crate) struct Lent<'a>(pub &'a [u8]);
+
+/// Does an operation that ends at once.
+pub(crate) fn call(operation: &str, fields: &Fields<'_>) -> io::Result<Message> {
+    begin(operation, fields).unless_failed()
+}
+
+/// Starts an operation, whose end wakes the running task.
+pub(crate) fn later(operation: &str, fields: &Fields<'_>) -> impl Future<Output = io::Result<Message>> + use<> {
+    let result = begin(operation, fields);
+    async move {
+        std::future::poll_fn(|_| if worker::is_pending(result.0) { Poll::Pending } else { Poll::Ready(()) }).await;
+        result.unless_failed()
+    }
+}
+
+/// Gives the worker the result of the running task.
+pub(crate) fn finish(is_ok: bool, result: &dyn Value) {
+    result.push();
+    worker::finish(is_ok);
+}
+
+fn begin(operation: &str, fields: &Fields<'_>) -> Message {
+    operation.push();
+    push_object(fields);
+    Message(worker::call())
+}
+
+pub(crate) fn push_object(fields: &Fields<'_>) {
+    for (name, value) in fields {
+        name.push();
+        value.push();
+    }
+    worker::push_object(fields.len());
+}
+
+impl Value for &str {
+    fn push(&self) {
+        worker::push_text(self.as_ptr(), self.len());
+    }
+}
+
+impl Value for String {
+    fn push(&self) {
+        Value::push(&self.as_str());
+    }
+}
+
+impl Value for Lent<'_> {
+    fn push(&self) {
+        worker::push_bytes(self.0.as_ptr(), self.0.len());
+    }
+}
+
+impl Value for u64 {
+    fn push(&self) {
+        worker::push_number(*self as f64);
+    }
+}
+
+impl Value for usize {
+    fn push(&self) {
+        (*self as u64).push();
+    }
+}
+
+impl Value for bool {
+    fn push(&self) {
+        worker::push_flag(*self);
+    }
+}
+
+impl Value for () {
+    fn push(&self) {
+        worker::push_nothing();
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    fn push(&self) {
+        self.as_ref().map_or_else(|| ().push(), T::push);
+    }
+}
+
+impl<T: Value> Value for Vec<T> {
+    fn push(&self) {
+        self.iter().for_each(T::push);
+        worker::push_list(self.len());
+    }
+}
+
+impl<A: Value, B: Value> Value for (A, B) {
+    fn push(&self) {
+        self.0.push();
+        self.1.push();
+        worker::push_list(2);
+    }
 }

@@ -8,98 +8,98 @@ use baler_loader::Bytes;
 use baler_loader::update::hosted::{Host, Reply};
 use baler_loader::update::{Monitor, Request};
 
-use crate::boundary::{call, later, running_task};
+use crate::boundary::{Lent, Message, call, later};
 
-/// It has the mount's number.
-pub(crate) struct Worker(pub String);
+pub(crate) struct Worker {
+    pub mount: usize,
+}
 
-/// The number of the request, its status, and its `Retry-After`.
-pub(crate) struct Answer(Vec<String>);
-
-impl Worker {
-    fn text(&self, operation: &str, path: &str) -> Option<String> {
-        String::from_utf8(call(&[operation, &self.0, path], &[]).ok()?).ok()
-    }
-
-    /// Starts a `GET` of `url`, or of a range such as `bytes=0-9`.
-    pub async fn fetch(&self, url: &str, range: &str) -> io::Result<Answer> {
-        let head = later(&["fetch", &self.0, url, range]).await.map_err(io::Error::other)?;
-        Ok(Answer(String::from_utf8_lossy(&head).split('\0').map(str::to_owned).collect()))
-    }
+/// A response whose body is still arriving.
+pub(crate) struct Download {
+    number: usize,
+    status: u16,
+    retry_after: String,
 }
 
 /// A monitor that tells the worker how far the running task is.
 pub(crate) fn monitor() -> Monitor {
-    let task = running_task().to_string();
-    Monitor::with_listener(move |it| _ = call(&["progress", &task, &it.done.to_string(), &it.total.to_string()], &[]))
+    Monitor::with_listener(|it| _ = call("progress", &[("done", &it.done), ("total", &it.total)]))
+}
+
+impl Worker {
+    fn on_file(&self, operation: &str, path: &str) -> io::Result<Message> {
+        call(operation, &[("mount", &self.mount), ("path", &path)])
+    }
 }
 
 impl Host for Worker {
-    type Reply = Answer;
+    type Reply = Download;
 
     fn size(&self, path: &str) -> Option<u64> {
-        self.text("size", path)?.parse().ok()
+        Some(self.on_file("size", path).ok()?.number("size") as u64)
     }
 
-    fn read(&self, path: &str, range: Range<u64>) -> io::Result<Bytes> {
-        let bytes = call(&["read", &self.0, path, &range.start.to_string(), &range.end.to_string()], &[]);
-        let bytes = bytes.map_err(io::Error::other)?;
-        if bytes.len() as u64 == range.end - range.start {
-            Ok(bytes.into())
-        } else {
-            Err(io::ErrorKind::UnexpectedEof.into())
-        }
+    fn read(&self, path: &str, Range { start, end }: Range<u64>) -> io::Result<Bytes> {
+        let result = call("read", &[("mount", &self.mount), ("path", &path), ("start", &start), ("end", &end)])?;
+        let bytes = result.bytes("bytes");
+        if bytes.len() as u64 == end - start { Ok(bytes.into()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
 
     fn append(&self, path: &str, bytes: &[u8]) {
-        _ = call(&["append", &self.0, path], bytes);
+        _ = call("append", &[("mount", &self.mount), ("path", &path), ("bytes", &Lent(bytes))]);
     }
 
     fn rename(&self, from: &str, to: &str) {
-        _ = call(&["rename", &self.0, from, to], &[]);
+        _ = call("rename", &[("mount", &self.mount), ("path", &from), ("to", &to)]);
     }
 
     fn remove(&self, path: &str) {
-        self.text("remove", path);
+        _ = self.on_file("remove", path);
     }
 
     fn list(&self, prefix: &str) -> Vec<String> {
-        self.text("list", prefix).unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+        self.on_file("list", prefix).map(|result| result.texts("paths")).unwrap_or_default()
     }
 
     async fn ready_all(&self) {
-        _ = later(&["ready", &self.0]).await;
+        let ready = later("ready", &[("mount", &self.mount)]);
+        _ = ready.await;
     }
 
-    async fn get(&self, request: &Request) -> io::Result<Answer> {
-        self.fetch(&request.url, &request.range_header().unwrap_or_default()).await
+    async fn get(&self, request: &Request) -> io::Result<Download> {
+        let head = later("fetch", &[("mount", &self.mount), ("url", &request.url), ("range", &request.range_header())]);
+        let head = head.await?;
+        let (number, status) = (head.number("download") as usize, head.number("status") as u16);
+        Ok(Download { number, status, retry_after: head.text("retryAfter") })
     }
 
     fn now(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_secs(self.text("now", "").and_then(|it| it.parse().ok()).unwrap_or(0))
+        SystemTime::UNIX_EPOCH + Duration::from_secs(call("now", &[]).map_or(0, |now| now.number("seconds") as u64))
     }
 
     async fn sleep(&self, time: Duration) {
-        _ = later(&["sleep", &(time.as_millis() as u64).to_string()]).await;
+        let slept = later("sleep", &[("milliseconds", &(time.as_millis() as u64))]);
+        _ = slept.await;
     }
 }
 
-impl Reply for Answer {
+impl Reply for Download {
     fn status(&self) -> u16 {
-        self.0[1].parse().unwrap_or(0)
+        self.status
     }
 
     fn retry_after(&self) -> &str {
-        &self.0[2]
+        &self.retry_after
     }
 
     async fn next(&mut self) -> io::Result<Bytes> {
-        later(&["next", &self.0[0]]).await.map(Bytes::from).map_err(io::Error::other)
+        let piece = later("next", &[("download", &self.number)]);
+        Ok(piece.await?.bytes("bytes").into())
     }
 }
 
-impl Drop for Answer {
+impl Drop for Download {
     fn drop(&mut self) {
-        _ = call(&["hang-up", &self.0[0]], &[]);
+        _ = call("hangUp", &[("download", &self.number)]);
     }
 }

@@ -1,12 +1,14 @@
 //! The loader and the updater for a browser's worker. `src/worker/wasm.ts` is the other side of this boundary.
 //!
-//! The worker starts *tasks*, which may wait on *operations* that they ask of it. Both are lists of strings, joined by
-//! zeros, which saves the module a JSON library.
+//! The worker gives the module *commands*, each of which runs as a task. A task may ask the worker for *operations*, and
+//! wait for them. `src/worker/messages.ts` has the name, the fields and the result of each.
 #![cfg(target_family = "wasm")]
 
 mod boundary;
 mod commands;
 mod failure;
 mod host;
+mod load;
 mod mount;
-mod plan;
+mod replies;
+mod tasks;

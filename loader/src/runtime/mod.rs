@@ -3,6 +3,7 @@
 //! The lock is held only for bookkeeping. Reading, decoding, freeing and waking all happen outside it.
 
 mod changes;
+mod closure;
 mod content;
 mod decode;
 mod directory;
@@ -25,6 +26,8 @@ use std::sync::{Arc, PoisonError};
 use std::{sync, thread};
 
 pub use changes::Changes;
+#[cfg(feature = "update-hosted")]
+pub(crate) use closure::{Closure, Edge};
 pub(crate) use content::{Content, Value};
 pub use decode::Decoding;
 pub(crate) use decode::{Decoder, Decoders};

@@ -1,4 +1,4 @@
-//! Which bundles of a release an install should hold.
+//! The labels and variants that a game selects for download.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -78,7 +78,7 @@ impl Selection {
 
 /// All that has been selected.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct SavedSelection {
+pub(crate) struct SavedSelection {
     /// Labels, each with its preferences. `None` stands for every asset.
     labels: BTreeSet<(Option<String>, Vec<String>)>,
     /// What each selected label that the release has dropped still stands for: the paths that it had or, if this machine

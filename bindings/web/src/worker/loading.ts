@@ -1,19 +1,13 @@
 // Plans a load, fetches the bundles that it lacks all at once, and reads its assets as they come.
 
 import { BalerError } from "../error.js";
-import type { News, Plan, PlannedAsset } from "../protocol.js";
+import type { News, Plan } from "../protocol.js";
 import { Fetches } from "./fetches.js";
+import type { Located } from "./messages.js";
 import type { Wasm } from "./wasm.js";
 
 /** Progress is sent no more often than this, in milliseconds. */
 const PROGRESS_INTERVAL = 16;
-
-interface Located extends PlannedAsset {
-  mount: string;
-  /** Its bundle's. It is empty in a single file, which is here whole. */
-  file: string;
-  bundleSize: number;
-}
 
 interface Planned {
   assets: Located[];
@@ -35,19 +29,18 @@ export class Loading {
   readonly #plans = new Map<number, Planned>();
   readonly #fetches = new Fetches(() => this.wasm.stores.forEach((store) => store.clearScratch()));
   /** For each mount, the fetch of its catalogue that is under way. */
-  readonly #preparing = new Map<string, Promise<unknown>>();
+  readonly #preparing = new Map<number, Promise<unknown>>();
   /** The mounts whose hosts answer a request for a range with the whole file. */
-  readonly #ignoreRanges = new Set<string>();
+  readonly #ignoreRanges = new Set<number>();
   #count = 0;
 
   constructor(readonly wasm: Wasm) {}
 
   plan(names: string[], follows: boolean): Plan {
     const number = ++this.#count;
-    const words = this.wasm.now(["plan", number, follows ? "closure" : "alone", ...names]);
-    const assets = planned(words.slice(names.length));
+    const { roots, assets } = this.wasm.now("plan", { load: number, names, follows });
     this.#plans.set(number, { assets, users: 1, isStreaming: false });
-    return { number, roots: words.slice(0, names.length).map(Number), assets };
+    return { number, roots, assets };
   }
 
   /** A fetch that another load has joined may still use the plan. */
@@ -60,7 +53,7 @@ export class Loading {
     const plan = this.#plan(number);
     const bundles = new Map<string, number[]>();
     for (const place of places) {
-      const key = plan.assets[place].mount + plan.assets[place].file;
+      const key = `${plan.assets[place].mount} ${plan.assets[place].file}`;
       if (!bundles.get(key)?.push(place)) bundles.set(key, [place]);
     }
     const sizeOf = (some: number[]): number => some.reduce((sum, place) => sum + plan.assets[place].size, 0);
@@ -95,9 +88,9 @@ export class Loading {
     const plan = this.#plan(number);
     let piece = new Uint8Array();
     try {
-      if (!plan.isStreaming) await this.#withBundle(number, [0], { priority: 0, signal, count: () => undefined, size: 0 }, () => this.wasm.now(["start", number, 0]));
+      if (!plan.isStreaming) await this.#withBundle(number, [0], { priority: 0, signal, count: () => undefined, size: 0 }, () => this.wasm.now("start", { load: number, place: 0 }));
       plan.isStreaming = true;
-      this.wasm.now(["piece", number], (bytes) => (piece = bytes.slice()));
+      this.wasm.now("piece", { load: number }, { onPiece: (bytes) => (piece = bytes.slice()) });
       return piece;
     } finally {
       if (piece.length === 0) this.forget(number);
@@ -111,14 +104,14 @@ export class Loading {
   }
 
   #leave(number: number, plan: Planned): void {
-    if (--plan.users === 0) this.wasm.now(["forget", number]);
+    if (--plan.users === 0) this.wasm.now("forget", { load: number });
   }
 
   /** Calls `use` once its assets are here. A stored file that fails is damaged, evicted or swept, and is fetched again. */
   async #withBundle<T>(number: number, places: number[], need: Need, use: () => T): Promise<T> {
     const { mount, file, bundleSize } = this.#plan(number).assets[places[0]];
     const store = this.wasm.stores.get(mount);
-    if (file === "" || !store) return use();
+    if (!file || !store) return use();
     const useStored = async (path: string): Promise<[T] | undefined> => {
       if (!(await store.ready(path))) return undefined;
       need.signal.throwIfAborted();
@@ -126,7 +119,7 @@ export class Loading {
         return [need.size * 4 >= bundleSize ? await store.withWhole(path, use) : use()];
       } catch (error) {
         if (!(error instanceof BalerError && ["Io", "Damaged"].includes(error.kind))) throw error;
-        this.wasm.now(["close", number]);
+        this.wasm.now("close", { load: number });
         store.remove(file);
       }
     };
@@ -147,13 +140,13 @@ export class Loading {
     const plan = this.#plan(number);
     const { mount, file, bundleSize } = plan.assets[place];
     const work = async (outer: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
-      const preparing = this.#preparing.get(mount) ?? this.wasm.run(["prepare", number, place]).finally(() => this.#preparing.delete(mount));
+      const preparing = this.#preparing.get(mount) ?? this.wasm.run("prepare", { load: number, place }).finally(() => this.#preparing.delete(mount));
       this.#preparing.set(mount, preparing);
       await preparing;
       const useless = new AbortController();
       const onRangeIgnored = only.length > 0 ? (): void => (this.#ignoreRanges.add(mount), useless.abort()) : undefined;
       const options = { signal: AbortSignal.any([outer, useless.signal]), priority, onRangeIgnored };
-      await this.wasm.run(["fetch", number, place, ...only], { ...options, onProgress: ({ done }) => report(done / (bundleSize + 1)) }).catch((error) => {
+      await this.wasm.run("fetch", { load: number, place, only }, { ...options, onProgress: ({ done }) => report(done / (bundleSize + 1)) }).catch((error) => {
         if (!useless.signal.aborted) throw error;
       });
     };
@@ -164,23 +157,13 @@ export class Loading {
   #readAsset(number: number, place: number): Uint8Array<ArrayBuffer> {
     const bytes = new Uint8Array(this.#plan(number).assets[place].size);
     let length = 0;
-    this.wasm.now(["start", number, place]);
-    do {
-      this.wasm.now(["piece", number], (piece) => {
-        bytes.set(piece, length);
-        length += piece.length;
-      });
-    } while (length < bytes.length);
+    const onPiece = (piece: Uint8Array): void => {
+      bytes.set(piece, length);
+      length += piece.length;
+    };
+    this.wasm.now("start", { load: number, place });
+    do this.wasm.now("piece", { load: number }, { onPiece });
+    while (length < bytes.length);
     return bytes;
   }
-}
-
-function planned(words: string[]): Located[] {
-  const assets: Located[] = [];
-  for (let at = 0; at < words.length; ) {
-    const [path, size, hash, mount, file, bundleSize, bundle, format, count] = words.slice(at, (at += 9));
-    const needs = Array.from({ length: Number(count) }, (): [string, number] => [words[at++], Number(words[at++])]);
-    assets.push({ path, size: Number(size), hash, bundle, format, needs, mount, file, bundleSize: Number(bundleSize) });
-  }
-  return assets;
 }

@@ -3,9 +3,9 @@
 import { BalerError } from "../error.js";
 import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
 import { Loading } from "./loading.js";
-import { abandoned, check, installed, mount, update } from "./mounts.js";
+import { check, mount, update } from "./mounts.js";
 import { expectEarly, giveEarly } from "./network.js";
-import { confirm, step } from "./trials.js";
+import { confirm, record } from "./trials.js";
 import { Wasm } from "./wasm.js";
 
 type Handlers = { [Name in keyof Calls]: (...values: Parameters<Calls[Name]>) => ReturnType<Calls[Name]> | Promise<ReturnType<Calls[Name]>> };
@@ -24,18 +24,16 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
     expectEarly,
     giveEarly,
     mount: async (number, origin) => mount((await started).wasm, number, origin, signal),
-    unmount: async (number) => {
-      const { wasm } = await started;
-      wasm.now(["remove", number]);
-    },
-    installed: async (number) => installed((await started).wasm, number),
+    unmount: async (mount) => (await started).wasm.now("remove", { mount }),
+    installed: async (mount) => (await started).wasm.now("installed", { mount }),
     check: async (number) => check((await started).wasm, number, signal),
     update: async (number) => update((await started).wasm, number, { signal, onProgress: (progress) => tell({ progress }) }),
     confirm: async (number) => confirm((await started).wasm, number),
-    abandon: async (number, reason) => (await step((await started).wasm, number, "abandon", reason))[0] === "true",
-    abandoned: async (number) => abandoned((await started).wasm, number),
-    retry: async (number) => void (await step((await started).wasm, number, "retry")),
-    ask: async (words) => (await started).wasm.now(words),
+    abandon: async (mount, reason) => (await record((await started).wasm, "abandon", { mount, reason })) ?? false,
+    abandoned: async (mount) => record((await started).wasm, "abandoned", { mount }),
+    retry: async (mount) => record((await started).wasm, "retry", { mount }),
+    setVariants: async (preferences) => (await started).wasm.now("setVariants", { preferences }),
+    find: async (how, name) => (await started).wasm.now(how, { name }),
     plan: async (names, follows) => (await started).plan(names, follows),
     read: async (plan, places, priority) => (await started).read(plan, places, priority, signal, tell),
     piece: async (plan) => (await started).piece(plan, signal),

@@ -1,18 +1,17 @@
 // Opens and updates the builds that are mounted.
 
 import { BalerError } from "../error.js";
-import type { Abandoned, Check, Origin, ReleaseInfo, Update } from "../protocol.js";
+import type { Changes, Check, Origin, Update } from "../protocol.js";
 import { folderName } from "../storage.js";
 import { Store } from "./store.js";
-import { begin, step, storeOf } from "./trials.js";
+import { begin, storeOf } from "./trials.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
-  const { url, kind, keys, contentKeys, channel, gameVersion, game, target, priority } = origin;
-  const store = new Store(folderName(origin));
-  const lines = (texts: string[]): string => texts.map((text) => `${text.trim()}\n`).join("");
-  wasm.now(["add", number, priority, url, lines(contentKeys), kind, lines(keys), channel, gameVersion, game, target]);
-  wasm.stores.set(String(number), store);
+  const [{ kind, url }, store] = [origin, new Store(folderName(origin))];
+  const where = kind === "file" ? splitOffFile(url) : { url };
+  wasm.now("add", { ...origin, ...where, mount: number, isSite: kind === "site" });
+  wasm.stores.set(number, store);
   await store.refresh();
   // After a failed start, the game may never get as far as its own `update`.
   const hasFailed = kind === "site" && origin.onTrial && (await begin(wasm, number)) > 0;
@@ -26,22 +25,18 @@ export async function mount(wasm: Wasm, number: number, origin: Origin, signal: 
   return { isFresh: status !== "offline", isStored: store.isStored };
 }
 
-export function installed(wasm: Wasm, number: number): ReleaseInfo | undefined {
-  return releaseOf(wasm.now(["installed", number]));
-}
-
-export async function abandoned(wasm: Wasm, number: number): Promise<Abandoned | undefined> {
-  const [reason, ...fields] = await step(wasm, number, "abandoned");
-  const release = releaseOf(fields);
-  return release && { release, reason };
+function splitOffFile(href: string): { url: string; singleFile?: string } {
+  const url = new URL(href);
+  const singleFile = url.pathname.split("/").pop();
+  url.pathname = url.pathname.replace(/[^/]*$/, "");
+  return { url: url.href, singleFile };
 }
 
 export function check(wasm: Wasm, number: number, signal: AbortSignal): Promise<Check> {
   // A check may store this browser's place in staged rollouts, which all tabs must agree on.
   return inTurn(wasm, number, signal, async () => {
     try {
-      const [status, ...release] = await wasm.run(["check", number], { signal });
-      return { status: status as Check["status"], release: releaseOf(release) };
+      return await wasm.run("check", { mount: number }, { signal });
     } catch (error) {
       if (isOffline(error)) return { status: "offline" };
       throw error;
@@ -69,34 +64,26 @@ async function inTurn<T>(wasm: Wasm, number: number, signal: AbortSignal | undef
 }
 
 async function updateAlone(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
-  let outcome: string;
-  let release: string[] = [];
-  let changes: string[] | undefined;
   try {
-    [outcome, ...release] = await wasm.run(["update", number], options);
-    changes = outcome === "needs-newer-game" ? [] : wasm.now(["open", number]);
+    const { status, release } = await wasm.run("update", { mount: number }, options);
+    if (status === "needs-newer-game") return { status, release, added: [], removed: [], changed: [], dependents: [] };
+    const changes = wasm.now("open", { mount: number });
+    const hasChanged = Object.values(changes).some((names) => names.length > 0);
+    return { status: status === "abandoned" ? status : hasChanged ? "updated" : "up-to-date", release, ...changes };
   } catch (error) {
-    changes = isOffline(error) ? tryToOpen(wasm, number) : undefined;
+    const changes = isOffline(error) ? tryToOpen(wasm, number) : undefined;
     if (!changes) throw error;
-    outcome = "offline";
+    return { status: "offline", ...changes };
   }
-  const [added, removed, changed, dependents] = [..."arcd"].map((how) => changes.filter((it) => it[0] === how).map((it) => it.slice(1)));
-  const status = outcome === "up-to-date" && changes.length > 0 ? "updated" : (outcome as Update["status"]);
-  return { status, release: releaseOf(release), added, removed, changed, dependents };
-}
-
-/** Reads what `describe` in `commands.rs` writes. */
-function releaseOf([sequence, name, commit, game, target, ...notes]: string[]): ReleaseInfo | undefined {
-  return sequence ? { sequence: Number(sequence), name, notes: notes.join("\0"), commit, game, target } : undefined;
 }
 
 function isOffline(error: unknown): boolean {
   return error instanceof BalerError && error.kind === "Unreachable";
 }
 
-function tryToOpen(wasm: Wasm, number: number, mayUpdate = false): string[] | undefined {
+function tryToOpen(wasm: Wasm, number: number, mayUpdate = false): Changes | undefined {
   try {
-    return wasm.now(["open", number]);
+    return wasm.now("open", { mount: number });
   } catch (error) {
     // Being offline must not hide a missing key.
     if (error instanceof BalerError && error.kind === "ContentKey" && !mayUpdate) throw error;

@@ -32,7 +32,7 @@ export class Download {
   #reader?: ReadableStreamDefaultReader<Uint8Array>;
 
   /** `isKept` says that Baler stores the file, so the browser's cache need not. */
-  async start(url: string, range: string, priority: number, isKept: boolean): Promise<Response> {
+  async start(url: string, range: string | undefined, priority: number, isKept: boolean): Promise<Response> {
     const entry = early.get(url);
     const bytes = await entry?.bytes;
     if (early.get(url) === entry) early.delete(url);

@@ -1,6 +1,7 @@
 // Tells the updater how the game's starts went, so that it can go back from a release that fails.
 
 import { BalerError } from "../error.js";
+import type { Commands, TrialCommands } from "./messages.js";
 import type { Store } from "./store.js";
 import type { Wasm } from "./wasm.js";
 
@@ -19,25 +20,25 @@ export async function begin(wasm: Wasm, number: number): Promise<number> {
     // A page that is not served securely has no locks, and stores nothing that could trap it.
     (navigator.locks?.request(`baler trial ${storeOf(wasm, number).name}`, { ifAvailable: true }, hold) ?? Promise.reject()).catch(() => resolve(false));
   });
-  return isAlone ? Number((await step(wasm, number, "begin"))[0]) : 0;
+  return isAlone ? ((await record(wasm, "beginTrial", { mount: number })) ?? 0) : 0;
 }
 
 export async function confirm(wasm: Wasm, number: number): Promise<void> {
-  await step(wasm, number, "confirm");
+  await record(wasm, "confirm", { mount: number });
   unlocks.get(number)?.();
 }
 
 /** It does not wait for its turn as an update does, since the page may die at any moment. */
-export async function step(wasm: Wasm, number: number, name: "begin" | "confirm" | "abandon" | "abandoned" | "retry", reason = ""): Promise<string[]> {
-  const store = storeOf(wasm, number);
+export async function record<Name extends keyof TrialCommands>(wasm: Wasm, command: Name, fields: Parameters<Commands[Name]>[0]): Promise<ReturnType<Commands[Name]>> {
+  const store = storeOf(wasm, fields.mount);
   await store.reload(RECORD);
-  const answer = wasm.now(["trial", number, name, reason.replaceAll("\0", " ")]);
+  const answer = wasm.now(command, fields);
   await store.flush();
   return answer;
 }
 
 export function storeOf(wasm: Wasm, number: number): Store {
-  const store = wasm.stores.get(String(number));
+  const store = wasm.stores.get(number);
   if (!store) throw new BalerError("Cancelled", "it has been unmounted");
   return store;
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cycles::dependencies_first;
 use super::{Graph, Node, NodeId, Read};
+use crate::runtime::closure::{Closure, Edge};
 use crate::runtime::content::{ByPath, Content};
 use crate::runtime::view::{Located, View};
 use crate::{AssetInfo, Error, ErrorKind};
@@ -11,54 +12,13 @@ use crate::{AssetInfo, Error, ErrorKind};
 /// Room for this many more holders than nodes, so that holding a resident asset allocates nothing.
 const SPARE_HOLDERS: usize = 64;
 
-#[derive(Clone, Copy)]
-enum Edge {
-    Resident(NodeId),
-    New(usize),
-}
-
-/// The assets that are needed and not yet resident.
-#[derive(Default)]
-struct Missing<'a> {
-    assets: Vec<Located<'a>>,
-    places: foldhash::HashMap<&'a str, usize>,
-    edges: Vec<Edge>,
-    /// Where each asset's edges end.
-    ends: Vec<usize>,
-}
-
-impl<'a> Missing<'a> {
-    fn edge_to(&mut self, graph: &Graph, target: Located<'a>) -> Edge {
-        let path = target.asset.path();
-        graph.find(path).map(Edge::Resident).unwrap_or_else(|| {
-            Edge::New(*self.places.entry(path).or_insert_with(|| {
-                self.assets.push(target);
-                self.assets.len() - 1
-            }))
-        })
-    }
-
-    fn edges_of(&self, place: usize) -> impl Iterator<Item = Edge> {
-        let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.edges[start..self.ends[place]].iter().copied()
-    }
-}
-
 impl Graph {
     /// The nodes of `roots`, with all that they need. The caller goes on to hold each.
     pub fn insert(&mut self, view: &View, roots: &[Located<'_>], max_size: u64) -> Result<Vec<NodeId>, Error> {
-        let mut missing = Missing::default();
-        let root_edges: Vec<Edge> = roots.iter().map(|&root| missing.edge_to(self, root)).collect();
-        while let Some(&next) = missing.assets.get(missing.ends.len()) {
-            if next.asset.size() > max_size {
-                let message = format!("its {} bytes are past the limit of {max_size}; stream it", next.asset.size());
-                return Err(Error::new(ErrorKind::TooLarge, message).in_asset(next.asset));
-            }
-            for need in view.needs(next) {
-                let edge = missing.edge_to(self, need?);
-                missing.edges.push(edge);
-            }
-            missing.ends.push(missing.edges.len());
+        let missing = Closure::of(view, roots, |path| self.find(path))?;
+        if let Some(asset) = missing.assets.iter().map(|it| it.asset).find(|asset| asset.size() > max_size) {
+            let message = format!("its {} bytes are past the limit of {max_size}; stream it", asset.size());
+            return Err(Error::new(ErrorKind::TooLarge, message).in_asset(asset));
         }
 
         let ids: Vec<NodeId> = missing.assets.iter().map(|_| self.nodes.reserve()).collect();
@@ -84,7 +44,7 @@ impl Graph {
             self.garbage.reserve(self.nodes.len() + self.bundles.resident.len());
             self.holders.reserve(self.nodes.len() + SPARE_HOLDERS);
         }
-        Ok(root_edges.into_iter().map(id_of).collect())
+        Ok(missing.roots.iter().copied().map(id_of).collect())
     }
 
     fn add(&mut self, id: NodeId, at: Located<'_>, needs: Vec<NodeId>, leader: NodeId, next_in_cycle: Option<NodeId>) {

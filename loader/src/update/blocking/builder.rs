@@ -208,6 +208,7 @@ impl UpdaterBuilder {
                 disk,
                 quota,
                 layout: self.layout,
+                shipped: shipped.map(ShippedBuild::new),
             },
             hosts: Hosts::new(&sites, self.retries, self.first_pause),
             content_keys: self.content_keys,
@@ -215,7 +216,6 @@ impl UpdaterBuilder {
             channel,
             game_version,
             names: self.names,
-            shipped: shipped.map(ShippedBuild::new),
         };
         Ok(Updater { context: Arc::new(context), on_demand, trial: Arc::default() })
     }

@@ -10,9 +10,11 @@ use baler_manifest::{Bundle, ContentKey, Manifest};
 use super::layout::StagedBundle;
 use super::native::Native;
 use super::sweep::sweep;
+use crate::internal::ShippedBuild;
 use crate::update::Result;
 use crate::update::core::{Storage, Transaction, paths};
 use crate::update::error::Error;
+use crate::update::selection::SavedSelection;
 use crate::{Build, SourceFile};
 
 const STARTS_LOCK: &str = ".baler/starts.lock";
@@ -23,6 +25,7 @@ pub(crate) struct FolderTransaction<'a> {
 }
 
 impl Storage for Native {
+    type Scope = SavedSelection;
     type File = DiskFile;
     type Transaction<'a> = FolderTransaction<'a>;
 
@@ -49,6 +52,10 @@ impl Storage for Native {
 
     fn open_build(&self, keys: &[ContentKey]) -> Option<Build> {
         Build::open_with_keys(self.folder.path(), keys).ok()
+    }
+
+    fn shipped(&self) -> Option<&ShippedBuild> {
+        self.shipped.as_ref()
     }
 
     fn create(&self, path: &str) -> Result<DiskFile> {

@@ -14,7 +14,7 @@ use super::background::{self, BackgroundBody};
 use super::layout::Layout;
 use super::rate_limit::RateLimit;
 use super::transport::{Transport, get_file};
-use crate::internal::in_parallel;
+use crate::internal::{ShippedBuild, in_parallel};
 use crate::update::Result;
 use crate::update::core::{Body, Network, Scheduler};
 use crate::update::error::{Error, Reason};
@@ -31,6 +31,7 @@ pub(crate) struct Native {
     /// The most bytes of bundles that no selection needs.
     pub(super) quota: Option<u64>,
     pub(super) layout: Box<dyn Layout>,
+    pub(super) shipped: Option<ShippedBuild>,
 }
 
 pub(crate) struct NativeBody {

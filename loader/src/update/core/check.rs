@@ -11,11 +11,12 @@ use super::plan::{UpdatePlan, pointer_after};
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::rollout::choose_release;
+use super::scope::Scope;
 use super::trial::Abandoned;
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind};
 use crate::update::monitor::Monitor;
-use crate::update::selection::{SavedSelection, Selection};
+use crate::update::selection::Selection;
 
 #[cfg_attr(not(feature = "update"), expect(dead_code, reason = "only the blocking updater shows the release"))]
 pub(crate) enum Verdict<P> {
@@ -46,9 +47,9 @@ pub(crate) async fn check_release<P: Platform>(
 ) -> Result<Verdict<P>> {
     let context = &release.context.clone();
     let installed = context.installed();
-    let saved = context.selected_with(selection)?;
+    let scope = context.scope_with(selection)?;
     let newest = ReleaseInfo::from(&release.claims);
-    let compare = async |release| compare(release, installed.as_ref(), selection, &saved, scrutiny, monitor).await;
+    let compare = async |release| compare(release, installed.as_ref(), selection, &scope, scrutiny, monitor).await;
     check_identity(&release, installed.as_ref(), monitor).await?;
     if newest.requires <= context.game_version {
         return compare(release).await;
@@ -71,7 +72,7 @@ async fn compare<P: Platform>(
     release: VerifiedRelease<P>,
     installed: Option<&Installed>,
     selection: &Selection,
-    saved: &SavedSelection,
+    scope: &P::Scope,
     scrutiny: Scrutiny,
     monitor: &Monitor,
 ) -> Result<Verdict<P>> {
@@ -85,9 +86,9 @@ async fn compare<P: Platform>(
     if let Some(manifest) = &manifest
         && inventory.current.is_some()
     {
-        let saved = &inventory.follow_labels(&release, saved.clone(), manifest);
-        let is_saved = context.has_saved(saved);
-        let is_whole = inventory.damaged.is_empty() && inventory.lacking(context, manifest, saved).is_empty();
+        let scope = &inventory.carry_over(&release, scope.clone(), manifest);
+        let is_saved = context.saved_scope().as_ref() == Some(scope);
+        let is_whole = inventory.damaged.is_empty() && inventory.lacking(context, manifest, scope).is_empty();
         // Damage is worth mending, since it may be why the release failed. More of the release is of no use.
         if installed.is_some_and(|installed| installed.pointer.manifest == info.manifest)
             && (is_whole || !is_saved)
@@ -95,10 +96,10 @@ async fn compare<P: Platform>(
         {
             return Ok(Verdict::Abandoned(abandoned));
         }
-        if is_whole && is_saved && installed == Some(&pointer_after(&release, installed.cloned(), manifest, saved)?) {
-            return context.check_selection(selection, saved, manifest).map(|()| Verdict::UpToDate(info));
+        if is_whole && is_saved && installed == Some(&pointer_after(&release, installed.cloned(), manifest, scope)?) {
+            return scope.check(selection, manifest).map(|()| Verdict::UpToDate(info));
         }
     }
-    let plan = UpdatePlan::new(release, inventory, manifest, selection, saved, monitor).await?;
+    let plan = UpdatePlan::new(release, inventory, manifest, selection, scope, monitor).await?;
     Ok(Verdict::Available(Box::new(plan)))
 }

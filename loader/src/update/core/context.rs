@@ -1,13 +1,15 @@
 //! What every step of an update works with: the platform, the sites, and the game's settings.
 
-use baler_manifest::format::POINTER_FILE;
+use baler_manifest::format::{Codec, POINTER_FILE};
 use baler_manifest::site::{Installed, PublicKey};
 use baler_manifest::{Bundle, ContentKey};
 
 use super::hosts::Hosts;
+use super::paths;
 use super::platform::Storage;
+use super::scope::Scope;
 use crate::Build;
-use crate::internal::ShippedBuild;
+use crate::update::{Result, Selection};
 
 pub(crate) struct Context<P> {
     pub platform: P,
@@ -17,7 +19,6 @@ pub(crate) struct Context<P> {
     pub channel: String,
     pub game_version: u64,
     pub names: GameNames,
-    pub shipped: Option<ShippedBuild>,
 }
 
 /// What a game says that it is.
@@ -40,7 +41,7 @@ impl<P: Storage> Context<P> {
     }
 
     pub fn shipped_build(&self) -> Option<&Build> {
-        self.shipped.as_ref().filter(|_| !P::IS_CACHE).map(|shipped| &shipped.build)
+        self.platform.shipped().map(|shipped| &shipped.build)
     }
 
     /// Whether the game came with another build when the install was made.
@@ -50,8 +51,18 @@ impl<P: Storage> Context<P> {
 
     /// The bundle of the build that shipped whose file can stand for that of `bundle`.
     pub fn shipped_as(&self, bundle: Bundle<'_>) -> Option<(&Build, Bundle<'_>)> {
-        let shipped = self.shipped.as_ref().filter(|_| !P::IS_CACHE)?;
+        let shipped = self.platform.shipped()?;
         Some((&shipped.build, shipped.twin(bundle)?))
+    }
+
+    pub(super) fn saved_scope(&self) -> Option<P::Scope> {
+        let open = |record| String::from_utf8(Codec::open_record(&self.content_keys, record).ok()?).ok();
+        Scope::restore(|| self.platform.read(paths::SELECTION).and_then(open))
+    }
+
+    /// The install's scope once `selection` is added to it.
+    pub(super) fn scope_with(&self, selection: &Selection) -> Result<P::Scope> {
+        self.saved_scope().unwrap_or_default().with(selection)
     }
 
     /// The lowest sequence number that may be installed.

@@ -12,11 +12,11 @@ use super::paths;
 use super::plan::{UpdatePlan, pointer_after};
 use super::platform::{Platform, Transaction};
 use super::route::Route;
+use super::scope::Scope;
 use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
-use crate::update::selection::SavedSelection;
 
 pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Monitor) -> Result<()> {
     let context = plan.release.context.clone();
@@ -25,20 +25,23 @@ pub(crate) async fn download<P: Platform>(mut plan: UpdatePlan<P>, monitor: &Mon
     let transaction = begin(storage, monitor).await?;
     let before = context.installed();
     check_still_due(&plan, before.as_ref())?;
-    let selection = context.selected_with(&plan.selection)?;
+    let scope = context.scope_with(&plan.selection)?;
 
     let manifest = patch(&mut plan, monitor).await?;
-    let selection = plan.inventory.follow_labels(&plan.release, selection, &manifest);
-    let after = pointer_after(&plan.release, before, &manifest, &selection)?;
+    let scope = plan.inventory.carry_over(&plan.release, scope, &manifest);
+    let after = pointer_after(&plan.release, before, &manifest, &scope)?;
     transaction.replace(paths::PENDING, format!("{}\n", manifest.hash()).as_bytes())?;
     transaction.write_receipt(&after.pointer, &manifest)?;
-    let made = assemble(&plan, &manifest, &selection, monitor).await?;
+    let made = assemble(&plan, &manifest, &scope, monitor).await?;
 
     transaction.replace(&paths::release(manifest.hash()), &plan.release.text)?;
     if let Some(bytes) = plan.release.catalogue_bytes().filter(|_| after.is_partial) {
         transaction.replace(&paths::catalogue(manifest.hash()), bytes)?;
     }
-    context.save_selection(&transaction, &selection, manifest.codec())?;
+    if let Some(record) = scope.record() {
+        // It is encrypted with the release, since labels may be named after assets.
+        transaction.replace(paths::SELECTION, &manifest.codec().seal_record(record.into()))?;
+    }
     if let Some(path) = context.shipped_build().and_then(|build| build.location()?.to_str()) {
         transaction.replace(SHIPPED_LOCATION, path.as_bytes())?;
     }
@@ -96,11 +99,11 @@ async fn patch<P: Platform>(plan: &mut UpdatePlan<P>, monitor: &Monitor) -> Resu
 async fn assemble<P: Platform>(
     plan: &UpdatePlan<P>,
     manifest: &Manifest,
-    selection: &SavedSelection,
+    scope: &P::Scope,
     monitor: &Monitor,
 ) -> Result<HashSet<String>> {
     let context = &plan.release.context;
-    let lacking = plan.inventory.lacking(context, manifest, selection);
+    let lacking = plan.inventory.lacking(context, manifest, scope);
     let (routes, size) = plan.routes(&lacking, &HashSet::default(), monitor).await?;
     monitor.expect(size);
     let mut jobs: Vec<_> = lacking.into_iter().zip(routes).collect();

@@ -148,8 +148,8 @@ pub(crate) async fn is_replaced_by_store<P: Platform>(
         let is_same = (&identity.game, &identity.target) == (&shipped.identity().game, &shipped.identity().target);
         (is_same && *channel == context.channel && !is_newer(shipped, &release.claims)?).then_some(())?;
         let inventory = Inventory::take(context, Scrutiny::Indexes, &Monitor::new()).await.ok()?;
-        let selection = context.selected_with(&Selection::labels([""; 0])).ok()?;
-        Some(inventory.lacking(context, inventory.current.as_ref()?.manifest(), &selection).is_empty())
+        let scope = context.saved_scope().unwrap_or_default();
+        Some(inventory.lacking(context, inventory.current.as_ref()?.manifest(), &scope).is_empty())
     };
     stays().await != Some(true)
 }

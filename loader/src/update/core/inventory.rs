@@ -7,11 +7,11 @@ use foldhash::HashSet;
 use super::context::Context;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
+use super::scope::Scope;
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::Result;
 use crate::update::monitor::Monitor;
-use crate::update::selection::SavedSelection;
 
 /// How closely installed bundles are looked at.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,36 +64,32 @@ impl Inventory {
         content
     }
 
-    /// `selection`, with a meaning for each of its labels that the release, which has `manifest`, has dropped.
-    pub fn follow_labels<P: Platform>(
+    /// `scope`, with a meaning for each of its labels that the release, which has `manifest`, has dropped.
+    pub fn carry_over<P: Platform>(
         &self,
         VerifiedRelease { context, claims, .. }: &VerifiedRelease<P>,
-        selection: SavedSelection,
+        scope: P::Scope,
         manifest: &Manifest,
-    ) -> SavedSelection {
-        if P::IS_CACHE {
-            return selection;
-        }
+    ) -> P::Scope {
         let was_dropped = |label: &str| claims.dropped_labels.contains(&Release::label_code(manifest.codec(), label));
-        selection.follow_labels(&Vec::from_iter(self.manifests(context)), manifest, was_dropped)
+        scope.carry_over(&Vec::from_iter(self.manifests(context)), manifest, was_dropped)
     }
 
-    /// The selected bundles that are neither in the folder now nor in the build that shipped.
+    /// The bundles in `scope` that are neither in the folder now nor in the build that shipped.
     pub fn lacking<'a, P: Platform>(
         &self,
         context: &Context<P>,
         manifest: &'a Manifest,
-        selection: &SavedSelection,
+        scope: &P::Scope,
     ) -> Vec<Bundle<'a>> {
-        let (wanted, files) = (context.selected_bundles(selection, manifest), self.sound_files(context));
-        let pointer = Installed::pointer_to(manifest.hash());
+        let (files, pointer) = (self.sound_files(context), Installed::pointer_to(manifest.hash()));
         let is_there = |bundle| context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
-        let was_cached = |asset: Asset<'_>| {
+        let was_here = |asset: Asset<'_>| {
             let before = self.current.as_ref().and_then(|it| Some((it, it.manifest().exact_asset(asset.path())?)));
             before.is_some_and(|(build, before)| files.contains(&build.bundle_file(before.bundle())))
         };
-        let is_wanted = |bundle: Bundle<'_>| wanted[bundle.index()] || P::IS_CACHE && bundle.assets().any(was_cached);
-        manifest.bundles().filter(|&bundle| !is_there(bundle) && is_wanted(bundle)).collect()
+        let wanted = scope.wanted(manifest, was_here);
+        manifest.bundles().filter(|&bundle| wanted[bundle.index()] && !is_there(bundle)).collect()
     }
 
     fn sound_files(&self, context: &Context<impl Platform>) -> HashSet<String> {

@@ -20,7 +20,7 @@ mod platform;
 mod release;
 mod rollout;
 mod route;
-mod selecting;
+mod scope;
 mod transfer;
 mod trial;
 
@@ -39,4 +39,8 @@ pub(super) use inventory::Scrutiny;
 pub(super) use plan::UpdatePlan;
 pub(super) use platform::{Body, Network, Scheduler, Storage, Transaction};
 pub(super) use release::VerifiedRelease;
+#[cfg(feature = "update-hosted")]
+pub(super) use scope::Scope;
+#[cfg(feature = "update-hosted")]
+pub(super) use transfer::copy_whole;
 pub use trial::Abandoned;

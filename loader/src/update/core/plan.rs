@@ -11,11 +11,12 @@ use super::paths;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::route::{Route, Router};
+use super::scope::Scope;
 use crate::internal::LocalContent;
 use crate::update::Result;
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
-use crate::update::selection::{SavedSelection, Selection};
+use crate::update::selection::Selection;
 
 /// What a check has found out, for the download to go on from.
 pub(crate) struct UpdatePlan<P> {
@@ -40,7 +41,7 @@ impl<P: Platform> UpdatePlan<P> {
         inventory: Inventory,
         manifest: Option<Manifest>,
         selection: &Selection,
-        saved: &SavedSelection,
+        scope: &P::Scope,
         monitor: &Monitor,
     ) -> Result<Self> {
         let bases = inventory.manifests(&release.context).filter(|_| manifest.is_none());
@@ -48,27 +49,23 @@ impl<P: Platform> UpdatePlan<P> {
         let (info, local) = (ReleaseInfo::from(&release.claims), inventory.content(&release.context));
         let selection = selection.clone();
         let mut plan = Self { info, size: 0, too_new: None, release, selection, inventory, local, patching, manifest };
-        plan.size = plan.measure(saved, monitor).await?;
+        plan.size = plan.measure(scope, monitor).await?;
         Ok(plan)
     }
 
-    async fn measure(&mut self, saved: &SavedSelection, monitor: &Monitor) -> Result<u64> {
+    async fn measure(&mut self, scope: &P::Scope, monitor: &Monitor) -> Result<u64> {
         let context = self.release.context.clone();
         if let Some(patching) = &self.patching {
-            if !P::IS_CACHE
-                && saved.is_everything()
-                && !self.selection.names_anything()
-                && patching.suffices(&self.local)
-            {
+            if scope.is_whole() && !self.selection.names_anything() && patching.suffices(&self.local) {
                 return Ok(patching.left(&context.platform));
             }
             self.manifest = unless_unusable(patching.fetch_manifest(&self.release, monitor).await)?;
             self.patching.take_if(|_| self.manifest.is_none());
         }
         let manifest = self.take_manifest(monitor).await?;
-        let saved = &self.inventory.follow_labels(&self.release, saved.clone(), &manifest);
-        context.check_selection(&self.selection, saved, &manifest)?;
-        let lacking = self.inventory.lacking(&context, &manifest, saved);
+        let scope = &self.inventory.carry_over(&self.release, scope.clone(), &manifest);
+        scope.check(&self.selection, &manifest)?;
+        let lacking = self.inventory.lacking(&context, &manifest, scope);
         let doubtful = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
         let mut size = self.cost(&manifest, &lacking, monitor).await?;
         for part in doubtful.unwrap_or_default() {
@@ -122,7 +119,7 @@ pub(super) fn pointer_after<P: Platform>(
     VerifiedRelease { context, claims, .. }: &VerifiedRelease<P>,
     before: Option<Installed>,
     manifest: &Manifest,
-    selection: &SavedSelection,
+    scope: &P::Scope,
 ) -> Result<Installed> {
     let mut sequences = before.map(|installed| installed.sequences).unwrap_or_default();
     sequences.insert(claims.channel.clone(), claims.sequence);
@@ -135,7 +132,7 @@ pub(super) fn pointer_after<P: Platform>(
         sequences,
         requires: claims.identity.requires,
         shipped: context.shipped_build().map(|build| build.manifest().hash()),
-        is_partial: context.selected_bundles(selection, manifest).contains(&false)
+        is_partial: scope.wanted(manifest, |_| false).contains(&false)
             || manifest.bundles().any(|bundle| context.shipped_as(bundle).is_some()),
     })
 }

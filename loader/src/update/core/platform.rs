@@ -6,6 +6,8 @@ use std::time::{Duration, SystemTime};
 use baler_manifest::format::Pointer;
 use baler_manifest::{Bundle, Cause, ContentKey, Manifest};
 
+use super::scope::Scope;
+use crate::internal::ShippedBuild;
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::http::{Request, Response};
@@ -40,10 +42,7 @@ pub(crate) trait Scheduler {
 
 /// The files of an install. Paths are those of [`paths`](super::paths), from the install's folder.
 pub(crate) trait Storage {
-    /// Whether all its bundles are fetched on demand. Then nothing is selected and nothing shipped, and an update renews
-    /// what was fetched, so that it costs only its patch.
-    const IS_CACHE: bool = false;
-
+    type Scope: Scope;
     type File: Write;
     type Transaction<'a>: Transaction
     where
@@ -60,6 +59,10 @@ pub(crate) trait Storage {
     fn open(&self, path: &str) -> Result<SourceFile>;
     /// The release that the folder holds, if it can be opened.
     fn open_build(&self, keys: &[ContentKey]) -> Option<Build>;
+    /// The build that came with the game, whose bundles the install does not repeat.
+    fn shipped(&self) -> Option<&ShippedBuild> {
+        None
+    }
 
     fn create(&self, path: &str) -> Result<Self::File>;
     fn append(&self, path: &str) -> Result<Self::File>;

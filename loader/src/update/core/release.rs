@@ -13,8 +13,8 @@ use foldhash::HashMap;
 use super::context::Context;
 use super::hosts::Host;
 use super::paths;
-use super::platform::{Body, Platform};
-use super::transfer::Transfer;
+use super::platform::Platform;
+use super::transfer::{Transfer, receive_whole};
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind, Reason};
 use crate::update::monitor::Monitor;
@@ -42,8 +42,8 @@ impl<P: Platform> VerifiedRelease<P> {
                 ErrorKind::NotFound => error.with_hint("check the site's address, and that this channel is published"),
                 _ => error,
             });
-            let text = read_up_to(opened?.body, SignedRelease::MAX_LEN as usize + 1, monitor).await?;
-            monitor.advance(text.len() as u64);
+            let mut text = Vec::new();
+            receive_whole(opened?.body, SignedRelease::MAX_LEN, monitor, &mut text).await?;
             let claims = verify(context, &text).map_err(|reason| Error::new(&file, reason))?;
             let newest = claims.rollout.map_or(claims.sequence, |rollout| rollout.sequence);
             let release = Self::new(context, claims, text);
@@ -168,15 +168,4 @@ fn verify<P>(context: &Context<P>, text: &[u8]) -> Result<Release, Reason> {
         Ok(_) => Err(Reason::BadSignature),
         Err(cause) => Err(Reason::Download(cause)),
     }
-}
-
-async fn read_up_to(mut body: impl Body, limit: usize, monitor: &Monitor) -> Result<Vec<u8>> {
-    let (mut bytes, mut len) = (vec![0; limit], 0);
-    while len < limit
-        && let more @ 1.. = body.read(&mut bytes[len..], monitor).await?
-    {
-        len += more;
-    }
-    bytes.truncate(len);
-    Ok(bytes)
 }

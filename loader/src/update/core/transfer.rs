@@ -1,4 +1,4 @@
-//! Downloads ranges of one file, going on from what has arrived already.
+//! Downloads one file. Ranges of a file whose size is signed go on from what has arrived already.
 
 use std::io::Write;
 use std::ops::Range;
@@ -14,6 +14,8 @@ use crate::update::Result;
 use crate::update::error::{Error, ErrorKind, Reason};
 use crate::update::monitor::Monitor;
 
+const BUFFER: usize = 64 << 10;
+
 /// Some bytes of a file on the site. Nothing beyond them is ever kept.
 #[derive(Debug, Clone)]
 pub(crate) struct Transfer {
@@ -25,7 +27,7 @@ pub(crate) struct Transfer {
 }
 
 /// Where a transfer's bytes gather.
-trait Sink {
+pub(super) trait Sink {
     fn len(&self) -> u64;
     fn append(&mut self, bytes: &[u8]) -> Result<()>;
     /// Its bytes, unless they are in a file.
@@ -130,7 +132,7 @@ impl Transfer {
         monitor: &Monitor,
         sink: &mut dyn Sink,
     ) -> Result<()> {
-        let (mut arrived, mut buffer) = (sink.len(), vec![0; 64 << 10]);
+        let (mut arrived, mut buffer) = (sink.len(), vec![0; BUFFER]);
         // A server that ignores ranges sends the whole file, and that serves for all the ranges that are left.
         let mut whole: Option<Opened<P::Body>> = None;
         for range in &self.ranges {
@@ -173,6 +175,43 @@ impl Transfer {
         }
         Ok(())
     }
+}
+
+/// Downloads a file whose size and hash nothing states to `path`. Each try starts anew, as the file may have changed.
+#[cfg(feature = "update-hosted")]
+pub(crate) async fn copy_whole(
+    platform: &impl Platform,
+    hosts: &super::hosts::Hosts,
+    file: &str,
+    limit: u64,
+    path: &str,
+    monitor: &Monitor,
+) -> Result<()> {
+    let attempt = async |host: &Host, _: &mut bool| {
+        let mut sink = PartialFile { storage: platform, path, file: None };
+        sink.clear()?;
+        receive_whole(host.open(platform, file, None, monitor).await?.body, limit, monitor, &mut sink).await
+    };
+    hosts.try_each(platform, file, monitor, attempt).await?;
+    Cause::within(platform.len(path), limit, "bytes").map_err(Error::in_download(file))
+}
+
+/// Reads a body to its end, or until it is past `limit`.
+pub(super) async fn receive_whole(
+    mut body: impl Body,
+    limit: u64,
+    monitor: &Monitor,
+    sink: &mut dyn Sink,
+) -> Result<()> {
+    let (mut room, mut buffer) = (limit + 1, vec![0; BUFFER]);
+    while room > 0
+        && let len @ 1.. = body.read(&mut buffer[..room.min(BUFFER as u64) as usize], monitor).await?
+    {
+        sink.append(&buffer[..len])?;
+        monitor.advance(len as u64);
+        room -= len as u64;
+    }
+    Ok(())
 }
 
 impl Sink for Vec<u8> {

@@ -57,7 +57,7 @@ pub trait Reply {
 }
 
 /// A host's files as an output folder.
-pub struct HostSource<H>(pub Arc<H>);
+pub(super) struct HostSource<H>(pub Arc<H>);
 
 impl<H: Host> Source for HostSource<H> {
     fn open(&self, file: &str) -> io::Result<SourceFile> {

@@ -7,10 +7,12 @@
 
 mod host;
 mod mounts;
+mod plain;
 mod platform;
 mod updater;
 
 pub use super::core::GameNames;
-pub use host::{Host, HostSource, Reply};
-pub use mounts::Mounts;
+pub use host::{Host, Reply};
+pub use mounts::{Mounts, Plan, PlannedAsset};
+pub use plain::PlainBuild;
 pub use updater::{Goal, HostedRelease, HostedSettings, HostedUpdater, Outcome};

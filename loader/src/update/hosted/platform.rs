@@ -8,23 +8,34 @@ use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::{POINTER_FILE, Pointer};
 use baler_manifest::site::{Installed, Starts};
-use baler_manifest::{ContentKey, Hash, Manifest};
+use baler_manifest::{Asset, ContentKey, Hash, Manifest};
 use bytes::Buf;
 use foldhash::HashSet;
 
 use super::host::{EXCERPT, Host, HostSource, ReleaseSource, Reply};
-use crate::update::core::{Body, Network, Scheduler, Storage, Transaction, paths};
-use crate::update::{Error, Monitor, Reason, Request, Response, Result};
+use crate::update::core::{Body, Hosts, Network, Scheduler, Scope, Storage, Transaction, paths};
+use crate::update::{Error, Monitor, Reason, Request, Response, Result, Selection};
 use crate::{Build, Bytes, Source, SourceFile};
 
 /// How many files an update works on at once.
 const CONNECTIONS: usize = 16;
+/// A page has a player waiting, so it gives up sooner than a native game.
+const RETRIES: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) struct Hosted<H>(pub Arc<H>);
 
 pub(super) struct HostedBody<R>(R, Bytes);
 
 pub(super) struct Appender<H>(Arc<H>, String);
+
+/// The scope of a host, where nothing is selected. An update renews what loads have fetched, so it costs only its patch.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Fetched;
+
+pub(super) fn hosts_at(url: &str) -> Hosts {
+    Hosts::new(&[url.to_owned()], RETRIES, FIRST_PAUSE)
+}
 
 fn network(error: io::Error) -> Error {
     Error::new("", Reason::Network(error))
@@ -103,9 +114,38 @@ impl<H: Host> Write for Appender<H> {
     }
 }
 
-impl<H: Host> Storage for Hosted<H> {
-    const IS_CACHE: bool = true;
+impl Scope for Fetched {
+    fn restore(_: impl FnOnce() -> Option<String>) -> Option<Self> {
+        Some(Self)
+    }
 
+    fn record(&self) -> Option<String> {
+        None
+    }
+
+    fn with(self, _: &Selection) -> Result<Self> {
+        Ok(self)
+    }
+
+    fn check(&self, _: &Selection, _: &Manifest) -> Result<()> {
+        Ok(())
+    }
+
+    fn carry_over(self, _: &[&Manifest], _: &Manifest, _: impl Fn(&str) -> bool) -> Self {
+        self
+    }
+
+    fn is_whole(&self) -> bool {
+        false
+    }
+
+    fn wanted(&self, manifest: &Manifest, was_here: impl Fn(Asset<'_>) -> bool) -> Vec<bool> {
+        manifest.bundles().map(|bundle| bundle.assets().any(&was_here)).collect()
+    }
+}
+
+impl<H: Host> Storage for Hosted<H> {
+    type Scope = Fetched;
     type File = Appender<H>;
     type Transaction<'a> = &'a Self;
 

@@ -2,24 +2,19 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
 
 use baler_manifest::site::{PublicKey, ReleaseInfo, check_channel};
 use baler_manifest::{Asset, Bundle, ContentKey, Hash};
 
 use super::host::{EXCERPT, Host};
-use super::platform::Hosted;
+use super::platform::{Hosted, hosts_at};
 use crate::Build;
 use crate::internal::LocalContent;
 use crate::update::core::{
-    Abandoned, Assembly, Context, GameNames, Hosts, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease,
-    check_release, download, fetch_excerpt, fetch_release, paths,
+    Abandoned, Assembly, Context, GameNames, Scrutiny, Storage, Transaction, Verdict, VerifiedRelease, check_release,
+    download, fetch_excerpt, fetch_release, paths,
 };
 use crate::update::{Error, Monitor, Reason, Result, Selection};
-
-/// A page has a player waiting, so it gives up sooner than a native game.
-const RETRIES: u32 = 3;
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 /// Keeps a host's files up to date from one channel of a site.
 pub struct HostedUpdater<H>(Arc<Context<Hosted<H>>>);
@@ -76,13 +71,12 @@ impl<H: Host> HostedUpdater<H> {
         check_channel(channel).map_err(|why| Error::setting("channel", why))?;
         Ok(Self(Arc::new(Context {
             platform: Hosted(host),
-            hosts: Hosts::new(&[site.to_owned()], RETRIES, FIRST_PAUSE),
+            hosts: hosts_at(site),
             content_keys,
             keys,
             channel: channel.to_owned(),
             game_version,
             names,
-            shipped: None,
         })))
     }
 

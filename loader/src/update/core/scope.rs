@@ -1,0 +1,54 @@
+//! Which bundles of a release an install should hold.
+
+use baler_manifest::{Asset, Manifest};
+
+use crate::update::Result;
+use crate::update::selection::{SavedSelection, Selection};
+
+/// On a disk, the scope is what the game has selected. In a browser, it is what loads have fetched.
+pub(crate) trait Scope: Clone + Default + PartialEq + Send + Sync {
+    /// The scope that an install has, if any. `record` reads the text that [`record`](Self::record) gave.
+    fn restore(record: impl FnOnce() -> Option<String>) -> Option<Self>;
+    /// The text to store with the install, if it needs one.
+    fn record(&self) -> Option<String>;
+    /// The scope once `selection` is added.
+    fn with(self, selection: &Selection) -> Result<Self>;
+    /// Fails if `selection` names what the release does not have.
+    fn check(&self, selection: &Selection, manifest: &Manifest) -> Result<()>;
+    /// The scope in the release `new`, which may have dropped labels that the `old` ones had.
+    fn carry_over(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self;
+    /// Whether it takes all of any release.
+    fn is_whole(&self) -> bool;
+    /// Whether it takes each bundle. `was_here` says whether the installed release has an asset's file on this machine.
+    fn wanted(&self, manifest: &Manifest, was_here: impl Fn(Asset<'_>) -> bool) -> Vec<bool>;
+}
+
+impl Scope for SavedSelection {
+    fn restore(record: impl FnOnce() -> Option<String>) -> Option<Self> {
+        record().map(|text| Self::parse(&text))
+    }
+
+    fn record(&self) -> Option<String> {
+        Some(self.to_text())
+    }
+
+    fn with(self, selection: &Selection) -> Result<Self> {
+        self.and(selection)
+    }
+
+    fn check(&self, selection: &Selection, manifest: &Manifest) -> Result<()> {
+        selection.check(self, manifest)
+    }
+
+    fn carry_over(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self {
+        self.follow_labels(old, new, was_dropped)
+    }
+
+    fn is_whole(&self) -> bool {
+        self.is_everything()
+    }
+
+    fn wanted(&self, manifest: &Manifest, _: impl Fn(Asset<'_>) -> bool) -> Vec<bool> {
+        self.bundles(manifest)
+    }
+}
