@@ -53,6 +53,9 @@ def clone(tag: str, kept: tuple[str, ...] = ()) -> Path:
     return folder
 
 
+EXPRESSION = re.compile(r"\$\{\{ (.*?) }}")
+
+
 def github(name: str, tag: str, kept: tuple[str, ...] = (), choice: str = "") -> str:
     workflow, folder = yaml.safe_load(recipes[name]), clone(tag, kept)
     values = {
@@ -65,7 +68,7 @@ def github(name: str, tag: str, kept: tuple[str, ...] = (), choice: str = "") ->
     said = ""
     for step in (step for step in workflow["jobs"][name]["steps"] if "run" in step):
         stated = workflow["env"] | step.get("env", {})
-        variables = {key: re.sub(r"\$\{\{ (.*?) }}", lambda it: values.get(it[1], ""), stated[key]) for key in stated}
+        variables = {key: EXPRESSION.sub(lambda it: values.get(it[1], ""), stated[key]) for key in stated}
         said += shell(step["run"], folder, **(variables | service))
     return said
 

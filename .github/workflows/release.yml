@@ -12,11 +12,18 @@ jobs:
   package:
     strategy:
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        include:
+          # A program needs a glibc as new as the one it was built with, so Linux builds in an older system.
+          - os: ubuntu-latest
+            container: rust:1.95-bookworm
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - if: runner.os == 'Linux'
+        run: apt-get update && apt-get install -y cmake python3 && git config --global safe.directory "$PWD"
       - run: .ci/package dist
       - if: runner.os == 'Linux'
         run: |
