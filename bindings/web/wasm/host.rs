@@ -66,6 +66,10 @@ impl Host for Worker {
         _ = ready.await;
     }
 
+    fn draw_number(&self) -> Option<u64> {
+        Some(u64::from_le_bytes(*call("draw", &[("mount", &self.mount)]).ok()?.bytes("bytes").first_chunk()?))
+    }
+
     async fn get(&self, request: &Request) -> io::Result<Download> {
         let head = later("fetch", &[("mount", &self.mount), ("url", &request.url), ("range", &request.range_header())]);
         let head = head.await?;

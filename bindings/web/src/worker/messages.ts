@@ -68,6 +68,8 @@ export interface Operations {
   list(fields: OnFile): { paths: string[] };
   /** Makes every file ready to be read. */
   ready(fields: OnMount): Promise<unknown>;
+  /** Eight random bytes, unless the browser stores nothing. */
+  draw(fields: OnMount): { bytes?: Uint8Array };
   fetch(fields: OnMount<{ url: string; range?: string }>): Promise<{ download: number; status: number; retryAfter: string } | undefined>;
   /** More of a download's body, which is empty at the end. */
   next(fields: { download: number }): Promise<{ bytes?: Uint8Array }>;

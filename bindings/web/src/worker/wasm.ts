@@ -61,6 +61,7 @@ export class Wasm {
       remove: ({ mount, path }) => store(mount).remove(path),
       list: ({ mount, path }) => ({ paths: store(mount).list(path) }),
       ready: ({ mount }) => Promise.all(store(mount).list("").map((path) => store(mount).ready(path))),
+      draw: ({ mount }) => (store(mount).isStored ? { bytes: crypto.getRandomValues(new Uint8Array(8)) } : {}),
       fetch: async ({ mount, url, range }) => {
         const download = downloads.push(new Download()) - 1;
         const response = await downloads[download].start(url, range, options.priority ?? 0, store(mount).isStored);

@@ -1,6 +1,7 @@
 //! An install in a folder on disk.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use baler_common::internal::files::{self, LockMode};
@@ -12,9 +13,8 @@ use super::native::Native;
 use super::sweep::sweep;
 use crate::internal::ShippedBuild;
 use crate::update::Result;
-use crate::update::core::{Storage, Transaction, paths};
+use crate::update::core::{SavedSelection, Storage, Transaction, paths};
 use crate::update::error::Error;
-use crate::update::selection::SavedSelection;
 use crate::{Build, SourceFile};
 
 const STARTS_LOCK: &str = ".baler/starts.lock";
@@ -56,6 +56,11 @@ impl Storage for Native {
 
     fn shipped(&self) -> Option<&ShippedBuild> {
         self.shipped.as_ref()
+    }
+
+    fn draw_number(&self) -> Option<u64> {
+        // The system seeds each `RandomState`.
+        Some(RandomState::new().hash_one(()))
     }
 
     fn create(&self, path: &str) -> Result<DiskFile> {

@@ -9,9 +9,8 @@ use baler_manifest::{Bundle, ContentKey, Hash, Manifest};
 
 use super::native::Native;
 use crate::update::Result;
-use crate::update::core::paths;
+use crate::update::core::{SavedSelection, paths};
 use crate::update::error::Error;
-use crate::update::selection::SavedSelection;
 
 const DEMAND_LOCK: &str = ".baler/demand.lock";
 

@@ -11,10 +11,10 @@ use super::native::{Native, TrialLock, block_on};
 use super::outcome::Check;
 use super::sweep::sweep;
 use crate::update::Result;
-use crate::update::core::{Context, Scrutiny, Verdict, check_release, fetch_release};
+use crate::update::core::{Context, SavedSelection, Scope, Scrutiny, Verdict, check_release, fetch_release};
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
-use crate::update::selection::{SavedSelection, Selection};
+use crate::update::selection::Selection;
 
 /// Keeps one folder up to date from one channel of a site. Clones share it, and threads may.
 #[derive(Clone)]
@@ -93,7 +93,7 @@ impl Updater {
             let why = "it holds other files, and no build; update a new or empty folder";
             return Err(Error::setting(folder.path().display(), why));
         }
-        SavedSelection::default().and(selection)?;
+        SavedSelection::default().with(selection)?;
         let release = block_on(fetch_release(&self.context, monitor))?;
         block_on(check_release(release, selection, scrutiny, monitor))
     }

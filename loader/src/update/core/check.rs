@@ -5,7 +5,7 @@ use std::sync::Arc;
 use baler_manifest::site::{Installed, ReleaseInfo, channel_file};
 
 use super::context::Context;
-use super::identity::{check_identity, keeps_shipped};
+use super::identity::check_identity;
 use super::inventory::{Inventory, Scrutiny};
 use super::plan::{UpdatePlan, pointer_after};
 use super::platform::Platform;
@@ -77,7 +77,8 @@ async fn compare<P: Platform>(
     monitor: &Monitor,
 ) -> Result<Verdict<P>> {
     let (context, info) = (&*release.context, ReleaseInfo::from(&release.claims));
-    if keeps_shipped(&release, installed, selection, monitor).await? {
+    #[cfg(feature = "update")]
+    if super::shipped::keeps_shipped(&release, installed, selection, monitor).await? {
         return Ok(Verdict::ShippedIsNewer(info));
     }
     release.claims.codec(&context.content_keys).map_err(Error::in_download(&channel_file(&context.channel)))?;

@@ -20,7 +20,12 @@ mod platform;
 mod release;
 mod rollout;
 mod route;
+#[cfg(feature = "update")]
+mod saved_selection;
 mod scope;
+// No build ships with a web page, and every byte of its module is downloaded.
+#[cfg(feature = "update")]
+mod shipped;
 mod transfer;
 mod trial;
 
@@ -32,15 +37,16 @@ pub(super) use download::download;
 #[cfg(feature = "update-hosted")]
 pub(super) use excerpt::{fetch_excerpt, open_excerpt};
 pub(super) use hosts::Hosts;
-#[cfg(feature = "update")]
-pub(super) use identity::is_replaced_by_store;
 pub(super) use inventory::Scrutiny;
 #[cfg(feature = "update")]
 pub(super) use plan::UpdatePlan;
 pub(super) use platform::{Body, Network, Scheduler, Storage, Transaction};
 pub(super) use release::VerifiedRelease;
-#[cfg(feature = "update-hosted")]
+#[cfg(feature = "update")]
+pub(super) use saved_selection::SavedSelection;
 pub(super) use scope::Scope;
+#[cfg(feature = "update")]
+pub(super) use shipped::is_replaced_by_store;
 #[cfg(feature = "update-hosted")]
-pub(super) use transfer::copy_whole;
+pub(super) use transfer::WholeFile;
 pub use trial::Abandoned;

@@ -79,6 +79,9 @@ pub(crate) trait Storage {
     /// Keeps others from changing the record of starts, for as long as the result lives.
     fn lock_starts(&self) -> impl Sized {}
 
+    /// A random number for the install to keep. `None` if its files will not outlast this run.
+    fn draw_number(&self) -> Option<u64>;
+
     /// For `map_err`, about a write to one of its files.
     fn blame(&self, path: &str) -> impl Fn(io::Error) -> Error {
         move |error| Error::new(self.describe(path), Reason::Disk(Cause::Io(error)))

@@ -11,10 +11,9 @@ use baler_manifest::{Bundle, Cause, Hash, Manifest};
 use foldhash::HashMap;
 
 use super::context::Context;
-use super::hosts::Host;
 use super::paths;
 use super::platform::Platform;
-use super::transfer::{Transfer, receive_whole};
+use super::transfer::{Transfer, WholeFile};
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind, Reason};
 use crate::update::monitor::Monitor;
@@ -36,22 +35,23 @@ impl<P: Platform> VerifiedRelease<P> {
 
     /// Fetches the channel's pointer. The channel's newest release, staged or not, must have the number `least` or more.
     pub(super) async fn fetch(context: &Arc<Context<P>>, least: u64, monitor: &Monitor) -> Result<Self> {
-        let (platform, file) = (&context.platform, channel_file(&context.channel));
-        let attempt = async |host: &Host, _: &mut bool| {
-            let opened = host.open(platform, &file, None, monitor).await.map_err(|error| match error.kind() {
-                ErrorKind::NotFound => error.with_hint("check the site's address, and that this channel is published"),
-                _ => error,
-            });
-            let mut text = Vec::new();
-            receive_whole(opened?.body, SignedRelease::MAX_LEN, monitor, &mut text).await?;
-            let claims = verify(context, &text).map_err(|reason| Error::new(&file, reason))?;
+        let (platform, hosts, file) = (&context.platform, &context.hosts, &channel_file(&context.channel));
+        let mut accepted = None;
+        let mut accept = |text: &[u8]| {
+            let claims = verify(context, text).map_err(|reason| Error::new(file, reason))?;
             let newest = claims.rollout.map_or(claims.sequence, |rollout| rollout.sequence);
-            let release = Self::new(context, claims, text);
-            release.check_is_current(newest, least).map(|()| release)
+            accepted.insert(Self::new(context, claims, text.to_vec())).check_is_current(newest, least)
         };
         // A fallback host may lag, so the first is always asked first.
-        context.hosts.forget_preference();
-        context.hosts.try_each(platform, &file, monitor, attempt).await
+        hosts.forget_preference();
+        match (WholeFile { platform, hosts, file, limit: SignedRelease::MAX_LEN }).to_memory(monitor, &mut accept).await
+        {
+            Ok(()) => Ok(accepted.expect("a download succeeds only once it is accepted")),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Err(error.with_hint("check the site's address, and that this channel is published"))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Fetches the staged release that this pointer names.

@@ -1,8 +1,5 @@
 //! Decides whether this install takes a staged release.
 
-use std::time::UNIX_EPOCH;
-
-use baler_manifest::format::Hasher;
 use baler_manifest::site::Installed;
 
 use super::paths;
@@ -45,10 +42,7 @@ fn number(platform: &impl Platform) -> Option<u64> {
     stored().or_else(|| {
         let transaction = platform.try_begin().ok()??;
         if stored().is_none() {
-            let now = platform.now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            let mut hasher = Hasher::default();
-            hasher.field(platform.describe("")).update(&now.as_nanos().to_le_bytes());
-            transaction.replace(paths::ROLLOUT, &hasher.finish().to_bytes()[..8]).ok()?;
+            transaction.replace(paths::ROLLOUT, &platform.draw_number()?.to_le_bytes()).ok()?;
         }
         stored()
     })

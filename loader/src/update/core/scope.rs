@@ -3,7 +3,7 @@
 use baler_manifest::{Asset, Manifest};
 
 use crate::update::Result;
-use crate::update::selection::{SavedSelection, Selection};
+use crate::update::selection::Selection;
 
 /// On a disk, the scope is what the game has selected. In a browser, it is what loads have fetched.
 pub(crate) trait Scope: Clone + Default + PartialEq + Send + Sync {
@@ -21,34 +21,4 @@ pub(crate) trait Scope: Clone + Default + PartialEq + Send + Sync {
     fn is_whole(&self) -> bool;
     /// Whether it takes each bundle. `was_here` says whether the installed release has an asset's file on this machine.
     fn wanted(&self, manifest: &Manifest, was_here: impl Fn(Asset<'_>) -> bool) -> Vec<bool>;
-}
-
-impl Scope for SavedSelection {
-    fn restore(record: impl FnOnce() -> Option<String>) -> Option<Self> {
-        record().map(|text| Self::parse(&text))
-    }
-
-    fn record(&self) -> Option<String> {
-        Some(self.to_text())
-    }
-
-    fn with(self, selection: &Selection) -> Result<Self> {
-        self.and(selection)
-    }
-
-    fn check(&self, selection: &Selection, manifest: &Manifest) -> Result<()> {
-        selection.check(self, manifest)
-    }
-
-    fn carry_over(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self {
-        self.follow_labels(old, new, was_dropped)
-    }
-
-    fn is_whole(&self) -> bool {
-        self.is_everything()
-    }
-
-    fn wanted(&self, manifest: &Manifest, _: impl Fn(Asset<'_>) -> bool) -> Vec<bool> {
-        self.bundles(manifest)
-    }
 }

@@ -8,13 +8,16 @@ use baler_manifest::format::Hasher;
 use baler_manifest::site::{Blob, Kind};
 
 use super::context::Context;
-use super::hosts::{Host, Opened};
+use super::hosts::{Host, Hosts, Opened};
 use super::platform::{Body, Platform, Storage};
 use crate::update::Result;
 use crate::update::error::{Error, ErrorKind, Reason};
 use crate::update::monitor::Monitor;
 
 const BUFFER: usize = 64 << 10;
+
+/// Checks what has arrived.
+type Accept<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
 /// Some bytes of a file on the site. Nothing beyond them is ever kept.
 #[derive(Debug, Clone)]
@@ -27,7 +30,7 @@ pub(crate) struct Transfer {
 }
 
 /// Where a transfer's bytes gather.
-pub(super) trait Sink {
+trait Sink {
     fn len(&self) -> u64;
     fn append(&mut self, bytes: &[u8]) -> Result<()>;
     /// Its bytes, unless they are in a file.
@@ -106,7 +109,7 @@ impl Transfer {
         Context { platform, hosts, .. }: &Context<impl Platform>,
         monitor: &Monitor,
         sink: &mut dyn Sink,
-        accept: &mut dyn FnMut(&[u8]) -> Result<()>,
+        accept: Accept<'_>,
     ) -> Result<()> {
         if sink.len() > self.len() {
             sink.clear()?;
@@ -177,41 +180,43 @@ impl Transfer {
     }
 }
 
-/// Downloads a file whose size and hash nothing states to `path`. Each try starts anew, as the file may have changed.
-#[cfg(feature = "update-hosted")]
-pub(crate) async fn copy_whole(
-    platform: &impl Platform,
-    hosts: &super::hosts::Hosts,
-    file: &str,
-    limit: u64,
-    path: &str,
-    monitor: &Monitor,
-) -> Result<()> {
-    let attempt = async |host: &Host, _: &mut bool| {
-        let mut sink = PartialFile { storage: platform, path, file: None };
-        sink.clear()?;
-        receive_whole(host.open(platform, file, None, monitor).await?.body, limit, monitor, &mut sink).await
-    };
-    hosts.try_each(platform, file, monitor, attempt).await?;
-    Cause::within(platform.len(path), limit, "bytes").map_err(Error::in_download(file))
+/// A file whose size and hash nothing states. Each try starts anew, since the file may have changed.
+pub(crate) struct WholeFile<'a, P> {
+    pub platform: &'a P,
+    pub hosts: &'a Hosts,
+    pub file: &'a str,
+    /// No more than one byte past this is read.
+    pub limit: u64,
 }
 
-/// Reads a body to its end, or until it is past `limit`.
-pub(super) async fn receive_whole(
-    mut body: impl Body,
-    limit: u64,
-    monitor: &Monitor,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    let (mut room, mut buffer) = (limit + 1, vec![0; BUFFER]);
-    while room > 0
-        && let len @ 1.. = body.read(&mut buffer[..room.min(BUFFER as u64) as usize], monitor).await?
-    {
-        sink.append(&buffer[..len])?;
-        monitor.advance(len as u64);
-        room -= len as u64;
+impl<P: Platform> WholeFile<'_, P> {
+    /// Downloads into memory until `accept` takes the bytes.
+    pub(super) async fn to_memory(&self, monitor: &Monitor, accept: Accept<'_>) -> Result<()> {
+        self.run(monitor, &mut Vec::new(), accept).await
     }
-    Ok(())
+
+    #[cfg(feature = "update-hosted")]
+    pub async fn to_file(&self, monitor: &Monitor, path: &str) -> Result<()> {
+        self.run(monitor, &mut PartialFile { storage: self.platform, path, file: None }, &mut |_| Ok(())).await?;
+        Cause::within(self.platform.len(path), self.limit, "bytes").map_err(Error::in_download(self.file))
+    }
+
+    async fn run(&self, monitor: &Monitor, sink: &mut dyn Sink, accept: Accept<'_>) -> Result<()> {
+        let attempt = async |host: &Host, _: &mut bool| {
+            let mut body = host.open(self.platform, self.file, None, monitor).await?.body;
+            let (mut room, mut buffer) = (self.limit + 1, vec![0; BUFFER]);
+            sink.clear()?;
+            while room > 0
+                && let len @ 1.. = body.read(&mut buffer[..room.min(BUFFER as u64) as usize], monitor).await?
+            {
+                sink.append(&buffer[..len])?;
+                monitor.advance(len as u64);
+                room -= len as u64;
+            }
+            accept(sink.in_memory())
+        };
+        self.hosts.try_each(self.platform, self.file, monitor, attempt).await
+    }
 }
 
 impl Sink for Vec<u8> {

@@ -37,6 +37,8 @@ pub trait Host: Send + Sync + 'static {
     fn list(&self, prefix: &str) -> Vec<String>;
     /// Makes every file ready for [`size`](Self::size) and [`read`](Self::read). Until then bundles need not be.
     fn ready_all(&self) -> impl Future<Output = ()>;
+    /// A random number to keep among the files. `None` if they last only for this visit.
+    fn draw_number(&self) -> Option<u64>;
 
     /// Makes a request. An error means that no answer came.
     fn get(&self, request: &Request) -> impl Future<Output = io::Result<Self::Reply>>;

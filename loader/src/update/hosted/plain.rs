@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use super::host::{Host, HostSource};
 use super::platform::{Hosted, hosts_at};
-use crate::update::core::{Hosts, Storage, copy_whole, paths};
+use crate::update::core::{Hosts, Storage, WholeFile, paths};
 use crate::update::{Error, Monitor, Result};
 use crate::{Build, SingleFileSource, Source};
 
@@ -85,6 +85,9 @@ impl<H: Host> PlainBuild<H> {
     async fn download(&self, file: &str, limit: u64, monitor: &Monitor) -> Result<String> {
         static DOWNLOADS: AtomicU32 = AtomicU32::new(0);
         let staged = format!("{}/{}", paths::DOWNLOADS, DOWNLOADS.fetch_add(1, Ordering::Relaxed));
-        copy_whole(&self.platform, &self.hosts, file, limit, &staged, monitor).await.map(|()| staged)
+        WholeFile { platform: &self.platform, hosts: &self.hosts, file, limit }
+            .to_file(monitor, &staged)
+            .await
+            .map(|()| staged)
     }
 }

@@ -173,6 +173,10 @@ impl<H: Host> Storage for Hosted<H> {
         Build::from_source_with_keys(HostSource(self.0.clone()), keys).ok()
     }
 
+    fn draw_number(&self) -> Option<u64> {
+        self.0.draw_number()
+    }
+
     fn create(&self, path: &str) -> Result<Appender<H>> {
         self.0.remove(path);
         self.0.append(path, &[]);
