@@ -18,6 +18,7 @@ page, game, work = (Path(argument).resolve() for argument in sys.argv[1:])
 origin, site, secret, comment = (work / name for name in ("origin", "site", "secret", "comment"))
 blocks: list[tuple[str, str]] = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S)
 recipes = {yaml.safe_load(text).get("name", "gitlab"): text for kind, text in blocks if kind == "yaml"}
+EXPRESSION = re.compile(r"\$\{\{ (.*?) }}")
 STAND_INS = f"""
 gh() {{ if [ "$1" = secret ]; then cat > '{secret}'; else cp "$5" '{comment}'; fi; }}
 cargo() {{ :; }}
@@ -41,27 +42,25 @@ def commit(number: int) -> None:
     shell(lines, origin, GIT_COMMITTER_DATE=f"2030-01-0{number}T00:00:00Z")
 
 
-def clone(tag: str, kept: tuple[str, ...] = ()) -> Path:
+def clone(tag: str, kept: tuple[str, ...], is_shallow: bool = True) -> Path:
     """A new machine, which has of the last one only the folders that are `kept`."""
     folder, last = work / "machine", work / "last"
     shutil.rmtree(last, ignore_errors=True)
     if folder.exists():
         folder.rename(last)
-    shell(f"git clone -q --depth 1 --branch {tag} 'file://{origin}' machine", work)
+    shell(f"git clone -q {'--depth 1' if is_shallow else ''} --branch {tag} 'file://{origin}' machine", work)
     for name in kept:
         (last / name).rename(folder / name)
     return folder
 
 
-EXPRESSION = re.compile(r"\$\{\{ (.*?) }}")
-
-
 def github(name: str, tag: str, kept: tuple[str, ...] = (), choice: str = "") -> str:
-    workflow, folder = yaml.safe_load(recipes[name]), clone(tag, kept)
+    workflow, folder = yaml.safe_load(recipes[name]), clone(tag, kept, "fetch-depth: 0" not in recipes[name])
     values = {
         "github.workspace": str(folder),
         "secrets.BALER_SECRET_KEY": secret.read_text(),
         "inputs.step": choice,
+        "inputs.tag": tag,
     }
     service = {name: str(folder / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "XDG_CACHE_HOME")}
     service |= {"GITHUB_REF_NAME": tag, "SITE": str(site)}
@@ -95,12 +94,12 @@ def releases_of_players() -> list[int]:
     return found
 
 
-def is_refused(tag: str, kind: str) -> bool:
+def refusal(name: str, tag: str, choice: str = "") -> str:
     try:
-        github("release", tag)
+        github(name, tag, choice=choice)
     except RuntimeError as error:
-        return f"--allow {kind}" in str(error)
-    return False
+        return str(error)
+    return ""
 
 
 for name in recipes.keys() - {"gitlab"}:
@@ -132,8 +131,10 @@ for choice, expected in [("stage", [2, 1]), ("halt", [2, 1]), ("50%", [2, 1]), (
     for _ in range(2):
         github("rollout", "v2", choice=choice)
         assert releases_of_players() == expected, choice
-assert "already" in github("release", "v2") and is_refused("v1", "older")
+assert "already" in github("release", "v2") and "--allow older" in refusal("release", "v1")
 github("release", "v3")
 github("rollout", "v3", choice="stage")
+for choice in ("everyone", "100%", "rollback"):
+    assert "`v2` was expected" in refusal("rollout", "v2", choice), choice
 assert releases_of_players() == [3, 1]
 print("The recipes work")

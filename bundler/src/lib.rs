@@ -22,6 +22,7 @@ mod engines;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
+mod git;
 #[cfg(feature = "cli")]
 mod inspect;
 mod left_out;
@@ -36,6 +37,7 @@ mod reach;
 mod remote;
 mod report;
 pub mod scan;
+mod secret_key;
 mod settings;
 mod trace;
 mod warning;

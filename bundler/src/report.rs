@@ -54,6 +54,8 @@ pub struct Report {
     pub target: Option<String>,
     /// The commit that it was built from, if the project is in a Git repository.
     pub commit: Option<String>,
+    /// Whether it has edits or files that this commit lacks.
+    pub uncommitted: bool,
     /// Whether it is over one of its `[budgets]`, so that it would not be published.
     pub over_budget: bool,
     /// Whether the previous build was to come from a channel that has no release yet.

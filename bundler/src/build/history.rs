@@ -1,7 +1,6 @@
 //! Where a project stands in its history, so that one build can be told to be older than another.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use baler_manifest::format::{Date, Identity};
@@ -9,6 +8,7 @@ use baler_manifest::nfc;
 use foldhash::HashSet;
 
 use crate::error::Error;
+use crate::git::{git, output};
 
 /// The variable of reproducible builds, which holds the time of the sources.
 const SOURCE_DATE: &str = "SOURCE_DATE_EPOCH";
@@ -68,18 +68,4 @@ impl<'a> History<'a> {
         let flags = ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules", "--no-renames", "--", "."];
         Some(output(diff.args(flags))?.is_empty())
     }
-}
-
-/// Git, which writes nothing and runs no program that the project names, since a project may come from anyone. That makes
-/// it safe in a folder of another user's, which is what a CI container has.
-fn git(project: &Path) -> Command {
-    let mut git = Command::new("git");
-    git.arg("-C").arg(project).arg("--no-optional-locks").env("GIT_ALLOW_PROTOCOL", "");
-    git.args(["-c", "core.fsmonitor=false", "-c", "safe.directory=*"]).stdin(Stdio::null());
-    git
-}
-
-fn output(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -177,6 +177,7 @@ impl Build {
             report.game.as_ref().map(|game| format!("the game `{game}`")),
             report.target.as_ref().map(|target| format!("the target `{target}`")),
             report.commit.as_deref().map(|commit| format!("commit {}", short_commit(commit))),
+            report.uncommitted.then(|| "edits that are not committed".to_owned()),
         ];
         if let Some(identity) = identity.into_iter().flatten().reduce(|all, next| format!("{all}, {next}")) {
             console::say(format_args!("  it is marked with {identity}"));

@@ -40,7 +40,9 @@ fn game_table(project: &Path) -> String {
     let project = project.canonicalize().unwrap_or_default();
     let fits =
         |name: &&str| name.len() <= Identity::MAX_NAME && !name.trim().is_empty() && !name.contains(char::is_control);
-    let mut names = project.ancestors().filter_map(|folder| folder.file_name()?.to_str()).filter(fits);
+    // A folder above the repository is only where this copy happens to lie.
+    let depth = project.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
+    let mut names = project.ancestors().take(depth).filter_map(|folder| folder.file_name()?.to_str()).filter(fits);
     let name = toml::Value::from(names.find(|name| !COMMON.contains(&&*name.to_lowercase())).unwrap_or("game"));
     format!(
         "\n[game]\nname = {name}  # so that no other game's build or release is taken for this one's\n\

@@ -58,6 +58,8 @@ pub(super) struct Promote {
     #[arg(long, value_name = "SHARE")]
     rollout: Option<Share>,
     #[command(flatten)]
+    expected: Expected,
+    #[command(flatten)]
     terms: Terms,
 }
 
@@ -73,6 +75,8 @@ pub(super) struct Rollout {
     #[arg(long, default_value = "stable")]
     channel: String,
     #[command(flatten)]
+    expected: Expected,
+    #[command(flatten)]
     signing: Signing,
 }
 
@@ -87,7 +91,16 @@ pub(super) struct Rollback {
     #[arg(long, default_value = "stable")]
     channel: String,
     #[command(flatten)]
+    expected: Expected,
+    #[command(flatten)]
     terms: Terms,
+}
+
+#[derive(clap::Args)]
+struct Expected {
+    /// Act only on the release with this version name, so that an old job cannot touch a later one
+    #[arg(long, value_name = "NAME")]
+    expect: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -187,7 +200,7 @@ impl Publish {
 
 impl Promote {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let publication = self.terms.publication(keys, true)?.channel(&self.to);
+        let publication = self.expected.of(self.terms.publication(keys, true)?.channel(&self.to));
         let publication = self.rollout.into_iter().fold(publication, Publication::rollout);
         self.terms.signing.report(&self.site, &open_site(&self.site)?.promote(&self.from, &publication)?)
     }
@@ -195,7 +208,7 @@ impl Promote {
 
 impl Rollout {
     pub fn run(&self) -> Outcome {
-        let publication = self.signing.publication(true)?.channel(&self.channel);
+        let publication = self.expected.of(self.signing.publication(true)?.channel(&self.channel));
         let all = open_site(&self.site)?.roll_out(self.share, &publication)?;
         for Published { release: ReleaseInfo { sequence, channel, .. }, is_new, .. } in &all {
             let state = match self.share {
@@ -216,8 +229,14 @@ impl Rollout {
 
 impl Rollback {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let publication = self.terms.publication(keys, true)?.channel(&self.channel);
+        let publication = self.expected.of(self.terms.publication(keys, true)?.channel(&self.channel));
         self.terms.signing.report(&self.site, &open_site(&self.site)?.rollback_all(self.release, &publication)?)
+    }
+}
+
+impl Expected {
+    fn of(&self, publication: Publication) -> Publication {
+        self.expect.iter().fold(publication, Publication::expect)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Content on its way to being a channel's release.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
 use baler_manifest::format::Identity;
@@ -8,6 +8,7 @@ use baler_manifest::site::{Catalogue, Release};
 use baler_manifest::{ContentKey, Manifest};
 
 use crate::error::Error;
+use crate::notes::Notes;
 use crate::overlay::is_overlay;
 
 pub(super) struct Candidate {
@@ -15,6 +16,8 @@ pub(super) struct Candidate {
     pub build: Build,
     pub identity: Identity,
     pub source: Source,
+    /// The folder that it was built from, if that was on this machine.
+    pub project: Option<PathBuf>,
 }
 
 /// Where a candidate comes from.
@@ -37,7 +40,8 @@ impl Candidate {
     pub fn open(out: &Path, channel: &str, keys: &[ContentKey]) -> Result<Self, Error> {
         let build = Build::open_with_keys(out, keys)?;
         let identity = Identity { is_overlay: is_overlay(&build), ..build.identity().clone() };
-        Ok(Self { channel: channel.to_owned(), build, identity, source: Source::Build })
+        let project = identity.commit.as_ref().and_then(|_| Some(Notes::find(out, build.manifest())?.project.into()));
+        Ok(Self { channel: channel.to_owned(), build, identity, source: Source::Build, project })
     }
 
     pub fn manifest(&self) -> &Manifest {

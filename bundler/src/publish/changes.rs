@@ -38,6 +38,11 @@ impl Changes {
         changes.added.sort_unstable();
         changes
     }
+
+    /// How many assets differ.
+    pub(super) fn count(&self) -> usize {
+        self.added.len() + self.removed.len() + self.changed.len() + self.renamed.len()
+    }
 }
 
 /// The asset of `manifest` that has the same path.

@@ -124,6 +124,17 @@ impl SiteStore {
         Some(self.family(name, keys)?).filter(|family| !family.is_empty()).ok_or_else(|| self.absent(name))
     }
 
+    /// Keeps a job that was meant for one release from acting on a later one.
+    pub(super) fn expect_name(&self, head: &Head, expected: Option<&str>) -> Result<(), Error> {
+        let Release { channel, sequence, name, .. } = &head.newest.release;
+        let Some(expected) = expected.filter(|&expected| name.as_deref() != Some(expected)) else { return Ok(()) };
+        let named = name.as_ref().map_or("has no name".to_owned(), |name| format!("is `{name}`"));
+        Err(self.fault(
+            &channel_file(channel),
+            format!("`{expected}` was expected, and its newest release, {sequence}, {named}"),
+        ))
+    }
+
     /// Signs and writes what the channel is to hold, if it still holds `head`. Returns whether it did.
     pub(super) fn switch(&self, head: Option<&Head>, switch: Switch<'_>, keys: &[SecretKey]) -> Result<bool, Error> {
         let record = |release: &Release| {
@@ -176,6 +187,8 @@ impl SiteStore {
     }
 
     fn absent(&self, channel: &str) -> Error {
-        self.fault(&channel_file(channel), "nothing is published in this channel")
+        let others = self.channels().unwrap_or_default().join("`, `");
+        let others = if others.is_empty() { others } else { format!("; the site has `{others}`") };
+        self.fault(&channel_file(channel), format!("nothing is published in this channel{others}"))
     }
 }

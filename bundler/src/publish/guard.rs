@@ -34,8 +34,10 @@ guards! {
     LostAssets = "lost-assets",
     /// The channel's release cannot be read, so the build cannot be compared with it.
     Unreadable = "unreadable",
-    /// The build is older than one that the channel has had.
+    /// The build is older than one that the channel has had, or would undo what later releases changed.
     Older = "older",
+    /// The channel's release was built from a commit, and the build has edits that are not committed, or no commit at all.
+    Uncommitted = "uncommitted",
     /// The build was rolled back, or its rollout was halted.
     RolledBack = "rolled-back",
     /// The release would require a lower game version than the channel or the build does.

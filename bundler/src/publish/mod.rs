@@ -18,6 +18,7 @@ mod guard;
 mod history;
 mod keys;
 mod lease;
+mod lineage;
 mod mirror;
 mod patches;
 mod prune;

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use baler_manifest::ContentKey;
-use baler_manifest::site::{Release, ReleaseInfo, SecretKey, Share, SignedRelease};
+use baler_manifest::site::{Release, ReleaseInfo, SecretKey, Share, SignedRelease, check_channel};
 
 use super::changes::Changes;
 use super::guard::{Guard, Refusal};
+use crate::secret_key::holds_key;
 
 /// Where a release goes, who signs it, and on what terms.
 #[derive(Debug, Clone)]
@@ -25,6 +26,7 @@ pub struct Publication {
     pub(super) name: Option<String>,
     pub(super) notes: Option<String>,
     pub(super) rollout: Option<Share>,
+    pub(super) expected: Option<String>,
 }
 
 /// A channel's newest release, after publishing.
@@ -106,6 +108,7 @@ impl Publication {
             name: None,
             notes: None,
             rollout: None,
+            expected: None,
         }
     }
 
@@ -176,6 +179,12 @@ impl Publication {
         Self { rollout: Some(share), ..self }
     }
 
+    /// Lets a promotion, a rollout or a rollback act only on the release with this version name, so that an old job that
+    /// runs again cannot touch a later one.
+    pub fn expect(self, name: impl AsRef<str>) -> Self {
+        Self { expected: Some(name.as_ref().trim().to_owned()), ..self }
+    }
+
     /// How many recent releases get a patch, up to 32. The default is 3. A promotion has the patches that its source has,
     /// and makes others only if this is given, since that downloads bundles.
     pub fn patches(self, count: usize) -> Self {
@@ -195,7 +204,10 @@ impl Publication {
     /// Refuses what would not fit in a release.
     pub(super) fn check(&self) -> Result<(), String> {
         let (name, notes) = (self.name.as_deref().unwrap_or_default(), self.notes.as_deref().unwrap_or_default());
-        if self.keys.len() > SignedRelease::MAX_SIGNATURES {
+        check_channel(&self.channel).map_err(|why| why.to_string())?;
+        if [name, notes].iter().any(|text| holds_key(text.as_bytes())) {
+            Err("the release's name or notes hold a secret key of Baler's, and anyone could read them".to_owned())
+        } else if self.keys.len() > SignedRelease::MAX_SIGNATURES {
             Err(format!("a release can be signed with at most {} keys", SignedRelease::MAX_SIGNATURES))
         } else if name.len() > Release::MAX_NAME || name.contains(char::is_control) {
             Err(format!("a release's name is one line of at most {} bytes", Release::MAX_NAME))

@@ -21,6 +21,7 @@ use super::store::SiteStore;
 use super::terms;
 use super::upload::{UploadMode, Uploader};
 use crate::error::Error;
+use crate::settings::NO_TARGET;
 
 pub(super) struct Releaser<'a> {
     pub site: &'a SiteStore,
@@ -62,9 +63,17 @@ impl<'a> Releaser<'a> {
         let [first, others @ ..] = &*candidates else { return refuse("there is no build to publish".to_owned()) };
         if others.is_empty() {
             let is_member = |head: &Head| head.newest.release.channel != *channel;
-            if first.identity.target.is_none() || !self.site.family(channel, keys)?.iter().any(is_member) {
+            if first.identity.target.as_ref().is_none_or(|target| target == NO_TARGET)
+                || !self.site.family(channel, keys)?.iter().any(is_member)
+            {
                 return Ok(());
             }
+        } else if let Some(family) =
+            candidates.iter().find_map(|it| channel.strip_suffix(&member_name("", it.identity.target.as_ref()?)))
+        {
+            return refuse(format!(
+                "`{channel}` is the channel of one target; give `--channel {family}` for all of them"
+            ));
         } else if others.iter().any(|other| other.identity.game != first.identity.game) {
             return refuse("the builds are of different games, so they cannot be one release".to_owned());
         } else if others.iter().any(|it| it.identity.commit != first.identity.commit)
@@ -119,6 +128,9 @@ impl<'a> Releaser<'a> {
             for (ready, patcher) in pending {
                 published.push(self.finish(ready, patcher).map_err(|error| self.after(&published, error))?);
             }
+            // Channels that got their first key together are not waiting for one.
+            let done: Vec<String> = published.iter().map(|it| not_encrypted(&it.release.channel)).collect();
+            published.iter_mut().for_each(|it| it.warnings.retain(|warning| !done.contains(warning)));
             Ok(published)
         })
     }
@@ -225,7 +237,7 @@ impl<'a> Releaser<'a> {
         let others = situation.others.iter().map(|other| &other.newest.release);
         let plain = others
             .filter(|other| other.content_key.is_none() && !other.is_public && last.release.content_key.is_none());
-        let plain = plain.map(|other| format!("the channel `{}` is not encrypted yet", other.channel));
+        let plain = plain.map(|other| not_encrypted(&other.channel));
         [exposure.to_string()].into_iter().chain(is_locked_out.then(|| locked_out.to_owned())).chain(plain).collect()
     }
 
@@ -248,6 +260,10 @@ impl<'a> Releaser<'a> {
                 && keys.iter().all(|key| signed.is_signed_by(&key.public_key()))
         })
     }
+}
+
+fn not_encrypted(channel: &str) -> String {
+    format!("the channel `{channel}` is not encrypted yet")
 }
 
 impl Proposal<'_> {

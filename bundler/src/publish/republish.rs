@@ -25,6 +25,9 @@ impl Releaser<'_> {
 
         let repeated = |head: &Head| head.newest.release.restores.filter(|_| sequence.is_none());
         let candidate = |head: &Head| {
+            if repeated(head).is_none() {
+                self.site.expect_name(head, self.publication.expected.as_deref())?;
+            }
             let release =
                 if repeated(head).is_some() { head.newest.release.clone() } else { self.find_earlier(head, sequence)? };
             self.candidate(&head.newest.release.channel, release, Source::Rollback)
@@ -41,6 +44,7 @@ impl Releaser<'_> {
     /// The newest release of `from`, or of each of its targets, as a candidate for the publication's channel.
     pub fn promotions(&self, from: &str) -> Result<Vec<Candidate>, Error> {
         let candidate = |head: Head| {
+            self.site.expect_name(&head, self.publication.expected.as_deref())?;
             if head.share() == Share::NOBODY {
                 let why = "its rollout was halted; resume it or roll it back first";
                 return Err(self.site.fault(&channel_file(&head.newest.release.channel), why));
@@ -62,6 +66,7 @@ impl Releaser<'_> {
             build,
             identity,
             source: source(Box::new(Stored { release, catalogue })),
+            project: None,
         })
     }
 

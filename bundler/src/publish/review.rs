@@ -11,6 +11,7 @@ use super::candidate::Source;
 use super::changes::{Changes, namesake};
 use super::channel::member_name;
 use super::guard::{Guard, Refusal};
+use super::lineage::{Fork, find_fork};
 use super::situation::{Situation, unless_damaged};
 use crate::error::Error;
 use crate::overlay::refers_to_base;
@@ -34,7 +35,7 @@ pub(super) fn review(situation: &Situation<'_>, next: &Release, changes: &Change
             Some(last) => review.identity(last),
         }
         review.requires();
-        review.history()?;
+        review.history(changes)?;
         if situation.same().is_none() {
             review.content(changes);
         }
@@ -116,7 +117,11 @@ impl Review<'_> {
             let is_locked_out = |last: &&Release| {
                 last.content_key.is_some_and(|it| it != key) && next.identity.requires <= last.identity.requires
             };
-            if let Some(last) = last.filter(is_locked_out) {
+            if candidate.is_rollback() && last.is_some_and(|last| is_locked_out(&last)) {
+                let why = "that release has an earlier content key, so games that have only the newer key could not go \
+                           back to it, and anyone who has the earlier key could read it";
+                self.object(Guard::KeyChange, why);
+            } else if let Some(last) = last.filter(is_locked_out) {
                 let why = format!(
                     "the build has another content key than the channel, and shipped games that lack that key would fail \
                      to update; ship a game that has it, and give `--requires {}` or more",
@@ -160,7 +165,7 @@ impl Review<'_> {
         self.object(Guard::LowerRequires, format!("the release would require game version {requires}, but {why}"));
     }
 
-    fn history(&mut self) -> Result<(), Error> {
+    fn history(&mut self, changes: &Changes) -> Result<(), Error> {
         let Situation { site, head: Some(head), candidate, .. } = self.situation else { return Ok(()) };
         let (last, date) = (&head.newest.release, candidate.identity.date);
         if self.situation.same().is_some() {
@@ -185,6 +190,9 @@ impl Review<'_> {
             restored = restored.min(entry.release.restores.unwrap_or(u64::MAX));
         }
         let newest = if last.restores.is_some() { last.reach() } else { last.identity.date };
+        // Once a commit's stray edits are rolled back, the commit itself may follow.
+        let is_commit_of = |edited: Date| edited.later > 0 && date == Some(Date { later: 0, ..edited });
+        let newest = newest.filter(|&newest| last.restores.is_none() || !is_commit_of(newest));
         if let Some(sequence) = earlier.filter(|&sequence| sequence > restored) {
             self.object(Guard::RolledBack, format!("this build was release {sequence}, which was rolled back"));
         } else if last.restores.is_some() && last.supersedes.is_some() && date == newest {
@@ -193,10 +201,31 @@ impl Review<'_> {
             let own = date
                 .map_or("was made by a Baler that did not date builds".to_owned(), |it| format!("is from {}", day(it)));
             let why = format!("the build {own}, and the channel has had a newer one, from {}", day(newest));
-            self.object(Guard::Older, format!("{why}; `baler rollback` brings an old release back"));
+            let advice = "merge what that one changed and build again, or use `baler rollback` to go back";
+            self.object(Guard::Older, format!("{why}; {advice}"));
         } else if let Some(sequence) = earlier.filter(|_| !candidate.identity.has_reliable_date()) {
             let why = format!("this build was release {sequence}, and the channel has moved on since");
             self.object(Guard::Older, format!("{why}; `baler rollback SITE {sequence}` brings it back"));
+        } else if let Some(Fork { sequence, is_certain }) = find_fork(self.situation, changes)? {
+            let why = format!(
+                "the build is more like release {sequence} than like the channel's newest, so it would undo what has \
+                 changed since"
+            );
+            let advice = match (is_certain, &last.identity.commit) {
+                (true, Some(commit)) => format!("merge the commit {commit} into its branch"),
+                _ => "build it from a branch that has those changes, in a clone with its history".to_owned(),
+            };
+            self.object(Guard::Older, format!("{why}; {advice}"));
+        }
+        if last.identity.date.is_some_and(|date| date.later == 0) && date.is_some_and(|date| date.later > 0) {
+            let why = match candidate.identity.commit {
+                Some(_) => "has edits or files that are not committed",
+                None => "has no commit and no `SOURCE_DATE_EPOCH`, so it may be of any age",
+            };
+            self.object(
+                Guard::Uncommitted,
+                format!("the channel's release was built from a commit, and this build {why}"),
+            );
         }
         Ok(())
     }
@@ -231,7 +260,7 @@ impl Review<'_> {
         if let Some(labels) = some_of(self.situation.dropped_labels()) {
             let why =
                 format!("the build lacks {labels} of the channel's labels, and shipped games ask for labels by name");
-            self.object(Guard::DroppedLabel, format!("{why}; is a `--trace` missing?"));
+            self.object(Guard::DroppedLabel, format!("{why}; check the settings' labels, and any `--trace`"));
         }
         let (old, new) = (variant_values(old), variant_values(new));
         if let Some(values) = some_of(old.difference(&new).map(String::as_str).collect()) {

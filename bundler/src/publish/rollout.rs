@@ -18,8 +18,9 @@ pub(super) fn roll_out(site: &SiteStore, share: Share, publication: &Publication
     }
     if family.is_empty() {
         let why = "no release is staged, so all players have the newest; `baler rollback` takes that back";
-        return Err(site.fault(&channel_file(channel), why));
+        return Err(site.fault("channels", format!("in `{channel}`, {why}")));
     }
+    family.iter().try_for_each(|head| site.expect_name(head, publication.expected.as_deref()))?;
     lease::hold(site, Activity::Publish, || {
         family.into_iter().map(|head| set_share(site, head, share, publication)).collect()
     })

@@ -7,7 +7,7 @@ use super::Settings;
 use super::values::{self, Name};
 
 /// The target that asks for no rule that names one.
-const NO_TARGET: &str = "none";
+pub(crate) const NO_TARGET: &str = "none";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

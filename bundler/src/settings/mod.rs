@@ -17,6 +17,8 @@ pub(crate) use budgets::Budgets;
 pub(crate) use choices::Choices;
 pub(crate) use cook::CookRule;
 pub(crate) use game::Game;
+#[cfg(feature = "publish")]
+pub(crate) use game::NO_TARGET;
 pub(crate) use globs::Globs;
 pub(crate) use prefilter::Prefilter;
 use serde::Deserialize;

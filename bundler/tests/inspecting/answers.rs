@@ -189,9 +189,11 @@ fn init_writes_settings_that_build_and_never_overwrites() {
     let is_setting = |line: &&str| line.starts_with("[[") || line.contains(" = ");
     let all_on: Vec<&str> =
         written.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
+    project.succeeds("keygen --content -o content.key");
     for (settings, assets) in [(written.clone(), 3), (all_on.join("\n"), 1)] {
-        assert_eq!(project.write("baler.toml", settings).build().assets, assets);
-        assert!(project.run("check out").status.success());
+        project.write("baler.toml", settings);
+        assert_eq!(json(&project, "build project -o out --content-key content.key")["assets"], assets);
+        project.succeeds("check out --content-key content.key");
     }
 }
 

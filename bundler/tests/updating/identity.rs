@@ -236,33 +236,30 @@ fn a_rollback_takes_back_the_store_builds_that_it_is_meant_for() {
 }
 
 #[test]
-#[ignore = "needs Git"]
-fn in_a_git_repository_the_commit_dates_a_build_and_edits_come_just_after_it() {
+fn a_newer_date_does_not_let_a_build_undo_later_releases() {
     let studio = Studio::new("");
-    let git = |arguments: &str, date: &str| {
-        let mut git = std::process::Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments.split(' '));
-        said(&git.current_dir(studio.folder()).env("GIT_COMMITTER_DATE", date).output().unwrap(), 0);
-    };
-    let build = |out: &str| _ = studio.succeeds(&format!("build project -o {out}"));
-    git("init -q", "");
-    for day in [1, 2] {
-        studio.write("a.txt", day.to_string());
-        git("add -A", "");
-        git("commit -qm day", &format!("2020-01-0{day}T00:00:00Z"));
+    let write_all = |text: &str| ["b.txt", "c.txt", "d.txt"].iter().for_each(|name| _ = studio.write(name, text));
+    for (day, text) in [(1, "first"), (2, "second")] {
+        write_all(text);
+        studio.release(day, "");
     }
-    build("second");
-    build("second-again");
-    assert!(crate::support::files(&studio.beside("second")) == crate::support::files(&studio.beside("second-again")));
-    assert_eq!(studio.publish("second")["release"]["commit"].as_str().unwrap().len(), 40);
+    write_all("first");
+    studio.build_of(3, "fix", "").publish("fix --channel beta");
+    studio.is_refused("older", "publish fix --to site");
+    studio.is_refused("older", "promote site beta stable");
 
-    studio.write("b.txt", "not committed");
-    build("edited");
-    studio.publish("edited");
-    studio.is_refused("older", "publish second --to site");
+    // A release that was rolled back is not where the channel came from, so its changes may return.
+    write_all("third");
+    studio.release(4, "");
+    studio.signs("rollback site");
+    studio.release(5, "");
+    assert_eq!(studio.plays("player", ""), 5);
+}
 
-    git("checkout -qf HEAD~", "");
-    studio.write("b.txt", "an edit to an old commit");
-    build("first");
-    studio.is_refused("older", "publish first --to site");
+#[test]
+fn a_build_that_only_the_clock_dates_does_not_follow_one_from_a_commit() {
+    let studio = Studio::new("");
+    studio.release(1, "");
+    studio.write("a.txt", "0").succeeds("build project -o export");
+    studio.needs_allowing("uncommitted", "publish export --to site");
 }

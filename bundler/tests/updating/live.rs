@@ -217,3 +217,50 @@ fn a_channel_that_does_not_exist_means_a_first_release() {
     }
     studio.refuses("build project -o out --previous v2", "no such build or site");
 }
+
+#[test]
+fn a_job_for_one_release_does_not_act_on_another() {
+    let studio = Studio::new("");
+    studio.release(1, "--name one");
+    studio.release(2, "--name two --rollout 10%");
+    studio.release(3, "--name three --channel beta");
+    let before = files(&studio.beside("site"));
+    for command in ["promote site beta stable", "rollout site 100%", "rollback site"] {
+        studio.refuses(&format!("{command} --expect one --key key"), "`one` was expected");
+    }
+    assert!(files(&studio.beside("site")) == before);
+
+    studio.signs("rollout site 100% --expect two");
+    for is_new in [true, false] {
+        assert_eq!(studio.signs("rollback site --expect two")["new"], is_new);
+    }
+    studio.signs("promote site beta stable --expect three");
+    studio.refuses("rollback site --expect two --key key", "is `three`");
+    assert_eq!(studio.plays("player", ""), 3);
+}
+
+#[test]
+fn a_secret_key_is_never_published_as_a_name_or_as_notes() {
+    let studio = Studio::new("");
+    studio.build_of(1, "out", "");
+    for file in ["key", "ck"] {
+        studio.refuses(&format!("publish out --to site --key key --notes {file}"), "hold a secret key");
+    }
+    let key = fs::read_to_string(studio.beside("key")).unwrap();
+    studio.refuses(&format!("publish out --to site --key key --name v1-{key}"), "secret key");
+    assert!(!studio.beside("site").exists());
+    studio.publish("out --notes key.pub");
+}
+
+#[test]
+fn a_slip_in_naming_the_channel_of_several_targets_opens_no_channel() {
+    let studio = Studio::new("[game]\ntargets = ['desktop', 'mobile']");
+    for target in ["desktop", "mobile", "none"] {
+        studio.build_of(1, target, &format!("--target {target}"));
+    }
+    studio.publish("desktop mobile");
+    studio.refuses("publish desktop mobile --to site --key key --channel=", "cannot name a channel");
+    studio.refuses("publish desktop mobile --to site --key key --channel stable-mobile", "`--channel stable`");
+    studio.is_refused("other-target", "publish none --to site");
+    studio.refuses("rollback site --channel stabel --key key", "the site has `stable-desktop`, `stable-mobile`");
+}

@@ -6,6 +6,7 @@ mod encrypted;
 mod faults;
 mod fixture;
 mod game;
+mod git_repository;
 mod guards;
 mod histories;
 mod http;

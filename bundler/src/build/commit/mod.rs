@@ -81,6 +81,7 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         manifest: manifest.clone(),
         game: pointer.identity.game,
         target: pointer.identity.target,
+        uncommitted: pointer.identity.commit.is_some() && pointer.identity.date.is_some_and(|date| date.later > 0),
         commit: pointer.identity.commit,
         over_budget: pointer.identity.is_over_budget,
         first_release: inputs.options.previous.is_some() && inputs.previous.is_none(),

@@ -5,7 +5,7 @@
 use baler_manifest::Hash;
 use baler_manifest::format::Hasher;
 
-use super::secret_key::{LONGEST_SPELLING, holds_key};
+use crate::secret_key::{LONGEST_SPELLING, holds_key};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Digest {

@@ -2,10 +2,11 @@
 
 mod credentials;
 mod digest;
-mod secret_key;
 
 pub(crate) use digest::{Digest, Digester};
 use serde::{Deserialize, Serialize};
+
+use crate::secret_key;
 
 /// A file up to this size is judged whole. Keys, keystores and LFS pointers are smaller.
 pub(super) const WHOLE_SIZE: u64 = 16 << 10;

@@ -4,7 +4,7 @@
 //! quotes and every byte that is no visible ASCII covers all of those without decoding anything.
 
 /// A key file is read only up to this length, so no key is spread over more.
-pub(super) const LONGEST_SPELLING: usize = 4096;
+pub(crate) const LONGEST_SPELLING: usize = 4096;
 
 /// A key is this word, a dash, one of [`AFTER_DASH`] and its digits.
 const BEFORE_DASH: &[u8] = b"baler";
@@ -32,7 +32,7 @@ const SPELLS_KEY: [bool; 256] = {
 
 /// Every byte of a build passes through here, so samples rule most pages out. The others are searched for the first
 /// dash, which letter case does not change.
-pub(super) fn holds_key(bytes: &[u8]) -> bool {
+pub(crate) fn holds_key(bytes: &[u8]) -> bool {
     let spells_key = |sample: &[u8; SAMPLE]| sample.iter().fold(true, |all, &byte| all & SPELLS_KEY[usize::from(byte)]);
     bytes.chunks(PAGE).zip((0..).step_by(PAGE)).any(|(page, start)| {
         let mut samples = bytes[start..].chunks(STRIDE).take(PAGE / STRIDE + 1).filter_map(<[u8]>::first_chunk);
@@ -50,7 +50,7 @@ fn is_key_at(bytes: &[u8], dash: usize) -> bool {
         && visible(&bytes[..dash]).rev().take(BEFORE_DASH.len()).eq(BEFORE_DASH.iter().rev().copied())
 }
 
-pub(super) fn is_only_key(bytes: &[u8]) -> bool {
+pub(crate) fn is_only_key(bytes: &[u8]) -> bool {
     let longest = BEFORE_DASH.len() + 1 + AFTER_DASH[1].len() + KEY_DIGITS + CHECKSUM_DIGITS;
     visible(bytes).next() == Some(BEFORE_DASH[0]) && visible(bytes).nth(longest).is_none() && holds_key(bytes)
 }
