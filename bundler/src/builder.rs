@@ -48,6 +48,7 @@ impl Builder {
     }
 
     /// The channel of the site that [`previous`](Self::previous) names. The default is `stable`.
+    #[cfg(feature = "publish")]
     pub fn channel(self, name: impl Into<String>) -> Self {
         Self(Options { channel: Some(name.into()), ..self.0 })
     }

@@ -20,6 +20,7 @@ pub(crate) struct Options {
     pub profile: Option<Profile>,
     pub previous: Option<PathBuf>,
     /// The channel that `previous` stands for, if that is a site.
+    #[cfg(feature = "publish")]
     pub channel: Option<String>,
     pub base: Option<PathBuf>,
     pub engine_pack: Option<Arc<dyn EnginePack>>,

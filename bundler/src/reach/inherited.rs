@@ -62,7 +62,6 @@ impl<N: Number> Inherited<N> {
     }
 
     /// For each number below `numbers`, the sum of the weights of the `groups` of nodes that inherit it.
-    #[cfg(feature = "cli")]
     pub fn sums<const K: usize>(
         &self,
         numbers: usize,

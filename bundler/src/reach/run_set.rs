@@ -92,10 +92,8 @@ impl RunSet {
 /// Adds a weight to each number of a set, in time that depends on the set's spans and not on their length.
 ///
 /// Until the end it holds, for each number, the difference from the number 64 before it.
-#[cfg(feature = "cli")]
 pub(super) struct Tally<const N: usize>(Vec<[u64; N]>);
 
-#[cfg(feature = "cli")]
 impl<const N: usize> Tally<N> {
     pub fn new(numbers: usize) -> Self {
         Self(vec![[0; N]; numbers])

@@ -12,6 +12,5 @@ mod writer;
 pub use check::{BundleCheck, CopyError, read_range};
 pub use identity::file_name;
 pub use index::BundleIndex;
-#[cfg(feature = "site")]
 pub(crate) use layout::header;
 pub use writer::BundleWriter;
