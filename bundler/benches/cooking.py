@@ -1,13 +1,18 @@
 """Measures the cookers beside their peers, with the same number of threads, and prints Markdown.
 
     cooking.py BALER [--textures FOLDER] [--pngs FOLDER] [--models FOLDER] [--sounds FOLDER]
+                     [--downloads FOLDER] [--basis FOLDER]
 
-It installs nothing. It needs astcenc, ctt, gltfpack and oggenc, and numpy, Pillow, pyoxipng and texture2ddecoder.
+It installs nothing. It needs astcenc, basisu, ctt, gltfpack, gltf-transform and oggenc, and numpy,
+Pillow, pyoxipng and texture2ddecoder.
 """
 
 import argparse
+import gzip
+import io
 import json
 import os
+import resource
 import shutil
 import struct
 import subprocess
@@ -15,6 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import oxipng
@@ -106,11 +112,17 @@ def pngs(baler: str, work: Path, folder: Path) -> None:
     row("its size", size(cooked), "the same", theirs, "B")
 
 
-def without_images(glb: Path) -> int:
+def read_glb(glb: Path) -> tuple[Any, list[bytes]]:
+    """Returns its JSON, and the bytes of each of its images."""
     data = glb.read_bytes()
-    model = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-    views = {image["bufferView"] for image in model.get("images", [])}
-    return len(data) - sum(int(model["bufferViews"][view]["byteLength"]) for view in views)
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    model = json.loads(data[20:end])
+    views = [model["bufferViews"][image["bufferView"]] for image in model.get("images", [])]
+    return model, [data[end + 8 + view.get("byteOffset", 0) :][: view["byteLength"]] for view in views]
+
+
+def without_images(glb: Path) -> int:
+    return glb.stat().st_size - sum(map(len, set(read_glb(glb)[1])))
 
 
 def models(baler: str, work: Path, folder: Path) -> None:
@@ -120,6 +132,57 @@ def models(baler: str, work: Path, folder: Path) -> None:
         run("gltfpack", "-i", file, "-o", work / "peer.glb", *"-cc -kn -km -ke -vpf -vtf -kv".split())
         theirs = without_images(work / "peer.glb")
         row(f"{file.name}, without its images", without_images(cooked[0]), "gltfpack, keeping the hierarchy", theirs, "B")
+
+
+def decibels(source: Image.Image, result: Image.Image) -> float:
+    """The PSNR of their RGB, or 60 if that is higher."""
+    error = np.mean((np.asarray(source.convert("RGB"), float) - np.asarray(result.convert("RGB"), float)) ** 2)
+    return float(10 * np.log10(255**2 / max(float(error), 255**2 / 1e6)))
+
+
+def downloads(baler: str, work: Path, folder: Path) -> None:
+    files = [path for path in sorted(folder.rglob("*.glb")) if b'"uri"' not in path.read_bytes() and read_glb(path)[1]]
+    cooked = cook(baler, work, files, 'use = "mesh"\ncompress = true\ntextures = { format = "webp" }')[1]
+    peers = [work / f"{number}.glb" for number in range(len(files))]
+    for file, peer in zip(files, peers):
+        run("gltf-transform", "webp", file, peer)
+        run("gltf-transform", "meshopt", peer, peer)
+    ours, theirs = (sum(len(gzip.compress(it.read_bytes())) for it in each) for each in (cooked, peers))
+    row(f"{len(files)} models, WebP and meshopt, gzipped", ours, "glTF-Transform", theirs, "B")
+
+    def quality(results: list[Path]) -> float:
+        pairs = (pair for file, it in zip(files, results) for pair in zip(read_glb(file)[1], read_glb(it)[1], strict=True))
+        return float(np.mean([decibels(*(Image.open(io.BytesIO(it)) for it in pair)) for pair in pairs]))
+
+    row("their images' quality", quality(cooked), "the same", quality(peers), "dB")
+
+
+def cpu_seconds() -> float:
+    """Of all programs that have been run."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def basis(baler: str, work: Path, folder: Path) -> None:
+    files = sorted(filter(is_large_and_opaque, folder.rglob("*.png")), key=lambda path: -path.stat().st_size)[:8]
+
+    def quality(results: list[Path]) -> float:
+        values = []
+        for file, result in zip(files, results):
+            with tempfile.TemporaryDirectory() as unpacked:
+                shutil.copy(result, f"{unpacked}/it.ktx2")
+                subprocess.run("basisu -unpack -no_ktx it.ktx2".split(), cwd=unpacked, check=True, capture_output=True)
+                values.append(decibels(Image.open(file), Image.open(next(Path(unpacked).glob("*_rgb_BC7*")))))
+        return float(np.mean(values))
+
+    for kind, flags in ("etc1s", []), ("uastc", ["-uastc", "-uastc_level", "1", "-ktx2_no_zstandard"]):
+        start = cpu_seconds()
+        cooked = cook(baler, work, files, f'use = "texture"\nmips = false\nrole = "opaque"\nformat = "{kind}"')[1]
+        middle, peers = cpu_seconds(), [work / f"{number}.ktx2" for number in range(len(files))]
+        for file, peer in zip(files, peers):
+            run("basisu", "-ktx2", *flags, file, "-output_file", peer)
+        row(f"{kind.upper()}, {len(files)} textures, CPU time", middle - start, "`basisu`", cpu_seconds() - middle, "s")
+        row("its size", size(cooked), "the same", size(peers), "B")
+        row("its quality", quality(cooked), "the same", quality(peers), "dB")
 
 
 def sounds(baler: str, work: Path, folder: Path) -> None:
@@ -133,7 +196,7 @@ def sounds(baler: str, work: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baler")
-    parts = {"textures": textures, "pngs": pngs, "models": models, "sounds": sounds}
+    parts = {"textures": textures, "pngs": pngs, "models": models, "sounds": sounds, "downloads": downloads, "basis": basis}
     for name in parts:
         parser.add_argument(f"--{name}", type=Path, metavar="FOLDER")
     arguments = vars(parser.parse_args())

@@ -237,6 +237,8 @@ func _ready():
 "#;
     let (studio, _server) = Studio::ship(|_| Manner::Good, true);
     studio.0.write("main.gd", SCRIPT);
+    // A game that is killed loses what it has not flushed.
+    studio.edit("project.godot", "run/main_scene", "run/flush_stdout_on_print=true\nrun/main_scene");
     studio.release("game");
     studio.edit("rules.gd", "= 3", "= 4");
     studio.release("second");

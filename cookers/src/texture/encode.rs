@@ -9,7 +9,8 @@ use super::{basis, resample, webp};
 use crate::cooker::keep;
 use crate::{CookError, Role, Usage};
 
-const WEBP_QUALITY: u8 = 80;
+/// libwebp's own default.
+const WEBP_QUALITY: u8 = 75;
 const ETC1S_QUALITY: u8 = 50;
 
 /// An image that is ready to encode.
