@@ -95,7 +95,10 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
             print_error(&format!("`{}` cannot be mounted", pack.display()));
         }
     }
-    for (name, value) in settings::changes(&game.shipped, &game.running)? {
+    let own_file = project.call(c"get_setting", &[&Variant::string(settings::OVERRIDE_FILE), &Variant::string("")]);
+    let own_file = PathBuf::from(project.call(c"globalize_path", &[&own_file]).text());
+    let overridden = settings::overridden(&[own_file, setup.shipped.with_file_name("override.cfg")]);
+    for (name, value) in settings::changes(&game.shipped, &game.running, &overridden)? {
         let value = value.map(|hex| decode(&hex)).unwrap_or_default();
         project.call(c"set_setting", &[&Variant::string(&name), &value]);
     }

@@ -28,6 +28,7 @@ enum Request {
     Abandon { reason: String },
     AbandonedRelease,
     Retry,
+    Arguments,
 }
 
 pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
@@ -79,6 +80,9 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
         Ok(Request::Abandon { reason }) => json!({"answer": game.abandon(&reason)}),
         Ok(Request::AbandonedRelease) => {
             game.updater.as_ref().and_then(|it| it.abandoned()).map_or(json!({}), |it| describe_abandoned(&it))
+        }
+        Ok(Request::Arguments) => {
+            json!({"answer": Vec::from_iter(std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()))})
         }
         Ok(Request::Retry) => json!({"answer": game.updater.as_ref().is_some_and(|updater| updater.retry().is_ok())}),
     }

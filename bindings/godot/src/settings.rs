@@ -1,6 +1,7 @@
 //! The project settings that an update changes, such as its autoloads and its main scene.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use baler_loader::manifest::godot::{SETTINGS_FILE, read_settings};
 use baler_loader::{Build, Bytes};
@@ -16,8 +17,31 @@ const FIXED: [&str; 5] = [
     "application/config/custom_user_dir_name",
 ];
 
+/// The setting that names a file of the player's own settings.
+pub(crate) const OVERRIDE_FILE: &str = "application/config/project_settings_override";
+
+/// The settings that the player's files set. They win over a release's, as they would over a fresh export's.
+pub(crate) fn overridden(files: &[PathBuf]) -> HashSet<String> {
+    let mut names = HashSet::new();
+    for text in files.iter().filter_map(|file| std::fs::read_to_string(file).ok()) {
+        let mut section = String::new();
+        for line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
+            if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+                section = format!("{name}/");
+            } else if let Some((key, _)) = line.split_once('=') {
+                names.insert(section.clone() + key.trim().trim_matches('"'));
+            }
+        }
+    }
+    names
+}
+
 /// Each setting to set, in order, with its encoded value in hexadecimal, or `None` to remove it.
-pub(crate) fn changes(shipped: &Build, running: &Build) -> Result<Vec<(String, Option<String>)>, Failure> {
+pub(crate) fn changes(
+    shipped: &Build,
+    running: &Build,
+    overridden: &HashSet<String>,
+) -> Result<Vec<(String, Option<String>)>, Failure> {
     if shipped.manifest().hash() == running.manifest().hash() {
         return Ok(Vec::new());
     }
@@ -31,7 +55,8 @@ pub(crate) fn changes(shipped: &Build, running: &Build) -> Result<Vec<(String, O
     let set = new.iter().filter(|(name, value)| is_autoload(name) || before.get(name) != Some(value));
     let hex = |value: &[u8]| value.iter().map(|byte| format!("{byte:02x}")).collect();
     let all = removed.map(|&(name, _)| (name, None)).chain(set.map(|&(name, value)| (name, Some(hex(value)))));
-    let free = all.filter(|(name, _)| !FIXED.iter().any(|fixed| name.starts_with(fixed)));
+    let free =
+        all.filter(|(name, _)| !overridden.contains(*name) && !FIXED.iter().any(|fixed| name.starts_with(fixed)));
     Ok(free.map(|(name, value)| (name.to_owned(), value)).collect())
 }
 

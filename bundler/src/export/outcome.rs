@@ -28,6 +28,10 @@ pub(crate) enum ExportError {
          `--replace`"
     )]
     OtherExport(String, &'static str),
+    #[error(
+        "`{0}` holds the content of `{1}`, which this export would replace; export each preset into a folder of its own"
+    )]
+    OtherPreset(String, String),
     #[error("`--boot-pack` is for a build that was made with `--godot-pack`, and this one was not")]
     NotFromPack,
     #[error("this build was made with `--godot-pack`; give the pack beside the executable as `--boot-pack`")]

@@ -353,3 +353,45 @@ fn a_trace_has_the_paths_that_a_script_puts_together() {
     let manifest = baler::Manifest::open(studio.0.out()).unwrap();
     assert_eq!(Vec::from_iter(manifest.labelled("cave").map(|asset| asset.path())), ["cave.tscn"]);
 }
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn an_embedded_pack_still_leaves_dlc_out_and_a_failed_export_leaves_no_game() {
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.edit("export_presets.cfg", "binary_format/", "binary_format/embed_pck=true\nbinary_format/");
+    fs::remove_dir_all(studio.0.beside("game")).unwrap();
+    studio.release("game");
+    assert_eq!(studio.play("look"), FIRST);
+
+    let mut editor = studio.command(path_from_env("BALER_GODOT4"));
+    let output = editor.env("BALER", "absent").args(["--export-release", "Linux", "../game/game"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    assert_eq!(Vec::from_iter(files(&studio.0.beside("game")).into_keys()), ["libbaler_godot.so"]);
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn an_update_has_the_settings_of_a_fresh_export_and_a_restart_keeps_the_command_line() {
+    const SCRIPT: &str = r#"extends Node
+func _ready():
+	var setting = ProjectSettings.get_setting
+	print(InputMap.has_action("honk"), " ", setting.call("game/speed"), " ", setting.call("game/volume"), " ", OS.get_cmdline_user_args())
+	if (await Baler.check()).size > 0 and (await Baler.download()).needs_restart:
+		Baler.restart()
+	else:
+		get_tree().quit()
+"#;
+    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    studio.0.write("main.gd", SCRIPT);
+    studio.edit("project.godot", "[autoload]", "[game]\nspeed=1\nvolume=1\n[autoload]");
+    studio.release("game");
+    studio.edit("project.godot", "speed=1\nvolume=1", "speed=2\nvolume=2\n[input]\nhonk={\"events\": []}");
+    studio.release("fresh");
+    for game in ["game", "fresh"] {
+        studio.0.write(&format!("../{game}/override.cfg"), "[game]\r\nvolume = 9\r\n");
+    }
+    let updated = "true 2 9 [\"--port=7\"]\n";
+    assert_eq!(studio.play("--port=7"), format!("false 1 9 [\"--port=7\"]\n{updated}"));
+    let fresh = studio.command(studio.0.beside("fresh/game")).args(["--", "--port=7"]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&fresh.stdout), updated);
+}

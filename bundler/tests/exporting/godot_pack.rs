@@ -123,3 +123,30 @@ fn the_first_release_of_the_packs_format_still_opens() {
     let texture = build.manifest().asset(".godot/imported/a.ctex").unwrap();
     assert_eq!(build.open_bundle(texture.bundle()).unwrap().read(texture).unwrap(), "texture");
 }
+
+#[test]
+fn the_format_of_godot_4_7_gives_the_same_build() {
+    let project = exported("data.json");
+    let (path, mut pack) = (project.beside("game/game.pck"), fs::read(project.beside("game/game.pck")).unwrap());
+    let build = || project.builder().godot_pack(&path).build(project.out()).map(|report| report.manifest.hash());
+    let third = build().unwrap();
+    for format in [4, 5] {
+        pack[4] = format;
+        fs::write(&path, &pack).unwrap();
+        assert_eq!(build().ok(), (format == 4).then_some(third));
+    }
+}
+
+#[test]
+fn a_second_preset_does_not_replace_the_packs_of_the_first() {
+    let project = exported("data.json");
+    fs::copy(project.beside("game/game.pck"), project.beside("game/server.pck")).unwrap();
+    project.succeeds(BUILD);
+    project.succeeds(EXPORT);
+    project.succeeds(EXPORT);
+    let server = EXPORT.replace("game.pck", "server.pck");
+    project.refuses(&server, "a folder of its own");
+    // A game that was renamed has left its folder.
+    fs::remove_file(project.beside("game/game.pck")).unwrap();
+    project.succeeds(&server);
+}

@@ -1,4 +1,4 @@
-//! Reads a pack that Godot 4 has exported, in format 2 or 3.
+//! Reads a pack that Godot 4 has exported, in format 2, 3 or 4. Format 4 differs from 3 only in encrypted packs.
 
 use std::collections::BTreeMap;
 
@@ -27,12 +27,12 @@ pub(super) fn read(pack: &Bytes) -> Result<BTreeMap<String, Bytes>, Unusable> {
     let no_pack = || refuse("it is no Godot pack; export with `Embed PCK` off, and give the `.pck`");
     let mut rest = pack.strip_prefix(b"GDPC").ok_or_else(no_pack)?;
     let format = rest.try_get_u32_le()?;
-    if !(2..=3).contains(&format) {
-        return Err(Unusable(format!("it has pack format {format}; Baler reads 2 and 3, those of Godot 4.0 to 4.6")));
+    if !(2..=4).contains(&format) {
+        return Err(Unusable(format!("it has pack format {format}; Baler reads 2 to 4, those of Godot 4.0 to 4.7")));
     }
     take(&mut rest, 12)?; // the engine's version
     let (flags, base) = (rest.try_get_u32_le()?, rest.try_get_u64_le()?);
-    let skipped = if format == 3 { rest.try_get_u64_le()? as usize } else { pack.len() - rest.len() + RESERVED_LEN };
+    let skipped = if format >= 3 { rest.try_get_u64_le()? as usize } else { pack.len() - rest.len() + RESERVED_LEN };
     rest = pack;
     take(&mut rest, skipped)?;
 

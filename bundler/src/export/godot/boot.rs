@@ -23,7 +23,8 @@ pub(super) fn sort_for_mounting(bundles: &mut [Bundle<'_>]) {
     bundles.sort_by_key(|&bundle| bundle.manifest().exact_asset(SETTINGS_FILE).is_some_and(|it| it.bundle() == bundle));
 }
 
-pub(super) fn pack(build: &Build) -> Result<Pack<'_>, ExportError> {
+/// `has_library` says whether the export has the extension for its own system.
+pub(super) fn pack(build: &Build, has_library: bool) -> Result<Pack<'_>, ExportError> {
     let (manifest, mut reader) = (build.manifest(), Reader::new(build));
     let mut read =
         |name| manifest.exact_asset(name).map(|asset| reader.read(asset)).transpose().map(Option::unwrap_or_default);
@@ -35,7 +36,7 @@ pub(super) fn pack(build: &Build) -> Result<Pack<'_>, ExportError> {
     let mut assets = vec![autoload.ok_or(ExportError::NoAddon)?];
     assets.extend([SETTINGS_FILE, EXTENSION_LIST].into_iter().filter_map(|name| manifest.exact_asset(name)));
     assets.extend(manifest.assets().filter(|asset| paths::has_extension(asset.path(), "gdextension")));
-    if manifest.exact_asset(EXTENSION).is_some() {
+    if has_library && manifest.exact_asset(EXTENSION).is_some() {
         // The extension mounts the packs before the engine loads any resource.
         pack.add(&format!("res://{UID_CACHE}"), Content::Bytes(uids_named_in(&uids, &settings)));
         pack.add(&format!("res://{CLASS_LIST}"), Content::Bytes("list=[]\n".into()));

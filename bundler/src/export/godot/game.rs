@@ -10,12 +10,14 @@ use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE, SHIPPED_FOLDER, write_pac
 use baler_manifest::{Bundle, Cause};
 use rayon::prelude::*;
 
-use super::boot;
+use super::{boot, plugin};
 use crate::Error;
 use crate::export::{ExportError, Exported};
 
 /// The files to mount, one on each line, for a game that runs without the extension.
 const LIST: &str = "packs.txt";
+/// Holds the name of the small pack that these packs belong to.
+const OWNER: &str = "boot.txt";
 
 /// Whether a build was made with `--godot-pack`. Only then are the project's settings a sidecar.
 pub(super) fn is_from_pack(build: &Build) -> bool {
@@ -27,12 +29,16 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     if !is_from_pack(build) {
         return Err(ExportError::NotFromPack);
     }
-    let manifest = build.manifest();
+    let (manifest, name) = (build.manifest(), boot_pack.file_name().unwrap_or_default().to_string_lossy());
+    let owner = std::fs::read_to_string(folder.join(SHIPPED_FOLDER).join(OWNER)).ok();
+    if let Some(other) = owner.filter(|other| *other != name && boot_pack.with_file_name(other).is_file()) {
+        return Err(ExportError::OtherPreset(folder.join(SHIPPED_FOLDER).display().to_string(), other));
+    }
     let assets = manifest.labelled(GAME_LABEL).flat_map(|asset| asset.dependencies().chain([asset]));
     let mut bundles = Vec::from_iter(closure(assets.map(|asset| asset.bundle()), Bundle::dependencies));
     bundles.sort_unstable_by_key(|bundle| bundle.index());
     boot::sort_for_mounting(&mut bundles);
-    let boot = boot::pack(build)?;
+    let boot = boot::pack(build, plugin::has_library(folder))?;
 
     let out = Folder::new(folder.join(SHIPPED_FOLDER)).lock(|| {}).map_err(Error::from)?;
     let pointer =
@@ -55,6 +61,7 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     let switch = || {
         out.prepare_pointer(&pointer, manifest, &text)?.map_or(Ok(()), Replacement::finish)?;
         out.replace(&out.folder().path().join(LIST), list.as_bytes())?;
+        out.replace(&out.folder().path().join(OWNER), name.as_bytes())?;
         out.replace(&out.folder().path().join(".gdignore"), b"")
     };
     switch().map_err(Error::from)?;

@@ -21,6 +21,11 @@ const FILES: [(&str, &str); 7] = [
 /// Each system's feature tag, and its library.
 const LIBRARIES: [(&str, &str); 2] = [("linux", "libbaler_godot.so"), ("windows", "baler_godot.dll")];
 
+/// Whether Godot has put the extension into the folder of an exported game.
+pub(super) fn has_library(game: &Path) -> bool {
+    LIBRARIES.iter().any(|(_, library)| game.join(library).is_file())
+}
+
 /// Takes the libraries from the first of `folders` that has each. Returns the systems that the project now has one for.
 pub(crate) fn install(project: &Path, folders: &[PathBuf]) -> Result<Vec<&'static str>, Error> {
     if !project.join(PROJECT_FILE).is_file() {

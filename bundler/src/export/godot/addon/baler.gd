@@ -58,6 +58,9 @@ var _trace: ResourceFormatLoader
 func _init() -> void:
 	process_mode = Node.PROCESS_MODE_ALWAYS
 	_mount_shipped()
+	# The engine read its input actions before the release's settings were applied.
+	if _native.is_valid():
+		InputMap.load_from_project_settings()
 	# The first scene loads before any autoload enters the tree.
 	var path: String = OS.get_environment("BALER_TRACE")
 	var error: Error = OK if path == "" else trace(path)
@@ -185,8 +188,12 @@ func mark(label: String) -> void:
 		_trace.mark(label)
 
 
+## Quits, and starts the game again with the same command line.
 func restart() -> void:
-	OS.set_restart_on_exit(true, OS.get_cmdline_args())
+	# Godot keeps its own flags to itself, so only the extension knows them all.
+	var known: PackedStringArray = ["--headless"] if DisplayServer.get_name() == "headless" else []
+	known += OS.get_cmdline_args() + PackedStringArray(["--"]) + OS.get_cmdline_user_args()
+	OS.set_restart_on_exit(true, _ask({"call": "arguments"}).get("answer", known))
 	get_tree().quit()
 
 
@@ -268,6 +275,22 @@ func _find_faults(name_or_uid: String, seen: Dictionary, faults: Array[String]) 
 		if script == null or not (script.can_instantiate() or script.is_abstract()):
 			faults.append(path)
 	elif path.get_extension() in ["tscn", "scn"]:
+		for next_scene: String in _next_scenes(path):
+			_find_faults(next_scene, seen, faults)
 		for dependency: String in ResourceLoader.get_dependencies(path):
 			var has_path: bool = dependency.get_slice_count("::") > 2
 			_find_faults(dependency.get_slice("::", 2 if has_path else 0), seen, faults)
+
+
+# A game whose first scene is the update screen has only started once the scene after it runs.
+func _next_scenes(path: String) -> Array[String]:
+	var found: Array[String] = []
+	if not "addons/baler/update_screen" in "".join(ResourceLoader.get_dependencies(path)):
+		return found
+	var scene: PackedScene = load(path)
+	var state: SceneState = scene.get_state() if scene != null else null
+	for node: int in state.get_node_count() if state != null else 0:
+		for property: int in state.get_node_property_count(node):
+			if state.get_node_property_name(node, property) == &"next_scene":
+				found.append(str(state.get_node_property_value(node, property)))
+	return found

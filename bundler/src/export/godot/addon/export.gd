@@ -8,12 +8,19 @@ const EDITOR_ONLY: Array[String] = ["res://addons/baler/plugin.gd", "res://addon
 var _executable: String = ""
 var _build: String = ""
 var _target: String = ""
+var _features: PackedStringArray = []
 
 
 func _get_name() -> String:
 	return "Baler"
 
 
+# Godot asks only the plug-ins that say so for their overrides.
+func _supports_platform(_platform: EditorExportPlatform) -> bool:
+	return true
+
+
+# The game's content lies beside the executable in any case, so its small pack does too.
 func _get_export_options_overrides(platform: EditorExportPlatform) -> Dictionary:
 	return {"binary_format/embed_pck": false} if platform is EditorExportPlatformPC else {}
 
@@ -23,9 +30,12 @@ func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _
 	# Other platforms, lone packs and archives stay as Godot makes them.
 	if get_export_platform() is EditorExportPlatformPC and path.get_extension() not in ["pck", "zip"]:
 		_executable = _absolute(path)
-		var builds: String = ProjectSettings.get_setting("baler/export/builds")
+		_features = features
+		var builds: String = _setting("baler/export/builds")
 		_build = _absolute(builds).path_join(get_export_preset().get_preset_name().validate_filename())
-		_target = _target_for(features)
+		_target = _setting("baler/updates/target")
+		if _target == "":
+			_target = get_export_platform().get_os_name()
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
@@ -41,21 +51,48 @@ func _export_end() -> void:
 	build.append("--target=" + _target)
 	if FileAccess.file_exists(_build.path_join("current.baler")):
 		build.append_array(["--previous", _build])
-	if _run(build):
+	var why: String = _run(build)
+	if why == "":
 		FileAccess.open(_build.path_join(".gdignore"), FileAccess.WRITE)
-		_run(["export", "godot", _build, "-o", _executable.get_base_dir(), "--boot-pack", pack])
+		why = _run(["export", "godot", _build, "-o", _executable.get_base_dir(), "--boot-pack", pack])
+	if why != "":
+		_fail(why, pack)
 
 
-# The game reads the setting with its own features, so the export must too.
-func _target_for(features: PackedStringArray) -> String:
-	const SETTING: String = "baler/updates/target"
-	var target: String = ProjectSettings.get_setting(SETTING, "")
-	for setting: Dictionary in ProjectSettings.get_property_list():
-		var path: String = setting["name"]
-		if path.begins_with(SETTING + ".") and path.get_extension() in features:
-			target = ProjectSettings.get_setting(path)
-			break
-	return target if target.strip_edges() != "" else get_export_platform().get_os_name()
+# Godot's whole pack holds the downloadable content, and an earlier export's packs are stale, so none of them stays.
+func _fail(why: String, pack: String) -> void:
+	var packs: String = _executable.get_base_dir().path_join("baler_packs")
+	var owner: String = packs.path_join("boot.txt")
+	if not FileAccess.file_exists(owner) or FileAccess.get_file_as_string(owner) == pack.get_file():
+		_remove_folder(packs)
+	DirAccess.remove_absolute(pack)
+	DirAccess.remove_absolute(_executable)
+	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", why)
+	# Godot has called the export a success already, and would exit with 0.
+	if "--export-release" in OS.get_cmdline_args() or "--export-debug" in OS.get_cmdline_args():
+		(Engine.get_main_loop() as SceneTree).quit.call_deferred(1)
+
+
+func _remove_folder(path: String) -> void:
+	var folder: DirAccess = DirAccess.open(path)
+	if folder == null:
+		return
+	folder.include_hidden = true
+	for child: String in folder.get_directories():
+		if not folder.is_link(child):
+			_remove_folder(path.path_join(child))
+	for file: String in folder.get_files():
+		folder.remove(file)
+	DirAccess.remove_absolute(path)
+
+
+# The game reads its settings with its own features, so the export must too.
+func _setting(setting: String) -> String:
+	for property: Dictionary in ProjectSettings.get_property_list():
+		var path: String = property["name"]
+		if path.begins_with(setting + ".") and path.get_extension() in _features:
+			return str(ProjectSettings.get_setting(path)).strip_edges()
+	return str(ProjectSettings.get_setting(setting, "")).strip_edges()
 
 
 func _absolute(path: String) -> String:
@@ -64,9 +101,9 @@ func _absolute(path: String) -> String:
 	return global if global.is_absolute_path() else project.path_join(global)
 
 
-# If it fails, the game keeps Godot's whole pack: it plays, but cannot update.
-func _run(arguments: Array[String]) -> bool:
-	var command: String = ProjectSettings.get_setting("baler/export/command")
+# Gives why it failed, or nothing.
+func _run(arguments: Array[String]) -> String:
+	var command: String = _setting("baler/export/command")
 	if OS.has_environment("BALER"):
 		command = OS.get_environment("BALER")
 	# `OS.execute` would hand the names to a shell.
@@ -81,8 +118,5 @@ func _run(arguments: Array[String]) -> bool:
 			OS.delay_msec(5)
 		code = OS.get_process_exit_code(process["pid"])
 	print(said.strip_edges())
-	if code != 0:
-		var why: String = said if "error" in said else "Check the setting `baler/export/command`."
-		var message: String = "`%s %s` failed. %s" % [command, arguments[0], why]
-		get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", message)
-	return code == 0
+	var why: String = said if "error" in said else "Check the setting `baler/export/command`."
+	return "" if code == 0 else "`%s %s` failed. %s" % [command, arguments[0], why]

@@ -5,10 +5,14 @@ extends Control
 ## Sent when there is nothing more to do, be it offline or declined.
 signal finished
 
+# The name `Baler` is unknown until the plug-in is enabled.
+const Updater := preload("baler.gd")
+
 @export_file("*.tscn", "*.scn") var next_scene: String = ""
 ## Downloadable content to offer as well.
 @export var labels: Array[String] = []
 
+@onready var _baler: Updater = get_node("/root/Baler")
 @onready var _text: Label = %Text
 @onready var _notes: RichTextLabel = %Notes
 @onready var _bar: ProgressBar = %Bar
@@ -17,16 +21,16 @@ signal finished
 
 
 func _ready() -> void:
-	Baler.progressed.connect(_show_progress)
+	_baler.progressed.connect(_show_progress)
 	_skip.pressed.connect(_finish)
 	_check(false)
 
 
 func _check(is_accepted: bool) -> void:
-	var update: Baler.Result = await Baler.check(labels)
-	if update.status == Baler.Status.AVAILABLE and (is_accepted or update.size == 0):
+	var update: Updater.Result = await _baler.check(labels)
+	if update.status == Updater.Status.AVAILABLE and (is_accepted or update.size == 0):
 		_download()
-	elif update.status == Baler.Status.AVAILABLE:
+	elif update.status == Updater.Status.AVAILABLE:
 		var text: String = tr("An update of %s is ready.") % String.humanize_size(update.size)
 		if update.info.name != "":
 			text = update.info.name + "\n" + text
@@ -34,9 +38,9 @@ func _check(is_accepted: bool) -> void:
 		_notes.visible = update.info.notes != ""
 		await _offer(text, tr("Download"))
 		_download()
-	elif update.status == Baler.Status.NEEDS_NEWER_GAME:
+	elif update.status == Updater.Status.NEEDS_NEWER_GAME:
 		_text.text = tr("Update the game in your store to get the latest content.")
-	elif update.status != Baler.Status.CANCELLED:
+	elif update.status != Updater.Status.CANCELLED:
 		_finish()
 
 
@@ -52,14 +56,14 @@ func _offer(text: String, action: String) -> void:
 func _download() -> void:
 	_bar.show()
 	_text.text = tr("Downloading...")
-	var result: Baler.Result = await Baler.download()
-	if result.status == Baler.Status.FAILED:
+	var result: Updater.Result = await _baler.download()
+	if result.status == Updater.Status.FAILED:
 		push_warning("Baler: " + result.error)
 		await _offer(tr("The download failed."), tr("Try again"))
 		_check(true)
 	elif result.needs_restart:
-		Baler.restart()
-	elif result.status != Baler.Status.CANCELLED:
+		_baler.restart()
+	elif result.status != Updater.Status.CANCELLED:
 		_finish()
 
 
@@ -69,7 +73,7 @@ func _show_progress(done: int, total: int) -> void:
 
 
 func _finish() -> void:
-	Baler.cancel()
+	_baler.cancel()
 	hide()
 	finished.emit()
 	if next_scene != "":
