@@ -51,7 +51,7 @@ test("three.js draws a cooked model like its source, in mid-animation, and the b
     const modules = ["three", "/dist/three.js", ...["loaders/GLTFLoader", "loaders/KTX2Loader", "libs/meshopt_decoder.module"].map((it) => `/three/examples/jsm/${it}.js`)];
     const [THREE, { useBaler }, { GLTFLoader }, { KTX2Loader }, { MeshoptDecoder }] = await Promise.all(modules.map((it) => import(it)));
     const [game, renderer, camera] = [await open(`${target}/`), new THREE.WebGLRenderer({ preserveDrawingBuffer: true }), new THREE.PerspectiveCamera()];
-    const loader = new GLTFLoader().setKTX2Loader(new KTX2Loader().detectSupport(renderer)).setMeshoptDecoder(MeshoptDecoder);
+    const loader = new GLTFLoader(new THREE.LoadingManager()).setKTX2Loader(new KTX2Loader().detectSupport(renderer)).setMeshoptDecoder(MeshoptDecoder);
     const { scene, animations } = await useBaler(loader, game).loadAsync("flag.gltf");
     const mixer = new THREE.AnimationMixer(scene);
     mixer.clipAction(animations[0]).play();
@@ -66,7 +66,8 @@ test("three.js draws a cooked model like its source, in mid-animation, and the b
     pen.drawImage(renderer.domElement, 0, 0);
     const { assets } = await game.loadAll(["flag.gltf", "wood.png", "beep.wav"]);
     const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(assets[2].bytes.slice().buffer);
-    return { pixels: [...pen.getImageData(0, 0, 96, 96).data].filter((_, at) => at % 4 < 3), formats: assets.map((it) => it.format).join(), samples: sound.length };
+    const asImage = await useBaler(new THREE.TextureLoader(), game).loadAsync("wood.png").then(() => "loaded", (error) => error.message);
+    return { asImage, pixels: [...pen.getImageData(0, 0, 96, 96).data].filter((_, at) => at % 4 < 3), formats: assets.map((it) => it.format).join(), samples: sound.length };
   }, target);
 
   const source = await look("source");
@@ -75,6 +76,7 @@ test("three.js draws a cooked model like its source, in mid-animation, and the b
     const seen = await look(target);
     const difference = seen.pixels.reduce((sum, value, at) => sum + Math.abs(value - source.pixels[at]), 0) / seen.pixels.length;
     assert.ok(difference < 1, `${target}: pixels differ by ${difference} of 255`);
+    assert.match(seen.asImage, formats.includes("ktx2") ? /needs a KTX2Loader/ : /loaded/);
     assert.deepEqual([seen.formats, seen.samples], [formats, source.samples]);
   }
   await page.screenshot({ path: process.env.SCREENSHOTS && `${process.env.SCREENSHOTS}/cooked.png` });

@@ -5,6 +5,7 @@ use std::io;
 use baler_loader::Build;
 use baler_manifest::{Asset, Bundle};
 use serde::Serialize;
+use serde_json::json;
 
 use super::Outcome;
 use super::console::{self, count, size};
@@ -17,8 +18,9 @@ use crate::inspect::place::{Place, purpose};
 use crate::inspect::summary::{Share, Summary};
 use crate::inspect::words::figure;
 use crate::inspect::{Inspection, cooked, names};
+use crate::left_out::LeftOut;
 use crate::measure::Part;
-use crate::notes::Notes;
+use crate::notes::{Notes, Provenance};
 use crate::settings::Globs;
 
 /// Show where a build's bytes are, or all about one asset or bundle
@@ -58,6 +60,8 @@ enum List {
     Roots,
     /// The files of the project that the build did not ship, and why
     LeftOut,
+    /// The files that a cooker left as they are, and why
+    Uncooked,
 }
 
 #[derive(Serialize)]
@@ -75,8 +79,8 @@ struct Listing<'a> {
 impl Inspect {
     pub fn run(&self, keys: &Keys) -> Outcome {
         let build = self.source.open(keys)?;
-        if self.list == Some(List::LeftOut) {
-            return self.list_left_out(&build);
+        if let Some(list @ (List::LeftOut | List::Uncooked)) = self.list {
+            return self.list_from_notes(&build, list);
         }
         let node = self.name.as_ref().map(|name| names::node(build.manifest(), name, self.bundle)).transpose()?;
         let inspection = screen::inspect(&build, &self.source.out);
@@ -91,20 +95,28 @@ impl Inspect {
         }?)
     }
 
-    fn list_left_out(&self, build: &Build) -> Outcome {
+    fn list_from_notes(&self, build: &Build, list: List) -> Outcome {
         let notes = Notes::find(&self.source.out, build.manifest());
-        let notes = notes.ok_or("only the folder that `baler build` wrote knows what the build left out")?;
+        let notes = notes.ok_or("only the machine that ran `baler build` knows what the build left out or uncooked")?;
         let (patterns, most) = (Globs::typed(&self.patterns)?, self.form.most_or(usize::MAX));
-        let rows: Vec<_> =
-            notes.left_out.iter().filter(|it| self.patterns.is_empty() || patterns.matches(&it.path)).collect();
+        let (title, key, mut rows): (_, _, Vec<_>) = if list == List::LeftOut {
+            let row = |it: &LeftOut| (json!(it), [it.reason.to_string(), it.path.clone()]);
+            ("Left out", "left_out", notes.left_out.iter().map(row).collect())
+        } else {
+            let row = |(path, it): (&String, &Provenance)| {
+                let reason = it.reason.clone()?;
+                Some((json!({"reason": reason, "path": path}), [reason, path.clone()]))
+            };
+            ("Left uncooked", "uncooked", notes.cooked.iter().filter_map(row).collect())
+        };
+        rows.retain(|(_, [_, path])| self.patterns.is_empty() || patterns.matches(path));
         if self.form.json {
-            return Ok(console::print_json(&serde_json::json!({"left_out": rows[..rows.len().min(most)]}))?);
+            return Ok(console::print_json(&json!({key: Vec::from_iter(rows.iter().take(most).map(|row| &row.0))}))?);
         }
         if rows.is_empty() {
-            console::say("Nothing was left out");
+            console::say(format_args!("Nothing was {}", title.to_lowercase()));
         }
-        let rows = rows.iter().map(|it| [it.reason.to_string(), it.path.clone()]);
-        Ok(Screen::show(most, |screen| screen.table("Left out", ["reason", "file"], rows))?)
+        Ok(Screen::show(most, |screen| screen.table(title, ["reason", "file"], rows.into_iter().map(|row| row.1)))?)
     }
 
     fn select<'a>(&self, inspection: &'a Inspection<'a>) -> Outcome<Selection<'a>> {
@@ -143,7 +155,7 @@ impl Inspect {
         };
         let order = self.sort.unwrap_or(Order::Size);
         Screen::show(self.form.most_or(usize::MAX), |screen| match list {
-            List::Assets | List::LeftOut => show_assets(screen, selection.asset_rows(order)),
+            List::Assets | List::LeftOut | List::Uncooked => show_assets(screen, selection.asset_rows(order)),
             List::Roots => show_roots(screen, "Roots", &selection.root_rows(order)),
             List::Bundles => {
                 let rows = selection.bundle_rows(order).map(|it| {

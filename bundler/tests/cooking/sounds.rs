@@ -331,3 +331,13 @@ fn a_sound_that_is_cut_short_or_declares_a_huge_size_is_refused() {
         assert!(faults[0].starts_with("a.wav") && faults[0].contains(words), "{faults:?}");
     }
 }
+
+#[test]
+fn an_mp3_that_would_grow_is_kept_and_listed() {
+    let project = project(&mp3(3, b""));
+    build(&project);
+    let listed: serde_json::Value =
+        serde_json::from_slice(&project.run("inspect out --list uncooked --json").stdout).unwrap();
+    let reason = "it is an MP3 that is smaller than its Vorbis would be";
+    assert_eq!(listed, serde_json::json!({"uncooked": [{"reason": reason, "path": "a.wav"}]}));
+}

@@ -156,6 +156,22 @@ fn webp_is_lossy_for_a_photograph_and_lossless_for_pixel_art() {
 }
 
 #[test]
+fn webp_keeps_every_value_of_data_that_a_game_may_read() {
+    let hills = photo(3, 64, 64);
+    let hills = RgbaImage::from_fn(64, 64, |x, y| Rgba([0, 0, 0, 3].map(|channel| hills[(x, y)][channel])));
+    for (name, keys, is_exact) in [
+        ("heightmap_1024.png", "", true),
+        ("terrain_height.png", "", true),
+        ("a.png", "role = 'data'", true),
+        ("a.png", "role = 'data'\nlossless = false", false),
+        ("a.png", "", false),
+    ] {
+        let cooked = cook(name, &to_png(&hills), &format!("format = 'webp'\n{keys}")).unwrap();
+        assert_eq!(decode(&cooked, 0) == hills, is_exact, "{name} {keys}");
+    }
+}
+
+#[test]
 fn basis_is_etc1s_only_for_colour_that_it_does_not_spoil() {
     const ETC1S: u8 = 163;
     const UASTC: u8 = 166;

@@ -30,7 +30,9 @@ pub(super) fn check(json: &Value, allowed: &[String]) -> Result<(), CookError> {
         }
     }
     names.retain(|name| !KNOWN.split(' ').any(|it| name.starts_with(it)) && !allowed.iter().any(|it| it == name));
-    if let Some(name) = names.iter().min() {
+    if let Some(name) = names.iter().find(|name| name.ends_with("_compression")) {
+        keep!("it is compressed already, with `{name}`; export it without that to have it cooked");
+    } else if let Some(name) = names.iter().min() {
         keep!("it uses `{name}`, which may refer to data that the cooker would move");
     }
     let mut data = ["accessors", "bufferViews", "buffers"].into_iter().flat_map(|list| items(json, list));

@@ -7,7 +7,7 @@ use super::ktx::Ktx;
 use super::options::{Format, Options};
 use super::{basis, resample, webp};
 use crate::cooker::keep;
-use crate::{CookError, Role, Usage};
+use crate::{CookError, Evidence, Role, Usage};
 
 /// libwebp's own default.
 const WEBP_QUALITY: u8 = 75;
@@ -88,7 +88,7 @@ impl Prepared<'_> {
     fn webp(&self) -> Result<Option<Vec<u8>>, CookError> {
         let (mut image, size) = (self.image.clone(), self.image.size());
         self.coverage.filter(|_| self.is_resized).into_iter().for_each(|it| it.restore(&mut image));
-        if !self.options.lossless.unwrap_or_else(|| self.is_pixel_art()) {
+        if !self.options.lossless.unwrap_or_else(|| self.may_be_read_as_numbers() || self.is_pixel_art()) {
             let level = self.finish(self.image.clone(), self.is_resized);
             let file = webp::encode(&level, Some(self.options.quality.unwrap_or(WEBP_QUALITY)), self.is_thorough)?;
             if webp::decode(&file, size).is_some_and(|pixels| self.is_within_bound(&level, &pixels)) {
@@ -97,6 +97,12 @@ impl Prepared<'_> {
         }
         let file = webp::encode(&image, None, self.is_thorough)?;
         Ok((webp::decode(&file, size) == Some(image.pixels)).then_some(file))
+    }
+
+    /// A game may build its terrain from a height map. Only a material shows that data is just drawn.
+    fn may_be_read_as_numbers(&self) -> bool {
+        let Usage { role, evidence, is_in_gltf, .. } = self.usage;
+        !is_in_gltf && (role == Role::Data || evidence == Evidence::VagueName)
     }
 
     fn is_pixel_art(&self) -> bool {

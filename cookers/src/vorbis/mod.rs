@@ -40,7 +40,7 @@ fn quality(recipe: Recipe<'_>) -> Result<f32, CookError> {
 
 impl Cooker for Vorbis {
     fn revision(&self) -> &str {
-        "vorbis-3"
+        "vorbis-4"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {
@@ -52,6 +52,9 @@ impl Cooker for Vorbis {
         // Chromium drops the end of a sound that fits in one page, which would make a short loop click.
         if let [size] = audio_pages(&ogg)[..] {
             ogg = encode(job, Some(size / 3))?;
+        }
+        if ogg.len() >= job.bytes.len() && is_mp3(mp3::skip_id3(job.bytes)?) {
+            keep!("it is an MP3 that is smaller than its Vorbis would be");
         }
         check::compare(open(job.bytes)?, &ogg)?;
         Ok(vec![Output::new(ogg).format("ogg")])
@@ -65,10 +68,14 @@ fn open(bytes: &[u8]) -> Result<Sound<'_>, CookError> {
         (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::open(bytes),
         _ => match mp3::skip_id3(bytes)? {
             rest @ [b'f', b'L', b'a', b'C', ..] => flac::open(rest),
-            rest @ [0xff, second, ..] if second & mp3::LAYER_MASK == mp3::LAYER_3 => mp3::open(rest),
+            rest if is_mp3(rest) => mp3::open(rest),
             _ => keep!("it is not a WAV, AIFF, FLAC or MP3"),
         },
     }
+}
+
+fn is_mp3(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, second, ..] if second & mp3::LAYER_MASK == mp3::LAYER_3)
 }
 
 fn encode(job: &Job<'_>, page_size: Option<u16>) -> Result<Vec<u8>, CookError> {

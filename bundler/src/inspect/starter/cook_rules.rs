@@ -41,7 +41,9 @@ pub(super) fn suggest(project: &Path, graph: &Graph<'_>) -> Option<String> {
         }
     };
     let (images, models) = (["png", "jpg", "jpeg", "tga"], ["gltf", "glb"]);
-    let webp = "Every browser reads WebP. Photographs become lossy, and pixel art keeps every pixel.";
+    let webp = "Every browser reads WebP. Photographs become lossy, and pixel art and data keep every pixel.";
+    // A page states the type of its icons, and not all who fetch them are browsers.
+    let as_webp = "exclude = \"**/{favicon,apple-touch-icon,android-chrome}*\"\nuse = \"texture\"\nformat = \"webp\"";
     match engine {
         Some(Engine::Bevy) if !present(graph, &models).is_empty() => {
             for (target, format) in [("desktop", "bc7"), ("mobile", "astc")] {
@@ -56,13 +58,9 @@ pub(super) fn suggest(project: &Path, graph: &Graph<'_>) -> Option<String> {
             }
         }
         Some(Engine::Web3d) => {
-            add(
-                webp,
-                &images,
-                "use = \"texture\"\nformat = \"webp\"  # or \"basis\", which saves video memory and needs a KTX2 loader",
-            );
+            add(webp, &images, &format!("{as_webp}  # or \"basis\", which saves video memory and needs a KTX2 loader"));
         }
-        Some(Engine::Web2d) => add(webp, &images, "use = \"texture\"\nformat = \"webp\""),
+        Some(Engine::Web2d) => add(webp, &images, as_webp),
         _ => {}
     }
     if matches!(engine, None | Some(Engine::Bevy)) {
