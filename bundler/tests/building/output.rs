@@ -116,11 +116,16 @@ fn a_game_that_started_before_the_state_existed_keeps_its_build_too() {
 fn a_key_leaves_nothing_plain_in_the_state_even_for_a_running_game() {
     let (project, secret) = (Project::new(), noise(1, 2000));
     project.write("secret_boss.bin", &secret).build();
-    let _game = Loader::open(project.out()).unwrap();
+    let game = Loader::open(project.out()).unwrap();
     project.write("other.txt", "other").build();
     assert!(holds(&project.state(""), &secret) && holds(&project.state(""), b"secret_boss"));
-    let _second_game = Loader::open(project.out()).unwrap();
-    project.builder().content_key(key(1)).build(project.out()).unwrap();
+    let second_game = Loader::open(project.out()).unwrap();
+    let encrypt = || project.builder().content_key(key(1)).build(project.out());
+    if let Err(error) = encrypt() {
+        assert!(cfg!(windows) && error.to_string().contains("close any game"), "{error}");
+        drop((game, second_game));
+        encrypt().unwrap();
+    }
     assert!(!holds(&project.state(""), &secret) && !holds(&project.state(""), b"secret_boss"));
 
     let mut under_first_key = files(&project.state(""));

@@ -30,6 +30,15 @@ pub struct Project {
     has_refs: AtomicBool,
 }
 
+/// The builder would keep the state of each test's outputs for a day, and thousands of them slow every later build.
+impl Drop for Project {
+    fn drop(&mut self) {
+        let states = |out: PathBuf| baler_manifest::format::state_folders(&out).next();
+        let outs = baler_manifest::format::list(self.root.path());
+        outs.into_iter().filter_map(states).for_each(|state| _ = fs::remove_dir_all(state));
+    }
+}
+
 impl Project {
     pub fn new() -> Self {
         let project = Self { root: TempDir::new().unwrap(), has_refs: AtomicBool::new(false) };

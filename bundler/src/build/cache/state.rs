@@ -33,7 +33,9 @@ pub(crate) fn open(out: &Folder, key: Option<KeyId>) -> Result<PathBuf, Error> {
             && let Err(error) = fs::remove_dir_all(state)
             && !key.is_empty()
         {
-            return Err(Error::at(state)(error));
+            // Windows may not delete a file that is open.
+            let why = format!("the earlier build's files cannot be deleted ({error}); close any game that runs on it");
+            return Err(Error::refusal(state, &why));
         }
     }
     // A folder that the user has chosen is never passed over.
