@@ -29,9 +29,10 @@ release "$old"
 pack old
 update site patched >/dev/null
 update site ranged >/dev/null
+cp -r "$work/site" "$work/bare"
 release "$new"
 pack new
-"$baler" publish "$work/out" --to "$work/bare" --key "$work/key" --least-sequence 2 2>/dev/null
+"$baler" publish "$work/out" --to "$work/bare" --key "$work/key" --patches 0 2>/dev/null
 
 echo "changed files:       $(diff -rqN "$work/old" "$work/new" | wc -l || true)"
 echo "xdelta3 -9:          $(xdelta3 -9 -e -A= -B $((1 << 30)) -c -s "$work/old.tar" "$work/new.tar" | wc -c)"

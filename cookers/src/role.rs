@@ -97,7 +97,9 @@ impl Usage {
             let word = ["map", "MAP"].iter().find_map(|it| written.strip_suffix(it)).filter(|it| !it.is_empty());
             is_map |= word.is_some() || ["map", "k"].iter().any(|it| written.eq_ignore_ascii_case(it));
             let word = word.unwrap_or(written);
-            let is_in = |list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+            let lower = word.to_ascii_lowercase();
+            // The quick search comes first, since each rebuild asks this of every image.
+            let is_in = |list: &str| list.contains(&lower) && list.split(' ').any(|it| it == lower);
             // `Mesh_ARM` has an abbreviation.
             let is_acronym = || word.bytes().all(|it| it.is_ascii_uppercase()) && stem.contains(char::is_lowercase);
             let (role, evidence) = match () {
