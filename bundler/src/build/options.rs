@@ -47,6 +47,7 @@ impl Options {
             strategy: None,
             profile: None,
             previous: None,
+            #[cfg(feature = "publish")]
             channel: None,
             base: None,
             engine_pack: None,
