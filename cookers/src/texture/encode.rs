@@ -9,8 +9,8 @@ use super::{basis, resample, webp};
 use crate::cooker::keep;
 use crate::{CookError, Evidence, Role, Usage};
 
-/// libwebp's own default.
-const WEBP_QUALITY: u8 = 75;
+/// Each quality to try if the rule states none, with the error past which the next is tried. libwebp's default is first.
+const WEBP_QUALITIES: [(u8, f64); 2] = [(75, 8.0), (80, f64::INFINITY)];
 const ETC1S_QUALITY: u8 = 50;
 
 /// An image that is ready to encode.
@@ -90,9 +90,13 @@ impl Prepared<'_> {
         self.coverage.filter(|_| self.is_resized).into_iter().for_each(|it| it.restore(&mut image));
         if !self.options.lossless.unwrap_or_else(|| self.may_be_read_as_numbers() || self.is_pixel_art()) {
             let level = self.finish(self.image.clone(), self.is_resized);
-            let file = webp::encode(&level, Some(self.options.quality.unwrap_or(WEBP_QUALITY)), self.is_thorough)?;
-            if webp::decode(&file, size).is_some_and(|pixels| self.is_within_bound(&level, &pixels)) {
-                return Ok(Some(file));
+            let stated = self.options.quality.map(|quality| vec![(quality, f64::INFINITY)]);
+            for (quality, bound) in stated.unwrap_or(WEBP_QUALITIES.into()) {
+                let (file, bound) =
+                    (webp::encode(&level, Some(quality), self.is_thorough)?, bound.min(self.options.max_error));
+                if webp::decode(&file, size).is_some_and(|pixels| self.is_within(bound, &level, &pixels)) {
+                    return Ok(Some(file));
+                }
             }
         }
         let file = webp::encode(&image, None, self.is_thorough)?;
@@ -129,8 +133,12 @@ impl Prepared<'_> {
         level
     }
 
-    /// Where alpha is transparency, an error in colour counts as much as it shows, and clear pixels thin out no error.
     fn is_within_bound(&self, wanted: &Image, decoded: &[Pixel]) -> bool {
+        self.is_within(self.options.max_error, wanted, decoded)
+    }
+
+    /// Where alpha is transparency, an error in colour counts as much as it shows, and clear pixels thin out no error.
+    fn is_within(&self, bound: f64, wanted: &Image, decoded: &[Pixel]) -> bool {
         let (mut squares, mut weights) = ([0u64; 4], 0);
         for (wanted, decoded) in wanted.pixels.iter().zip(decoded) {
             let square = |channel: usize| u64::from(wanted[channel].abs_diff(decoded[channel])).pow(2);
@@ -141,7 +149,7 @@ impl Prepared<'_> {
             squares[3] += square(3);
             weights += weight;
         }
-        let is_small = |square: u64, count: u64| square as f64 <= self.options.max_error.powi(2) * count as f64;
+        let is_small = |square: u64, count: u64| square as f64 <= bound.powi(2) * count as f64;
         decoded.len() == wanted.pixels.len()
             && squares[..3].iter().all(|&square| is_small(square, weights))
             && is_small(squares[3], decoded.len() as u64)
