@@ -127,7 +127,10 @@ github("release", "v1")
 github("rollout", "v1", choice="everyone")
 github("release", "v2")
 assert releases_of_players() == [1, 1]
-for choice, expected in [("stage", [2, 1]), ("halt", [2, 1]), ("50%", [2, 1]), ("100%", [2, 2]), ("rollback", [1, 1])]:
+steps = {"stage": [2, 1], "halt": [2, 1], "resume": [2, 1], "50%": [2, 1], "100%": [2, 2], "rollback": [1, 1]}
+for choice, expected in steps.items():
+    if choice == "resume":
+        assert all("halted" in refusal("rollout", "v2", old) for old in ("stage", "50%", "100%"))
     for _ in range(2):
         github("rollout", "v2", choice=choice)
         assert releases_of_players() == expected, choice

@@ -9,7 +9,28 @@ defaults:
   run:
     shell: bash
 jobs:
+  extension:
+    strategy:
+      matrix:
+        os: [ubuntu-latest, windows-latest]
+        include:
+          - os: ubuntu-latest
+            container: rust:1.95-bookworm
+    runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo build --locked --release -p baler-godot
+      - uses: actions/upload-artifact@v4
+        with:
+          name: extension-${{ matrix.os }}
+          path: |
+            target/release/libbaler_godot.so
+            target/release/baler_godot.dll
+          if-no-files-found: error
   package:
+    needs: extension
     strategy:
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
@@ -24,7 +45,12 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - if: runner.os == 'Linux'
         run: apt-get update && apt-get install -y cmake python3 && git config --global safe.directory "$PWD"
-      - run: .ci/package dist
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: extension-*
+          merge-multiple: true
+          path: extensions
+      - run: .ci/package dist extensions
       - if: runner.os == 'Linux'
         run: |
           cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler-cookers -p baler -p baler-kit \
@@ -32,7 +58,7 @@ jobs:
           cp target/package/*.crate dist
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.os }}
+          name: release-${{ matrix.os }}
           path: dist/*
   web:
     runs-on: ubuntu-latest
@@ -42,7 +68,7 @@ jobs:
       - run: .ci/web && mkdir dist && npm pack ./bindings/web --pack-destination dist
       - uses: actions/upload-artifact@v4
         with:
-          name: web
+          name: release-web
           path: dist/*
   draft:
     if: github.ref_type == 'tag'
@@ -53,6 +79,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: release-*
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md." ./*
         env:

@@ -28,7 +28,7 @@ impl Builder {
 
     /// Takes the content from `pack`, which Godot 4 has exported from the project. The project gives only the graph.
     pub fn godot_pack(self, pack: impl Into<PathBuf>) -> Self {
-        Self(Options { engine_pack: Some(Arc::new(godot::Pack(pack.into()))), ..self.0 })
+        Self(Options { engine_pack: Some(Arc::new(godot::Pack::exported(pack.into(), &[], None))), ..self.0 })
     }
 
     /// How far assets are merged into bundles.

@@ -59,7 +59,7 @@ pub enum Evidence {
 
 const COLOR_WORDS: &str = "albedo basecolor col color colour diff diffuse emission emissive";
 const NORMAL_WORDS: &str = "ddn n nm nml nor norm normal normaldx normalgl normals nrm nrml";
-const DATA_WORDS: &str = "ambientocclusion anisotropy ao cavity curvature disp displacement glossiness metallic \
+const DATA_WORDS: &str = "ambientocclusion anisotropy ao cavity curvature disp displacement glossiness lut metallic \
     metallicroughness metallicsmoothness metalness mra mrao occ occlusion occlusionroughnessmetallic opacity orm rgh rma \
     roughness smoothness";
 /// These mean data in `rock_arm_2k` and `MaskMap`, but not in `robot_arm` or `gas_mask`.

@@ -15,6 +15,10 @@ pub struct Identity {
     pub target: Option<String>,
     /// The least game version that can run it.
     pub requires: u64,
+    /// What it needs of the executable besides, as words such as `engine=4.6`. A game takes only releases with its own.
+    pub runtime: Option<String>,
+    /// The channel that a game which ships with it follows.
+    pub channel: Option<String>,
     /// Whether it needs a base beneath it.
     pub is_overlay: bool,
     /// The commit that it was built from.
@@ -40,7 +44,12 @@ impl Identity {
 
     /// Whether its date says when its content was made. The clock says only when that content was last built.
     pub fn has_reliable_date(&self) -> bool {
-        self.date.is_some_and(|date| date.later == 0 || self.commit.is_some())
+        self.date.is_some_and(|date| date.is_committed() || self.commit.is_some())
+    }
+
+    /// Whether the two are known to need different executables.
+    pub fn has_other_runtime(&self, other: &Self) -> bool {
+        self.runtime.is_some() && other.runtime.is_some() && self.runtime != other.runtime
     }
 
     pub(crate) fn parse(text: &str) -> Self {
@@ -49,6 +58,8 @@ impl Identity {
             game: owned("game"),
             target: owned("target"),
             requires: value(text, "requires").and_then(|number| number.parse().ok()).unwrap_or(0),
+            runtime: owned("runtime"),
+            channel: owned("follows"),
             is_overlay: value(text, "content") == Some("overlay"),
             commit: owned("commit"),
             date: value(text, "date").and_then(Date::parse),
@@ -60,6 +71,8 @@ impl Identity {
     pub(crate) fn write(&self, text: &mut String) {
         add(text, "game", &self.game);
         add(text, "target", &self.target);
+        add(text, "runtime", &self.runtime);
+        add(text, "follows", &self.channel);
         add(text, "content", self.is_overlay.then_some("overlay"));
         add(text, "commit", &self.commit);
         add(text, "date", self.date);
@@ -68,6 +81,11 @@ impl Identity {
 }
 
 impl Date {
+    /// Whether a commit, or the revision that `SOURCE_DATE_EPOCH` stands for, holds all of the content.
+    pub fn is_committed(self) -> bool {
+        self.later == 0
+    }
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let (seconds, later) = text.split_once(' ').unwrap_or((text, "0"));
         Some(Self { seconds: seconds.parse().ok()?, later: later.parse().ok()? })

@@ -1,21 +1,26 @@
 //! Chooses the release that a game starts on.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use baler_loader::Build;
-use baler_loader::update::{Check, Job, Monitor, Update, Updater};
+use baler_loader::update::{Check, Job, Monitor, Update, Updater, UpdaterBuilder};
+use baler_loader::{Build, ContentKey};
 
 use crate::Failure;
+use crate::authorize::Authorizer;
+use crate::leftovers::Leftovers;
 use crate::packs::{GodotPacks, Packs};
 use crate::record::Record;
 
 /// What the engine and the project's settings say.
-pub(crate) struct Setup {
+#[derive(Default)]
+pub struct Setup {
     pub shipped: PathBuf,
     pub folder: PathBuf,
     pub site: String,
     /// Parted by spaces.
     pub keys: String,
+    pub content_keys: String,
     pub channel: String,
     pub game_version: String,
     /// These two are empty for the names in the build that shipped.
@@ -23,17 +28,20 @@ pub(crate) struct Setup {
     pub target: String,
 }
 
-pub(crate) struct Game {
+pub struct Game {
     pub shipped: Build,
     /// The release that is mounted. Holding it keeps updates from deleting its files.
     pub running: Build,
+    /// In order. A later pack's files replace those of an earlier one.
     pub mounted: Vec<PathBuf>,
+    pub(crate) leftovers: Option<Leftovers>,
+    pub(crate) authorizer: Arc<Authorizer>,
     /// `None` if the game names no site.
     pub updater: Option<Updater>,
-    pub record: Record,
+    record: Record,
     /// The scripts of the running release that failed to load, once they have been examined and the release may go on.
     faults: Option<Vec<String>>,
-    pub task: Task,
+    pub(crate) task: Task,
     /// It holds for later tasks too.
     is_paused: bool,
     folders: (PathBuf, PathBuf),
@@ -61,8 +69,10 @@ impl Task {
 impl Game {
     /// Takes the newest release, or else the last good one, or else the build that shipped.
     pub fn start(setup: &Setup, report: &dyn Fn(&str)) -> Result<Self, Failure> {
-        let shipped = Build::open(&setup.shipped)?;
-        let updater = updater(setup, &shipped).inspect_err(|error| report(&error.to_string())).ok().flatten();
+        let keys: Vec<ContentKey> = setup.content_keys.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let (shipped, authorizer) = (Build::open_with_keys(&setup.shipped, &keys)?, Arc::new(Authorizer::default()));
+        let updater = updater(setup, &shipped, &keys, authorizer.clone());
+        let updater = updater.inspect_err(|error| report(&error.to_string())).ok().flatten();
         let mut record = Record::read(&setup.folder, shipped.manifest().hash());
         let (packs, mut mounted) = (Packs { shipped: (&shipped, &setup.shipped), install: &setup.folder }, Vec::new());
         let mut can_start = |build: &Build| {
@@ -75,9 +85,26 @@ impl Game {
             can_start(&shipped);
             shipped.clone()
         });
+        let is_shipped = running.manifest().hash() == shipped.manifest().hash();
+        let leftovers = updater.as_ref().filter(|_| is_shipped);
+        let leftovers =
+            leftovers.and_then(|updater| Leftovers::find(updater, &packs, &keys, &mut record.facts.checked));
+        mounted.splice(..0, leftovers.iter().flat_map(|leftovers| leftovers.packs.clone()));
         record.save();
         let (folders, task) = ((setup.shipped.clone(), setup.folder.clone()), Task::None);
-        Ok(Self { shipped, running, mounted, updater, record, faults: None, task, is_paused: false, folders })
+        Ok(Self {
+            shipped,
+            running,
+            mounted,
+            leftovers,
+            authorizer,
+            updater,
+            record,
+            faults: None,
+            task,
+            is_paused: false,
+            folders,
+        })
     }
 
     /// Whether the running release's scripts have yet to be examined.
@@ -112,7 +139,7 @@ impl Game {
         }
     }
 
-    pub fn packs(&self) -> Packs<'_> {
+    pub(crate) fn packs(&self) -> Packs<'_> {
         Packs { shipped: (&self.shipped, &self.folders.0), install: &self.folders.1 }
     }
 
@@ -128,9 +155,10 @@ impl Game {
 
     pub fn cancel(&self) {
         self.task.monitor().into_iter().for_each(Monitor::cancel);
+        self.authorizer.cancel();
     }
 
-    pub fn begin(&mut self, task: Task) {
+    pub(crate) fn begin(&mut self, task: Task) {
         self.task = task;
         self.set_paused(self.is_paused);
     }
@@ -141,7 +169,12 @@ impl Game {
     }
 }
 
-fn updater(setup: &Setup, shipped: &Build) -> Result<Option<Updater>, Failure> {
+fn updater(
+    setup: &Setup,
+    shipped: &Build,
+    content_keys: &[ContentKey],
+    authorizer: Arc<Authorizer>,
+) -> Result<Option<Updater>, Failure> {
     if setup.site.is_empty() {
         return Ok(None);
     }
@@ -157,6 +190,10 @@ fn updater(setup: &Setup, shipped: &Build) -> Result<Option<Updater>, Failure> {
     if !setup.target.is_empty() {
         builder = builder.target(&setup.target);
     }
-    let version = setup.game_version.parse().map_err(|error| wrong("game_version", &error))?;
+    builder = content_keys.iter().cloned().fold(builder, UpdaterBuilder::content_key);
+    builder = builder.authorize(move |request, credentials| authorizer.authorize(request, credentials));
+    let version: u64 = setup.game_version.parse().map_err(|error| wrong("game_version", &error))?;
+    // An executable can run the build that it came with, whatever `[game] requires` said there.
+    let version = version.max(shipped.identity().requires);
     Ok(Some(builder.channel(&setup.channel).game_version(version).shipped(shipped.clone()).layout(GodotPacks).build()?))
 }

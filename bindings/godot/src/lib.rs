@@ -3,12 +3,23 @@
 //! Before the engine loads any resource, this chooses a release and mounts its packs. It then leaves one `Callable` on
 //! `ProjectSettings`, through which the add-on's autoload drives the updater.
 
+mod authorize;
 mod engine;
+#[allow(missing_docs, reason = "it is public only for tests")]
 mod game;
+mod leftovers;
 mod packs;
 mod record;
 mod requests;
 mod settings;
+
+/// All that needs no engine, for tests.
+#[doc(hidden)]
+pub mod logic {
+    pub use crate::game::{Game, Setup};
+    pub use crate::requests::answer;
+    pub use crate::settings::{changes, overridden};
+}
 
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
@@ -84,6 +95,7 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
         folder: PathBuf::from(os.call(c"get_user_data_dir", &[]).text()).join("baler"),
         site: setting("site", ""),
         keys: setting("public_key", ""),
+        content_keys: setting("content_keys", ""),
         channel: setting("channel", "stable"),
         game_version: setting("game_version", "0"),
         game: setting("game", ""),

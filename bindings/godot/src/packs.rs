@@ -96,7 +96,7 @@ fn check(
         *budget = budget.saturating_sub(stamp.size());
     }
     let file = release.open_stored(bundle)?;
-    BundleCheck::new(release.codec(), bundle).checksums_only().run(file.size(), |range| file.read(range))?;
+    BundleCheck::new(file.codec(bundle), bundle).checksums_only().run(file.size(), |range| file.read(range))?;
     checked.insert(name, stamp.to_numbers());
     Ok(())
 }

@@ -8,42 +8,66 @@ use baler_loader::update::{Abandoned, Check, Error, ErrorKind, Progress, Release
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::authorize::Authorized;
 use crate::game::{Game, Task};
 use crate::packs::has_label;
 
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "snake_case")]
 enum Request {
-    Check { labels: Vec<String>, variants: Vec<String>, repair: bool },
-    Download,
+    Check {
+        labels: Vec<String>,
+        variants: Vec<String>,
+        repair: bool,
+        #[serde(default)]
+        authorizes: bool,
+    },
+    Download {
+        #[serde(default)]
+        authorizes: bool,
+    },
+    Authorized(Authorized),
     Poll,
     Cancel,
-    SetPaused { is_paused: bool },
-    SetRateLimit { bytes_per_second: u64 },
-    HasLabel { label: String },
+    SetPaused {
+        is_paused: bool,
+    },
+    SetRateLimit {
+        bytes_per_second: u64,
+    },
+    HasLabel {
+        label: String,
+    },
     RunningRelease,
     IsNew,
-    Started { faults: Vec<String> },
+    Started {
+        faults: Vec<String>,
+    },
     Confirm,
-    Abandon { reason: String },
+    Abandon {
+        reason: String,
+    },
     AbandonedRelease,
     Retry,
     Arguments,
 }
 
-pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
+/// Gives one answer to each request.
+pub fn answer(game: &mut Game, request: &str) -> Value {
     let busy = json!({"status": "BUSY"});
     match serde_json::from_str(request) {
         Err(error) => json!({"status": "FAILED", "error_kind": "Settings", "error": error.to_string()}),
-        Ok(Request::Check { labels, variants, repair }) => {
+        Ok(Request::Check { labels, variants, repair, authorizes }) => {
             let Some(updater) = &game.updater else { return json!({}) };
+            game.authorizer.begin(authorizes);
             let selection = Selection::labels(labels.into_iter().chain([GAME_LABEL.to_owned()])).variants(variants);
             let job = if repair { updater.start_repair(selection) } else { updater.start_check(selection) };
             game.begin(Task::Checking(job));
             busy
         }
-        Ok(Request::Download) => match std::mem::take(&mut game.task) {
+        Ok(Request::Download { authorizes }) => match std::mem::take(&mut game.task) {
             Task::Offered(update) => {
+                game.authorizer.begin(authorizes);
                 game.begin(Task::Downloading(update.start_download()));
                 busy
             }
@@ -52,6 +76,10 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
                 json!({"status": "FAILED", "error_kind": "Settings", "error": "no check has found anything to download"})
             }
         },
+        Ok(Request::Authorized(request)) => {
+            game.authorizer.answer(request);
+            json!({})
+        }
         Ok(Request::Poll) => poll(game),
         Ok(Request::Cancel) => {
             game.cancel();
@@ -68,7 +96,8 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
         Ok(Request::HasLabel { label }) => {
             let mut packs = game.packs().of(&game.running);
             packs.retain(|(_, path)| game.mounted.contains(path));
-            json!({"answer": has_label(&game.running, &packs, &label)})
+            let is_left_over = game.leftovers.as_ref().is_some_and(|leftovers| leftovers.labels.contains(&label));
+            json!({"answer": is_left_over || has_label(&game.running, &packs, &label)})
         }
         Ok(Request::RunningRelease) => running_release(game),
         Ok(Request::IsNew) => json!({"answer": game.is_new()}),
@@ -89,7 +118,11 @@ pub(crate) fn answer(game: &mut Game, request: &str) -> Value {
 }
 
 fn poll(game: &mut Game) -> Value {
-    let busy = |progress: Progress| json!({"status": "BUSY", "done": progress.done, "total": progress.total});
+    let authorizer = game.authorizer.clone();
+    let busy = |Progress { done, total, is_retrying, .. }| {
+        let requests = authorizer.take_unseen();
+        json!({"status": "BUSY", "done": done, "total": total, "is_retrying": is_retrying, "requests": requests})
+    };
     match &game.task {
         Task::Checking(job) => match job.try_take() {
             Some(check) => checked(game, check),
@@ -115,9 +148,8 @@ fn checked(game: &mut Game, check: Result<Check, Error>) -> Value {
             answer
         }
         Ok(Check::UpToDate(release)) => found("UP_TO_DATE", &release),
-        // The game has nothing to download, whichever release it runs.
         Ok(Check::Abandoned(it)) => {
-            json!({"status": "UP_TO_DATE", "release": it.release.sequence, "info": describe_abandoned(&it)})
+            json!({"status": "ABANDONED", "release": it.release.sequence, "info": describe_abandoned(&it)})
         }
         Ok(Check::NeedsNewerGame(release)) => found("NEEDS_NEWER_GAME", &release),
         Ok(_) => json!({}),
@@ -150,12 +182,14 @@ fn running_release(game: &Game) -> Value {
 fn installed(game: &mut Game, release: &Build) -> Value {
     let (hash, info) = (release.manifest().hash(), game.updater.as_ref().and_then(|it| it.release_of(release)));
     let mut answer = info.map_or_else(|| json!({"status": "INSTALLED"}), |info| found("INSTALLED", &info));
-    if hash != game.running.manifest().hash() {
+    let files = Vec::from_iter(game.packs().of(release).into_iter().map(|(_, path)| path));
+    let has_stale_packs =
+        game.leftovers.iter().flat_map(|leftovers| &leftovers.packs).any(|path| !files.contains(path));
+    if hash != game.running.manifest().hash() || has_stale_packs {
         answer["needs_restart"] = true.into();
         return answer;
     }
-    let files = game.packs().of(release).into_iter().map(|(_, path)| path);
-    let added: Vec<PathBuf> = files.filter(|path| !game.mounted.contains(path)).collect();
+    let added: Vec<PathBuf> = files.into_iter().filter(|path| !game.mounted.contains(path)).collect();
     game.mounted.extend(added.iter().cloned());
     game.running = release.clone();
     answer["packs"] = json!(added);

@@ -3,25 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use baler_loader::manifest::godot::{SETTINGS_FILE, read_settings};
+use baler_loader::manifest::godot::{SETTINGS_FILE, is_fixed_setting, read_settings};
 use baler_loader::{Build, Bytes};
 
 use crate::Failure;
 
-/// These decide whom the game trusts and where its files are, so only a new executable changes them.
-const FIXED: [&str; 5] = [
-    "baler/",
-    "_custom_features",
-    "application/config/name",
-    "application/config/use_custom_user_dir",
-    "application/config/custom_user_dir_name",
-];
+/// These decide whom the game trusts, so only a new executable changes them.
+const OWN: &str = "baler/";
 
 /// The setting that names a file of the player's own settings.
 pub(crate) const OVERRIDE_FILE: &str = "application/config/project_settings_override";
 
 /// The settings that the player's files set. They win over a release's, as they would over a fresh export's.
-pub(crate) fn overridden(files: &[PathBuf]) -> HashSet<String> {
+pub fn overridden(files: &[PathBuf]) -> HashSet<String> {
     let mut names = HashSet::new();
     for text in files.iter().filter_map(|file| std::fs::read_to_string(file).ok()) {
         let mut section = String::new();
@@ -37,7 +31,7 @@ pub(crate) fn overridden(files: &[PathBuf]) -> HashSet<String> {
 }
 
 /// Each setting to set, in order, with its encoded value in hexadecimal, or `None` to remove it.
-pub(crate) fn changes(
+pub fn changes(
     shipped: &Build,
     running: &Build,
     overridden: &HashSet<String>,
@@ -55,8 +49,7 @@ pub(crate) fn changes(
     let set = new.iter().filter(|(name, value)| is_autoload(name) || before.get(name) != Some(value));
     let hex = |value: &[u8]| value.iter().map(|byte| format!("{byte:02x}")).collect();
     let all = removed.map(|&(name, _)| (name, None)).chain(set.map(|&(name, value)| (name, Some(hex(value)))));
-    let free =
-        all.filter(|(name, _)| !overridden.contains(*name) && !FIXED.iter().any(|fixed| name.starts_with(fixed)));
+    let free = all.filter(|(name, _)| !overridden.contains(*name) && !name.starts_with(OWN) && !is_fixed_setting(name));
     Ok(free.map(|(name, value)| (name.to_owned(), value)).collect())
 }
 

@@ -48,7 +48,7 @@ impl<'a> History<'a> {
             (None, &Some((_, seconds))) => kept.filter(|date| date.seconds == seconds).unwrap_or_else(|| {
                 if self.is_committed(files) == Some(true) { Date { seconds, later: 0 } } else { by_clock(seconds) }
             }),
-            (None, None) => kept.filter(|date| date.later > 0).unwrap_or_else(|| by_clock(now / 1000)),
+            (None, None) => kept.filter(|date| !date.is_committed()).unwrap_or_else(|| by_clock(now / 1000)),
         }
     }
 

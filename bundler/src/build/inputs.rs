@@ -42,7 +42,7 @@ impl<'a> Inputs<'a> {
             return Err(Error::Settings { path: settings.path, line: None, message });
         }
         let keys = &options.content_keys[..];
-        options.engine_pack.iter().try_for_each(|pack| pack.check(&settings, !keys.is_empty()))?;
+        options.engine_pack.iter().try_for_each(|pack| pack.check(&settings))?;
         let codec = Codec::new(options.profile.unwrap_or(settings.build.profile).compression()).with_key(keys.first());
         let shared = options.shared_cache.as_deref().filter(|_| options.is_incremental);
         Ok(Self {

@@ -23,7 +23,7 @@ mod threads;
 #[cfg(feature = "cli")]
 pub(crate) use {
     cache::Shard,
-    link::Graph,
+    link::{Graph, describe_conflict},
     output::SINGLE_FILE,
     partial::{Preview, fill_shard, preview},
 };

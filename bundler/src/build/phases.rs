@@ -35,12 +35,7 @@ pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
             inputs.show(Progress::Planning { assets: graph.assets.len() });
             let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
             let packed = Packer::new(inputs, graph, &out.writer, bundle_stamps.as_ref()).pack(&plan)?;
-            commit(
-                inputs,
-                out,
-                cache,
-                Built { sources, graph, plan: &plan, packed, diagnostics, cooked: cooked.count() },
-            )
+            commit(inputs, out, cache, Built { sources, graph, plan: &plan, packed, diagnostics, cooked })
         })
     })
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Outcome, console};
-use crate::export::godot::plugin;
+use crate::export::godot::{downloads, plugin};
 
 /// Put Baler's add-on into a Godot 4 project, or bring it up to date
 #[derive(clap::Args)]
@@ -14,13 +14,20 @@ pub(super) struct Addon {
     /// A folder with the extension's library for Linux or Windows [default: those that came with this command]
     #[arg(long, value_name = "DIR")]
     libraries: Vec<PathBuf>,
+    /// Install nothing, and print the project's downloadable files as JSON. The add-on asks this
+    #[arg(long, conflicts_with = "libraries")]
+    downloadable: bool,
 }
 
 impl Addon {
     pub fn run(&self) -> Outcome {
+        if self.downloadable {
+            return Ok(console::print_json(&downloads::find(&self.project)?)?);
+        }
         let command = std::env::current_exe()?;
         let own = [command.with_file_name(""), command.with_file_name("../lib")];
-        let systems = plugin::install(&self.project, if self.libraries.is_empty() { &own } else { &self.libraries })?;
+        let systems =
+            plugin::install(&self.project, &command, if self.libraries.is_empty() { &own } else { &self.libraries })?;
         console::say("Wrote `addons/baler`; enable Baler under Project > Project Settings > Plugins");
         console::say(match systems[..] {
             [] => {

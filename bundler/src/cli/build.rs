@@ -54,6 +54,9 @@ pub(super) struct Build {
     /// Take the content from this pack, which Godot 4 has exported from the project
     #[arg(long, value_name = "FILE.pck")]
     godot_pack: Option<PathBuf>,
+    /// The feature tags of that export [default: those of an x86-64 release for the system that --target names]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "godot_pack")]
+    godot_features: Vec<String>,
     /// Make each mark of this trace a label of what was loaded under it; may be repeated
     #[arg(long = "trace", value_name = "FILE")]
     traces: Vec<PathBuf>,
@@ -151,7 +154,10 @@ impl Build {
             previous: self.previous.clone(),
             channel: self.channel.clone(),
             base: self.base.clone(),
-            engine_pack: self.godot_pack.clone().map(|path| Arc::new(godot::Pack(path)) as _),
+            engine_pack: self
+                .godot_pack
+                .clone()
+                .map(|path| Arc::new(godot::Pack::exported(path, &self.godot_features, self.target.as_deref())) as _),
             traces: self.traces.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),

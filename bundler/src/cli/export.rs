@@ -72,12 +72,13 @@ impl Export {
     pub fn run(&self, keys: &Keys) -> Outcome {
         let (Engine::Godot { common, .. } | Engine::Unity { common, .. }) = &self.engine;
         let (build, project) = (keys.open(&common.out)?, common.project.as_deref());
-        if build.manifest().content_key().is_some() {
+        let ships_game = matches!(self.engine, Engine::Godot { boot_pack: Some(_), .. });
+        if build.manifest().content_key().is_some() && !ships_game {
             console::say("warning: the engine reads an export by itself, so it is not encrypted");
         }
         match &self.engine {
             Engine::Godot { boot_pack: Some(boot_pack), .. } => {
-                common.show(&godot::game::export(&build, &common.folder, boot_pack)?, "pack")
+                common.show(&godot::game::export(&build, &common.folder, boot_pack, &keys.0)?, "pack")
             }
             Engine::Godot { version, replace, .. } => {
                 let options =

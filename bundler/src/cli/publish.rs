@@ -23,9 +23,9 @@ pub(super) struct Publish {
     /// The site: a folder, or s3://BUCKET/PREFIX with the AWS_* variables set
     #[arg(long, value_name = "DIR|URL")]
     to: PathBuf,
-    /// The channel
-    #[arg(long, default_value = "stable")]
-    channel: String,
+    /// The channel [default: the one that a Godot build follows, or else stable]
+    #[arg(long)]
+    channel: Option<String>,
     /// Offer it to only this share of the players, such as 10%
     #[arg(long, value_name = "SHARE")]
     rollout: Option<Share>,
@@ -76,6 +76,9 @@ pub(super) struct Rollout {
     channel: String,
     #[command(flatten)]
     expected: Expected,
+    /// With --expect, `rolled-back` lets it resume a rollout that was halted
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    allow: Vec<Guard>,
     #[command(flatten)]
     signing: Signing,
 }
@@ -143,7 +146,7 @@ struct Lifetime(Option<Duration>);
 
 impl Publish {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let publication = self.terms.publication(keys, !self.dry_run)?.channel(&self.channel);
+        let publication = self.channel.iter().fold(self.terms.publication(keys, !self.dry_run)?, Publication::channel);
         let mut publication = publication.least_sequence(self.least_sequence).repair(self.repair);
         publication = self.rollout.into_iter().fold(publication, Publication::rollout);
         if self.replace {
@@ -209,6 +212,7 @@ impl Promote {
 impl Rollout {
     pub fn run(&self) -> Outcome {
         let publication = self.expected.of(self.signing.publication(true)?.channel(&self.channel));
+        let publication = self.allow.iter().copied().fold(publication, Publication::allow);
         let all = open_site(&self.site)?.roll_out(self.share, &publication)?;
         for Published { release: ReleaseInfo { sequence, channel, .. }, is_new, .. } in &all {
             let state = match self.share {

@@ -108,7 +108,12 @@ impl Update {
         };
         let too_old = |release: &ReleaseInfo| {
             let (name, needs, has) = (name(release), release.requires, self.game_version);
-            format!("the game needs updating: {name} requires game version {needs}, and `--game-version` is {has}")
+            match needs > has {
+                true => format!(
+                    "the game needs updating: {name} requires game version {needs}, and `--game-version` is {has}"
+                ),
+                false => format!("the game needs updating: {name} needs a content key or an executable that it lacks"),
+            }
         };
         match check {
             Check::UpToDate(release) => {

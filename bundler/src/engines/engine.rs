@@ -65,15 +65,31 @@ impl Engine {
 
 /// A pack that an engine has exported from the project. It gives a build's content, and the project only the graph.
 pub(crate) trait EnginePack: Send + Sync {
-    fn path(&self) -> &Path;
+    /// `None` before the engine has exported. The project's own files then stand in, to show what is downloadable.
+    fn path(&self) -> Option<&Path>;
     /// Refuses settings that the engine cannot follow.
-    fn check(&self, settings: &Settings, is_encrypted: bool) -> Result<(), Error>;
-    /// Its files, by name. `root` is the project's folder.
-    fn read(&self, root: &Path, exists: Exists<'_>) -> Result<BTreeMap<String, PackedFile>, Error>;
+    fn check(&self, settings: &Settings) -> Result<(), Error>;
+    /// `root` is the project's folder, and `names` are its files.
+    fn read(&self, root: &Path, names: &[&str]) -> Result<Option<PackContents>, Error>;
+    /// The file that the engine starts from.
+    fn entry(&self) -> &'static str;
     /// The label to give all that ships with the executable.
     fn shipped_label(&self) -> &'static str;
     /// The labels that players download later.
     fn downloadable<'a>(&self, settings: &'a Settings) -> Vec<&'a str>;
+}
+
+pub(crate) struct PackContents {
+    pub files: BTreeMap<String, PackedFile>,
+    pub executable: Executable,
+}
+
+/// What an export says of the executable that it is for. It becomes part of the build's identity.
+#[derive(Clone, Default)]
+pub(crate) struct Executable {
+    pub game_version: u64,
+    pub channel: Option<String>,
+    pub runtime: Option<String>,
 }
 
 pub(crate) struct PackedFile {

@@ -7,7 +7,7 @@ mod engine;
 pub(crate) mod godot;
 mod unity;
 
-pub(crate) use engine::{Engine, EnginePack, Exists, PackedFile};
+pub(crate) use engine::{Engine, EnginePack, Executable, Exists, PackContents, PackedFile};
 
 use crate::paths::has_extension;
 

@@ -55,6 +55,11 @@ impl Candidate {
         }
     }
 
+    /// The channel that the game of a build on this machine follows, if the build says.
+    pub fn own_channel(&self) -> Option<&String> {
+        self.identity.channel.as_ref().filter(|_| matches!(self.source, Source::Build))
+    }
+
     pub fn is_rollback(&self) -> bool {
         matches!(self.source, Source::Rollback(_))
     }

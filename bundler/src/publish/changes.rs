@@ -1,5 +1,8 @@
 //! Compares a build with what a channel holds.
 
+use std::collections::BTreeSet;
+
+use baler_manifest::format::is_marker;
 use baler_manifest::{Asset, Hash, Manifest};
 use foldhash::HashMap;
 
@@ -36,6 +39,26 @@ impl Changes {
         }
         changes.added = arrivals.into_values().flatten().map(str::to_owned).collect();
         changes.added.sort_unstable();
+        changes
+    }
+
+    /// For a build of an engine's export: names the project's own files, in place of those that were made of them.
+    pub(super) fn of_sources(self, old: Option<&Manifest>, new: &Manifest) -> Self {
+        if !new.assets().any(is_marker) {
+            return self;
+        }
+        let renamed = self.renamed.iter().flat_map(|(from, to)| [from, to]);
+        let paths = self.added.iter().chain(&self.removed).chain(&self.changed).chain(renamed);
+        let assets = paths.filter_map(|path| new.exact_asset(path).or_else(|| old?.exact_asset(path)));
+        let mut changes = Self::default();
+        for source in BTreeSet::from_iter(assets.map(|asset| asset.owner().unwrap_or(asset).path())) {
+            match (old.and_then(|old| old.exact_asset(source)), new.exact_asset(source)) {
+                (Some(_), Some(_)) => &mut changes.changed,
+                (None, _) => &mut changes.added,
+                (_, None) => &mut changes.removed,
+            }
+            .push(source.to_owned());
+        }
         changes
     }
 

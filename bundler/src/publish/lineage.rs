@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baler_manifest::Manifest;
+use baler_manifest::{Asset, Manifest};
 
 use super::changes::Changes;
 use super::situation::{Situation, unless_damaged};
@@ -11,8 +11,8 @@ use crate::git;
 
 /// How many earlier releases a build is compared with.
 const DEPTH: usize = 3;
-/// Where Git cannot tell, fewer assets than this that go back are taken for an edit that was reverted on purpose.
-const LEAST_UNDONE: usize = 3;
+/// Without commits, a build that only lacks fewer new files than this has had them deleted.
+const LEAST_MISSING: usize = 3;
 
 /// An earlier release that the candidate is more like than it is like the channel's newest.
 pub(super) struct Fork {
@@ -23,25 +23,34 @@ pub(super) struct Fork {
 
 /// `changes` are those from the channel's newest release.
 pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<Option<Fork>, Error> {
-    let Situation { site, publication, candidate, head: Some(head), .. } = situation else { return Ok(None) };
+    let Situation { site, mirror, candidate, head: Some(head), .. } = situation else { return Ok(None) };
     let commits = candidate.identity.commit.as_ref().zip(head.newest.release.identity.commit.as_ref());
     let mut folders = candidate.project.as_deref().into_iter().chain([Path::new(".")]);
     let follows = commits.and_then(|(own, last)| folders.find_map(|folder| git::follows(folder, own, last)));
-    let least = match follows {
-        Some(true) => return Ok(None),
-        Some(false) => 1,
-        None => LEAST_UNDONE,
+    if follows == Some(true) || changes.count() == 0 {
+        return Ok(None);
+    }
+    let is_nearer = |earlier: &Manifest| {
+        let own = Changes::between(Some(earlier), candidate.manifest());
+        // A fix on an old revision differs from that revision, and a revert does not.
+        if own.count() == 0 && follows.is_none() {
+            return false;
+        }
+        let has_old_content = |path: &String| {
+            let hash = |manifest: &Manifest| manifest.exact_asset(path).map(Asset::hash);
+            hash(earlier) == hash(candidate.manifest())
+        };
+        let takes_back = changes.changed.iter().chain(&changes.added).any(has_old_content);
+        own.count() + if commits.is_some() || takes_back { 1 } else { LEAST_MISSING } <= changes.count()
     };
-    let is_nearer =
-        |earlier: &Manifest| Changes::between(Some(earlier), candidate.manifest()).count() + least <= changes.count();
     let (mut seen, mut restored) = (vec![head.newest.release.manifest], u64::MAX);
-    for entry in site.history(head.newest.clone()).take_while(|_| changes.count() >= least) {
+    for entry in site.history(head.newest.clone()) {
         let Ok(entry) = unless_damaged(entry)? else { break };
         let release = &entry.release;
         // What was rolled back, or never reached all players, is not where the channel came from.
         if release.sequence <= restored && !release.is_staged && !seen.contains(&release.manifest) {
-            let manifest = unless_damaged(site.manifest(release, &publication.content_keys))?;
-            if manifest.is_ok_and(|(manifest, _)| is_nearer(&manifest)) {
+            let manifest = unless_damaged(mirror.manifest(release))?;
+            if manifest.is_ok_and(|manifest| is_nearer(&manifest)) {
                 return Ok(Some(Fork { sequence: release.sequence, is_certain: follows.is_some() }));
             }
             seen.push(release.manifest);

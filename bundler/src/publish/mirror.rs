@@ -1,5 +1,6 @@
 //! Opens a release on a site as a build, downloading each bundle when it is first read.
 
+use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -9,8 +10,8 @@ use baler_common::internal::files::TemporaryFolder;
 use baler_loader::{Build, Bytes, Source, SourceFile};
 use baler_manifest::format::{POINTER_FILE, Pointer};
 use baler_manifest::site::{Catalogue, Release, StoredBundle};
-use baler_manifest::{Bundle, BundleKind, Cause, ContentKey, Manifest};
-use foldhash::HashSet;
+use baler_manifest::{Bundle, BundleKind, Cause, ContentKey, Hash, Manifest};
+use foldhash::{HashMap, HashSet};
 
 use super::store::SiteStore;
 use crate::error::Error;
@@ -21,6 +22,8 @@ pub(super) struct Mirror {
     keys: Vec<ContentKey>,
     folder: TemporaryFolder,
     downloaded: Mutex<HashSet<PathBuf>>,
+    /// By the hash of the catalogue.
+    manifests: Mutex<HashMap<Hash, Manifest>>,
 }
 
 struct StoredRelease {
@@ -35,11 +38,26 @@ struct StoredRelease {
 impl Mirror {
     pub fn new(site: Arc<SiteStore>, keys: &[ContentKey]) -> Result<Arc<Self>, Error> {
         let folder = TemporaryFolder::create().map_err(Error::at(&std::env::temp_dir()))?;
-        Ok(Arc::new(Self { site, keys: keys.to_vec(), folder, downloaded: Mutex::default() }))
+        Ok(Arc::new(Self {
+            site,
+            keys: keys.to_vec(),
+            folder,
+            downloaded: Mutex::default(),
+            manifests: Mutex::default(),
+        }))
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// A release's manifest, which is downloaded the first time.
+    pub fn manifest(&self, release: &Release) -> Result<Manifest, Error> {
+        let mut manifests = self.manifests.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match manifests.entry(release.catalogue.hash) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(self.site.manifest(release, &self.keys)?.0).clone(),
+        })
     }
 
     pub fn open(self: &Arc<Self>, release: &Release) -> Result<(Build, Catalogue), Error> {

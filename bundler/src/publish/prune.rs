@@ -83,13 +83,22 @@ fn mark_channel(
     let full = head.pointer.release.sequence;
     let (mut least_required, mut restored, mut passed) = (u64::MAX, u64::MAX, Vec::new());
     let (mut records, mut sequence) = (site.records(head.newest), u64::MAX);
-    while (kept.len() < keep.newest || least_required > keep.oldest_game || sequence > full.min(restored))
+    let mut has_older_runtime = false;
+    while (kept.len() < keep.newest
+        || least_required > keep.oldest_game
+        || has_older_runtime
+        || sequence > full.min(restored))
         && let Some(entry) = records.next().transpose()?
     {
         let Release { identity, catalogue, is_staged, .. } = &entry.release;
         sequence = entry.release.sequence;
         let is_whole = || site.remote.exists(&Kind::Catalogue.file(catalogue.hash));
-        let serves_old_game = !is_staged && least_required > keep.oldest_game && identity.requires < least_required;
+        let is_supported = identity.requires >= keep.oldest_game;
+        has_older_runtime = entry.release.has_new_runtime && is_supported;
+        let serves_old_version = least_required > keep.oldest_game && identity.requires < least_required;
+        let serves_old_runtime =
+            is_supported && kept.iter().all(|it| it.is_staged || it.identity.has_other_runtime(identity));
+        let serves_old_game = !is_staged && (serves_old_version || serves_old_runtime);
         // Players may be on any of the staged releases since the last one that reached them all.
         let is_wanted = kept.len() < keep.newest || sequence >= full || serves_old_game;
         passed.push(Kind::Release.file(entry.signed.hash()));

@@ -16,6 +16,8 @@ pub struct Publication {
     pub(super) keys: Vec<SecretKey>,
     pub(super) content_keys: Vec<ContentKey>,
     pub(super) channel: String,
+    /// Otherwise a build that names its game's channel goes there.
+    pub(super) is_channel_given: bool,
     pub(super) requires: Option<u64>,
     /// The outer `None` is that of the last release, and the inner one is for ever.
     pub(super) lifetime: Option<Option<Duration>>,
@@ -99,6 +101,7 @@ impl Publication {
             keys: Vec::new(),
             content_keys: Vec::new(),
             channel: "stable".to_owned(),
+            is_channel_given: false,
             requires: None,
             lifetime: None,
             patches: None,
@@ -112,9 +115,9 @@ impl Publication {
         }
     }
 
-    /// The channel to publish to.
+    /// The channel to publish to. Without this it is the one that a Godot build follows, or else `stable`.
     pub fn channel(self, channel: impl Into<String>) -> Self {
-        Self { channel: channel.into(), ..self }
+        Self { channel: channel.into(), is_channel_given: true, ..self }
     }
 
     /// Signs with another key too, for as long as some games know only one of them. There may be 8 in all.
@@ -180,7 +183,7 @@ impl Publication {
     }
 
     /// Lets a promotion, a rollout or a rollback act only on the release with this version name, so that an old job that
-    /// runs again cannot touch a later one.
+    /// runs again cannot touch a later one. Such a rollout resumes a halted release only if it allows [`Guard::RolledBack`].
     pub fn expect(self, name: impl AsRef<str>) -> Self {
         Self { expected: Some(name.as_ref().trim().to_owned()), ..self }
     }

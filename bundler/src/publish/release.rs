@@ -15,7 +15,7 @@ use super::lease::{self, Activity};
 use super::mirror::Mirror;
 use super::patches::Patcher;
 use super::publication::{PatchInfo, Preview, Publication, Published};
-use super::review::review;
+use super::review::{OWN_CHANNELS, review};
 use super::situation::Situation;
 use super::store::SiteStore;
 use super::terms;
@@ -56,12 +56,14 @@ impl<'a> Releaser<'a> {
         Ok(Self { site, publication, mirror: Mirror::new(site.clone(), &publication.content_keys)?, now })
     }
 
-    /// Gives each candidate the channel `CHANNEL-TARGET`, if there are several or the site has such channels already.
+    /// Gives each candidate the channel that its game follows, unless the publisher has named one. Otherwise it is
+    /// `CHANNEL-TARGET`, if there are several or the site has such channels already.
     pub fn assign_channels(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
-        let Publication { channel, keys, allowed, .. } = self.publication;
+        let Publication { channel, is_channel_given, keys, allowed, .. } = self.publication;
         let refuse = |why: String| Err(self.site.fault("channels", why));
         let [first, others @ ..] = &*candidates else { return refuse("there is no build to publish".to_owned()) };
-        if others.is_empty() {
+        let have_own_channels = !is_channel_given && candidates.iter().all(|it| it.own_channel().is_some());
+        if others.is_empty() && !have_own_channels {
             let is_member = |head: &Head| head.newest.release.channel != *channel;
             if first.identity.target.as_ref().is_none_or(|target| target == NO_TARGET)
                 || !self.site.family(channel, keys)?.iter().any(is_member)
@@ -85,10 +87,14 @@ impl<'a> Releaser<'a> {
         }
         let mut taken = foldhash::HashSet::default();
         for candidate in candidates {
-            match candidate.identity.target.as_ref().filter(|&target| taken.insert(target.clone())) {
-                Some(target) => candidate.channel = member_name(channel, target),
-                None => return refuse("each build of one release needs a `--target` of its own".to_owned()),
-            }
+            candidate.channel = match (candidate.own_channel(), &candidate.identity.target) {
+                (Some(own), _) if have_own_channels && !taken.insert(own.clone()) => {
+                    return refuse(format!("two of the builds follow `{own}`; {OWN_CHANNELS}"));
+                }
+                (Some(own), _) if have_own_channels => own.clone(),
+                (_, Some(target)) if taken.insert(target.clone()) => member_name(channel, target),
+                _ => return refuse("each build of one release needs a `--target` of its own".to_owned()),
+            };
         }
         Ok(())
     }
@@ -104,7 +110,7 @@ impl<'a> Releaser<'a> {
             is_new,
             is_new_channel: situation.head.is_none(),
             is_new_site: situation.head.is_none() && situation.others.is_empty(),
-            changes,
+            changes: changes.of_sources(situation.last_manifest(), candidate.manifest()),
             files_to_upload,
             bytes_to_upload,
             refusal: guard::describe(&refusals),
@@ -126,17 +132,14 @@ impl<'a> Releaser<'a> {
             }
             let mut published: Vec<Published> = Vec::new();
             for (ready, patcher) in pending {
-                published.push(self.finish(ready, patcher).map_err(|error| self.after(&published, error))?);
+                published.push(self.finish(ready, patcher, candidates).map_err(|error| self.after(&published, error))?);
             }
-            // Channels that got their first key together are not waiting for one.
-            let done: Vec<String> = published.iter().map(|it| not_encrypted(&it.release.channel)).collect();
-            published.iter_mut().for_each(|it| it.warnings.retain(|warning| !done.contains(warning)));
             Ok(published)
         })
     }
 
     fn propose<'c>(&'c self, candidate: &'c Candidate) -> Result<Proposal<'c>, Error> {
-        let mut situation = Situation::read(self.site, self.publication, candidate)?;
+        let mut situation = Situation::read(self.site, &self.mirror, self.publication, candidate)?;
         let mut warnings = std::mem::take(&mut situation.warnings);
         let (mut release, share) = terms::draft(&situation, self.now, &mut warnings)?;
         let changes = Changes::between(situation.last_manifest(), candidate.manifest());
@@ -186,14 +189,19 @@ impl<'a> Releaser<'a> {
         Ok(Ready { proposal, is_new, patches })
     }
 
-    fn finish<'c>(&'c self, mut ready: Ready<'c>, mut patcher: Patcher<'c>) -> Result<Published, Error> {
+    fn finish<'c>(
+        &'c self,
+        mut ready: Ready<'c>,
+        mut patcher: Patcher<'c>,
+        together: &[Candidate],
+    ) -> Result<Published, Error> {
         // If another publisher came first, this release goes after theirs.
         while ready.is_new && !self.switch(&ready.proposal)? {
             ready = self.prepare(&mut patcher)?;
         }
         let Ready { proposal: Proposal { situation, release, share, mut warnings, .. }, is_new, patches } = ready;
         warnings.extend(patcher.warnings.into_iter().chain(patcher.uploader.warning()));
-        warnings.extend(self.key_warnings(&situation, &release));
+        warnings.extend(self.key_warnings(&situation, &release, together));
         let (files_uploaded, bytes_uploaded) = patcher.uploader.totals();
         Ok(Published {
             release: info(situation.last().filter(|_| !is_new).unwrap_or(&release), share),
@@ -222,8 +230,8 @@ impl<'a> Releaser<'a> {
             .fault("channels", format!("`{done}` has the release, and the same command finishes the rest: {error}"))
     }
 
-    /// What a first content key, or a new one, leaves to be done.
-    fn key_warnings(&self, situation: &Situation<'_>, release: &Release) -> Vec<String> {
+    /// What a first content key, or a new one, leaves to be done. `together` are all that go out as this one release.
+    fn key_warnings(&self, situation: &Situation<'_>, release: &Release, together: &[Candidate]) -> Vec<String> {
         let has_new_key =
             |head: &&Head| release.content_key.is_some() && head.newest.release.content_key != release.content_key;
         let Some(Head { newest: last, .. }) = situation.head.as_ref().filter(has_new_key) else { return Vec::new() };
@@ -232,12 +240,13 @@ impl<'a> Releaser<'a> {
         exposure.add(&Vec::from_iter([release.clone()].into_iter().chain(older)));
         let is_locked_out =
             last.release.content_key.is_none() && release.identity.requires <= last.release.identity.requires;
-        let locked_out = "shipped games that lack the content key can no longer update; to send their players to a newer \
-                          game, publish again with a higher `--requires`";
+        let locked_out =
+            "shipped games that lack the content key keep the release that they have, and need a newer game";
         let others = situation.others.iter().map(|other| &other.newest.release);
         let plain = others
             .filter(|other| other.content_key.is_none() && !other.is_public && last.release.content_key.is_none());
-        let plain = plain.map(|other| not_encrypted(&other.channel));
+        let plain = plain.filter(|other| together.iter().all(|it| it.channel != other.channel));
+        let plain = plain.map(|other| format!("the channel `{}` is not encrypted yet", other.channel));
         [exposure.to_string()].into_iter().chain(is_locked_out.then(|| locked_out.to_owned())).chain(plain).collect()
     }
 
@@ -260,10 +269,6 @@ impl<'a> Releaser<'a> {
                 && keys.iter().all(|key| signed.is_signed_by(&key.public_key()))
         })
     }
-}
-
-fn not_encrypted(channel: &str) -> String {
-    format!("the channel `{channel}` is not encrypted yet")
 }
 
 impl Proposal<'_> {

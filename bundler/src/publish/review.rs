@@ -16,6 +16,8 @@ use super::situation::{Situation, unless_damaged};
 use crate::error::Error;
 use crate::overlay::refers_to_base;
 
+pub(super) const OWN_CHANNELS: &str = "give each of the game's presets a channel of its own, and export it again";
+
 struct Review<'a> {
     situation: &'a Situation<'a>,
     next: &'a Release,
@@ -37,6 +39,7 @@ pub(super) fn review(situation: &Situation<'_>, next: &Release, changes: &Change
         review.requires();
         review.history(changes)?;
         if situation.same().is_none() {
+            review.uncommitted();
             review.content(changes);
         }
     }
@@ -84,7 +87,14 @@ impl Review<'_> {
         }
         if let Some(target) = old.target.as_ref().filter(|_| old.target != new.target) {
             let built = new.target.as_ref().map_or("has no target".to_owned(), |target| format!("is for `{target}`"));
-            self.object(Guard::OtherTarget, format!("the channel is for the target `{target}`, and the build {built}"));
+            let advice = new.channel.as_ref().map_or(String::new(), |_| format!("; {OWN_CHANNELS}"));
+            let why = format!("the channel is for the target `{target}`, and the build {built}{advice}");
+            self.object(Guard::OtherTarget, why);
+        } else if let Some(own) = self.situation.candidate.own_channel().filter(|&own| *own != last.channel)
+            && old.channel.as_ref() == Some(&last.channel)
+        {
+            let why = format!("the channel holds the game that follows it, and this build's game follows `{own}`");
+            self.object(Guard::OtherTarget, why);
         } else if let Some(before) = self.situation.last_manifest() {
             self.cooking(before, old.target != new.target);
         }
@@ -191,7 +201,7 @@ impl Review<'_> {
         }
         let newest = if last.restores.is_some() { last.reach() } else { last.identity.date };
         // Once a commit's stray edits are rolled back, the commit itself may follow.
-        let is_commit_of = |edited: Date| edited.later > 0 && date == Some(Date { later: 0, ..edited });
+        let is_commit_of = |edited: Date| !edited.is_committed() && date == Some(Date { later: 0, ..edited });
         let newest = newest.filter(|&newest| last.restores.is_none() || !is_commit_of(newest));
         if let Some(sequence) = earlier.filter(|&sequence| sequence > restored) {
             self.object(Guard::RolledBack, format!("this build was release {sequence}, which was rolled back"));
@@ -217,8 +227,14 @@ impl Review<'_> {
             };
             self.object(Guard::Older, format!("{why}; {advice}"));
         }
-        if last.identity.date.is_some_and(|date| date.later == 0) && date.is_some_and(|date| date.later > 0) {
-            let why = match candidate.identity.commit {
+        Ok(())
+    }
+
+    fn uncommitted(&mut self) {
+        let Identity { date, commit, .. } = &self.situation.candidate.identity;
+        let follows_commit = self.situation.last().and_then(|last| last.identity.date).is_some_and(Date::is_committed);
+        if follows_commit && date.is_some_and(|date| !date.is_committed()) {
+            let why = match commit {
                 Some(_) => "has edits or files that are not committed",
                 None => "has no commit and no `SOURCE_DATE_EPOCH`, so it may be of any age",
             };
@@ -227,7 +243,6 @@ impl Review<'_> {
                 format!("the channel's release was built from a commit, and this build {why}"),
             );
         }
-        Ok(())
     }
 
     fn content(&mut self, changes: &Changes) {

@@ -3,6 +3,7 @@
 use baler_manifest::site::{Release, Share, channel_file};
 
 use super::channel::{Head, Switch, info};
+use super::guard::{Guard, Refusal};
 use super::lease::{self, Activity};
 use super::publication::{Publication, Published};
 use super::store::SiteStore;
@@ -21,9 +22,21 @@ pub(super) fn roll_out(site: &SiteStore, share: Share, publication: &Publication
         return Err(site.fault("channels", format!("in `{channel}`, {why}")));
     }
     family.iter().try_for_each(|head| site.expect_name(head, publication.expected.as_deref()))?;
+    family.iter().try_for_each(|head| refuse_to_resume(site, head, share, publication))?;
     lease::hold(site, Activity::Publish, || {
         family.into_iter().map(|head| set_share(site, head, share, publication)).collect()
     })
+}
+
+/// A job names its release, and may run again long after someone has halted that. So it resumes only if it says so.
+fn refuse_to_resume(site: &SiteStore, head: &Head, share: Share, publication: &Publication) -> Result<(), Error> {
+    let resumes = head.share() == Share::NOBODY && share > Share::NOBODY;
+    if !resumes || publication.expected.is_none() || publication.allowed.contains(&Guard::RolledBack) {
+        return Ok(());
+    }
+    let Release { channel, sequence, .. } = &head.newest.release;
+    let message = format!("the rollout of release {sequence} was halted, and this would resume it");
+    Err(site.fault(&channel_file(channel), Refusal { guard: Guard::RolledBack, message }))
 }
 
 fn set_share(site: &SiteStore, mut head: Head, share: Share, publication: &Publication) -> Result<Published, Error> {
@@ -50,5 +63,6 @@ fn set_share(site: &SiteStore, mut head: Head, share: Share, publication: &Publi
         let current = current.filter(|it| it.newest.release.sequence == sequence && it.newest.release.is_staged);
         head =
             current.ok_or_else(|| site.fault(&channel_file(&channel), "another command has changed it; look again"))?;
+        refuse_to_resume(site, &head, share, publication)?;
     }
 }

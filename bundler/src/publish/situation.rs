@@ -5,12 +5,14 @@ use baler_manifest::site::{Release, channel_file};
 
 use super::candidate::Candidate;
 use super::channel::Head;
+use super::mirror::Mirror;
 use super::publication::Publication;
 use super::store::SiteStore;
 use crate::error::Error;
 
 pub(super) struct Situation<'a> {
     pub site: &'a SiteStore,
+    pub mirror: &'a Mirror,
     pub publication: &'a Publication,
     pub candidate: &'a Candidate,
     /// `None` for a new channel.
@@ -23,13 +25,18 @@ pub(super) struct Situation<'a> {
 }
 
 impl<'a> Situation<'a> {
-    pub fn read(site: &'a SiteStore, publication: &'a Publication, candidate: &'a Candidate) -> Result<Self, Error> {
+    pub fn read(
+        site: &'a SiteStore,
+        mirror: &'a Mirror,
+        publication: &'a Publication,
+        candidate: &'a Candidate,
+    ) -> Result<Self, Error> {
         let head = site.trusted_head(&candidate.channel, &publication.keys)?;
         let manifest = head.as_ref().map(|Head { newest, .. }| {
             if newest.release.manifest == candidate.manifest().hash() {
                 return Ok(Ok(candidate.manifest().clone()));
             }
-            unless_damaged(site.manifest(&newest.release, &publication.content_keys).map(|(manifest, _)| manifest))
+            unless_damaged(mirror.manifest(&newest.release))
         });
         let (mut others, mut warnings) = (Vec::new(), Vec::new());
         for channel in site.channels()?.iter().filter(|&channel| *channel != candidate.channel) {
@@ -38,7 +45,7 @@ impl<'a> Situation<'a> {
                 Err(why) => warnings.push(format!("the build was not compared with the channel `{channel}`: {why}")),
             }
         }
-        Ok(Self { site, publication, candidate, head, manifest: manifest.transpose()?, others, warnings })
+        Ok(Self { site, mirror, publication, candidate, head, manifest: manifest.transpose()?, others, warnings })
     }
 
     /// The channel's newest release, staged or not.

@@ -1,6 +1,7 @@
 //! Drafts the next release. What the publisher did not state is worked out, so that nothing is lost from one release to
 //! the next.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use baler_manifest::ContentKey;
@@ -38,6 +39,9 @@ pub(super) fn draft(
     if let Some(Release { identity: known, .. }) = same.filter(|same| same.identity.date > identity.date) {
         (identity.date, identity.commit) = (known.date, known.commit.clone());
     }
+    if let Some(last) = last.filter(|last| last.identity.has_other_runtime(&identity)) {
+        warnings.push(describe_runtime_change(&last.identity, &identity, candidate.is_rollback()));
+    }
     let sequence = last.map_or(Some(1), |last| last.sequence.checked_add(1));
     let (share, site) = (share(situation)?, head.iter().chain(others).find_map(|head| head.newest.release.site));
     let release = Release {
@@ -60,11 +64,28 @@ pub(super) fn draft(
         supersedes: last.and_then(Release::reach).filter(|&reach| Some(reach) > identity.date),
         dropped_labels: dropped_labels(situation),
         is_public: manifest.content_key().is_none() && last.is_some_and(|last| last.is_public),
+        has_new_runtime: match &candidate.source {
+            Source::Rollback(stored) => stored.release.has_new_runtime,
+            _ => last.is_some_and(|last| last.has_new_runtime || last.identity.has_other_runtime(&identity)),
+        },
         is_staged: share < Share::EVERYONE,
         identity,
         ..Release::default()
     };
     Ok((release, share))
+}
+
+fn describe_runtime_change(old: &Identity, new: &Identity, is_rollback: bool) -> String {
+    let words = |identity: &Identity| -> BTreeSet<String> {
+        identity.runtime.iter().flat_map(|runtime| runtime.split(' ')).map(str::to_owned).collect()
+    };
+    let (old, new) = (words(old), words(new));
+    let parts: BTreeSet<&str> = old.symmetric_difference(&new).filter_map(|word| word.split('=').next()).collect();
+    let outcome = match is_rollback {
+        true => "newer executables go back to the content that they shipped with",
+        false => "only executables exported with this change take the release, and the others need a newer game",
+    };
+    format!("an update cannot change the game's {}, so {outcome}", Vec::from_iter(parts).join(" or ").replace('-', " "))
 }
 
 fn lifetime_of(release: &Release) -> Option<Duration> {

@@ -172,6 +172,17 @@ fn webp_keeps_every_value_of_data_that_a_game_may_read() {
 }
 
 #[test]
+fn webp_keeps_every_colour_of_an_image_that_a_program_has_made_whatever_its_name() {
+    let table = RgbaImage::from_fn(256, 16, |x, y| Rgba([x % 16 * 17, y * 17, x / 16 * 17, 255].map(|it| it as u8)));
+    let positions = RgbaImage::from_fn(128, 128, |x, y| Rgba([x * 2, y * 2, 0, 255].map(|it| it as u8)));
+    let regions = RgbaImage::from_fn(256, 256, |x, y| Rgba([x / 8 * 3, y / 8 * 3, 90, 255].map(|it| it as u8)));
+    for (image, number) in [table, positions, regions].iter().zip(0..) {
+        let cooked = cook("world.png", &to_png(image), "format = 'webp'").unwrap();
+        assert!(decode(&cooked, 0) == *image, "{number}");
+    }
+}
+
+#[test]
 fn basis_is_etc1s_only_for_colour_that_it_does_not_spoil() {
     const ETC1S: u8 = 163;
     const UASTC: u8 = 166;

@@ -210,6 +210,23 @@ fn another_export_replaces_only_the_packs_that_changed() {
 }
 
 #[test]
+fn the_packs_of_an_interrupted_export_are_cleared_by_the_next() {
+    let project = game(5);
+    export(project.write("a.tres", "first"), "godot");
+    // The export stops after it has written its packs, and before its index names them.
+    std::fs::remove_file(project.beside("export/addons/baler/engine.gd")).unwrap();
+    project
+        .write("../export/addons/baler/engine.gd/in the way", "")
+        .write("../export/baler_packs/mod.pck", "a player's");
+    refusal(project.write("a.tres", "second"), "godot");
+    std::fs::remove_dir_all(project.beside("export/addons")).unwrap();
+    export(project.write("a.tres", "third"), "godot");
+    let left = crate::support::files(&project.beside("export/baler_packs"));
+    let holds = |text: &str| left.values().any(|bytes| memchr::memmem::find(bytes, text.as_bytes()).is_some());
+    assert_eq!(["first", "second", "third", "a player's"].map(holds), [false, false, true, true]);
+}
+
+#[test]
 fn an_export_into_the_project_is_not_packed_by_the_next_build() {
     let project = game(4);
     export(project.write("a.tscn", ""), "godot");
@@ -228,7 +245,10 @@ fn a_damaged_bundle_leaves_no_pack() {
     fs::write(bundle, bytes).unwrap();
     let output = baler(&project, "export godot out -o export");
     assert!(!output.status.success() && stderr(&output).contains("asset `a.dat`"), "{}", stderr(&output));
-    assert_eq!(support::files(&project.beside("export")).into_keys().collect::<Vec<_>>(), ["baler_packs/.gdignore"]);
+    assert_eq!(
+        support::files(&project.beside("export")).into_keys().collect::<Vec<_>>(),
+        ["baler_packs/.gdignore", "baler_packs/.unfinished"]
+    );
 }
 
 #[test]

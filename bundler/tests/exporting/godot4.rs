@@ -4,99 +4,10 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::channel;
 
-use crate::server::{Manner, Server};
-use crate::support::{Project, files, flip_all, noise, stderr};
-use crate::{baler, copy_into, path_from_env};
-
-const FIRST: &str =
-    "Hola! Meadow, 3 lives, Find the key, Open the door\nsky: res://art/sky.tres, wave: 1, texture: (64.0, 16.0)\n";
-
-struct Studio(Project);
-
-impl Studio {
-    /// Exports the example into `game`, and publishes it.
-    fn ship(script: impl FnMut(&str) -> Manner + Send + 'static, has_extension: bool) -> (Self, Server) {
-        let project = Project::new();
-        copy_into(&project, ".", concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/engines/godot4-example").as_ref());
-        let (server, studio) = (Server::new(project.beside("site"), script), Self(project));
-        studio.baler("keygen -o key");
-        let libraries = if has_extension { path_from_env("BALER_GODOT_LIBRARIES") } else { studio.0.beside("none") };
-        studio.baler(&format!("addon project --libraries {}", libraries.display()));
-        studio.edit("project.godot", "http://localhost:8000", &server.url);
-        studio.edit(
-            "project.godot",
-            "PASTE game.key.pub HERE",
-            fs::read_to_string(studio.0.beside("key.pub")).unwrap().trim(),
-        );
-        let template =
-            format!("custom_template/release=\"{}-template-release\"\n", path_from_env("BALER_GODOT4").display());
-        studio.edit("export_presets.cfg", "binary_format/", &(template + "binary_format/"));
-        studio.release("game");
-        (studio, server)
-    }
-
-    #[track_caller]
-    fn baler(&self, arguments: &str) {
-        let output = baler(&self.0, arguments);
-        assert!(output.status.success(), "{}", stderr(&output));
-    }
-
-    #[track_caller]
-    fn edit(&self, name: &str, from: &str, to: &str) {
-        let text = fs::read_to_string(self.0.path(name)).unwrap();
-        assert!(text.contains(from), "{name} lacks {from}");
-        self.0.write(name, text.replace(from, to));
-    }
-
-    fn command(&self, program: std::path::PathBuf) -> Command {
-        let mut command = Command::new("timeout");
-        command.arg("120").arg(program).args(["--headless", "--no-header"]).current_dir(self.0.folder());
-        command.env("HOME", self.0.beside("home")).env_remove("XDG_DATA_HOME").env_remove("http_proxy");
-        command
-    }
-
-    #[track_caller]
-    fn release(&self, folder: &str) {
-        self.export(folder);
-        self.publish("");
-    }
-
-    #[track_caller]
-    fn export(&self, folder: &str) {
-        fs::create_dir_all(self.0.beside(folder)).unwrap();
-        let mut editor = self.command(path_from_env("BALER_GODOT4"));
-        let output = editor.args(["--export-release", "Linux", &format!("../{folder}/game")]).output().unwrap();
-        assert!(self.0.beside(folder).join("baler_packs").exists(), "{output:?}");
-    }
-
-    #[track_caller]
-    fn publish(&self, flags: &str) {
-        self.baler(format!("publish project/baler_builds/Linux --to site --key key {flags}").trim());
-    }
-
-    fn game(&self, word: &str) -> Command {
-        let mut command = self.command(self.0.beside("game/game"));
-        command.current_dir(self.0.beside("game")).args(["--", word]);
-        command
-    }
-
-    /// What the game prints, on both streams.
-    fn play(&self, word: &str) -> String {
-        let output = self.game(word).output().unwrap();
-        String::from_utf8_lossy(&output.stdout).into_owned() + &stderr(&output)
-    }
-
-    #[track_caller]
-    fn update(&self, word: &str, outcome: &str) -> String {
-        let said = self.play(word);
-        assert!(said.contains(outcome) && !said.contains("ERROR"), "{said}");
-        said
-    }
-
-    fn install(&self) -> std::path::PathBuf {
-        self.0.beside("home/.local/share/godot/app_userdata/Baler example/baler/bundles")
-    }
-}
+use crate::path_from_env;
+use crate::server::Manner;
+use crate::studio::{FIRST, Studio};
+use crate::support::{files, flip_all, noise, stderr};
 
 #[test]
 #[ignore = "needs Godot 4"]
@@ -157,6 +68,7 @@ fn a_release_that_is_damaged_or_fails_to_start_gives_way_to_the_last_good_one() 
     let good = FIRST.replace("3 lives", "4 lives");
     assert_eq!(studio.play("look"), good);
 
+    studio.edit("project.godot", "updates/site", "export/check_scripts=false\nupdates/site");
     let crash = "\nfunc _init():\n\tOS.kill(OS.get_process_id())\n";
     for (fault, starts) in [("\nvar broken: Nonsense\n", 1), (crash, 2)] {
         studio.0.write("rules.gd", format!("extends Node\nconst LIVES: int = 9\n{fault}"));
@@ -205,7 +117,7 @@ func _ready():
 	await report()
 	get_tree().quit()
 "#;
-    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
     studio.0.write("main.gd", SCRIPT);
     studio.release("game");
     assert_eq!(studio.play(""), "false []\ntrue []\ntrue [\"CANCELLED\"]\nfalse [\"CANCELLED\", \"INSTALLED\"]\n");
@@ -235,7 +147,7 @@ func _ready():
 		await Baler.download()
 	get_tree().quit()
 "#;
-    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
     studio.0.write("main.gd", SCRIPT);
     // A game that is killed loses what it has not flushed.
     studio.edit("project.godot", "run/main_scene", "run/flush_stdout_on_print=true\nrun/main_scene");
@@ -247,9 +159,9 @@ func _ready():
         ("abandon update", "3 -\nfalse\nAVAILABLE \n".to_owned()),
         ("crash", "4 -\n".into()),
         ("crash", "4 -\n".into()),
-        ("update retry", format!("3 {failed}\nUP_TO_DATE \n")),
+        ("update retry", format!("3 {failed}\nABANDONED {failed}\n")),
         ("abandon", "4 -\ntrue\n".into()),
-        ("update", "3 no menu\nUP_TO_DATE no menu\n".into()),
+        ("update", "3 no menu\nABANDONED no menu\n".into()),
         ("retry", "3 no menu\n".into()),
         ("confirm crash", "4 -\n".into()),
         ("confirm crash", "4 -\n".into()),
@@ -292,6 +204,7 @@ fn a_game_knows_its_releases_and_an_older_channel_does_not_take_it_back() {
     assert_eq!(studio.play(""), format!("4 lives {good}\nUP_TO_DATE {good}\n"));
 
     studio.edit("rules.gd", "= 4", "= 5\nvar broken: Nonsense");
+    studio.edit("project.godot", "updates/site", "export/check_scripts=false\nupdates/site");
     studio.export("broken");
     studio.publish("--name 1.2");
     studio.play("");
@@ -338,7 +251,7 @@ fn without_the_extension_the_addon_still_mounts_the_packs() {
 #[test]
 #[ignore = "needs Godot 4"]
 fn a_trace_has_the_paths_that_a_script_puts_together() {
-    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
     let script = "extends Node\nfunc _ready():\n\tBaler.mark(\"cave\")\n\tload(\"res://ca%s.tscn\" % \"ve\")\n\tBaler.mark(\"out\")\n";
     studio.0.write("walker.gd", script).write("cave.tscn", "[gd_scene format=3]\n[node name=\"Cave\" type=\"Node\"]\n");
     studio.edit("project.godot", "baler.gd\"\n", "baler.gd\"\nWalker=\"*res://walker.gd\"\n");
@@ -356,21 +269,6 @@ fn a_trace_has_the_paths_that_a_script_puts_together() {
 
 #[test]
 #[ignore = "needs Godot 4"]
-fn an_embedded_pack_still_leaves_dlc_out_and_a_failed_export_leaves_no_game() {
-    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
-    studio.edit("export_presets.cfg", "binary_format/", "binary_format/embed_pck=true\nbinary_format/");
-    fs::remove_dir_all(studio.0.beside("game")).unwrap();
-    studio.release("game");
-    assert_eq!(studio.play("look"), FIRST);
-
-    let mut editor = studio.command(path_from_env("BALER_GODOT4"));
-    let output = editor.env("BALER", "absent").args(["--export-release", "Linux", "../game/game"]).output().unwrap();
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
-    assert_eq!(Vec::from_iter(files(&studio.0.beside("game")).into_keys()), ["libbaler_godot.so"]);
-}
-
-#[test]
-#[ignore = "needs Godot 4"]
 fn an_update_has_the_settings_of_a_fresh_export_and_a_restart_keeps_the_command_line() {
     const SCRIPT: &str = r#"extends Node
 func _ready():
@@ -381,7 +279,7 @@ func _ready():
 	else:
 		get_tree().quit()
 "#;
-    let (studio, _server) = Studio::ship(|_| Manner::Good, true);
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
     studio.0.write("main.gd", SCRIPT);
     studio.edit("project.godot", "[autoload]", "[game]\nspeed=1\nvolume=1\n[autoload]");
     studio.release("game");
@@ -394,4 +292,126 @@ func _ready():
     assert_eq!(studio.play("--port=7"), format!("false 1 9 [\"--port=7\"]\n{updated}"));
     let fresh = studio.command(studio.0.beside("fresh/game")).args(["--", "--port=7"]).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&fresh.stdout), updated);
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn paid_content_comes_from_an_encrypted_site_with_the_players_credentials() {
+    const SCRIPT: &str = r#"extends Node
+func sign_in(request):
+	await get_tree().process_frame
+	request.headers["Authorization"] = "Bearer 7"
+	request.url = request.url.replace("/locked/", "/" if request.is_refused else "/locked/")
+func _ready():
+	if "owner" in OS.get_cmdline_user_args():
+		Baler.authorize = sign_in
+	await Baler.check(["winter"])
+	var result = await Baler.download()
+	print(Baler.Status.find_key(result.status), " ", load("res://winter/glacier.tscn") != null if Baler.has_label("winter") else "-")
+	get_tree().quit()
+"#;
+    let (studio, server) =
+        Studio::new(|file| if file.starts_with("locked/") { Manner::Status(403) } else { Manner::Good }, true);
+    studio.baler("keygen --content -o content.key");
+    studio.0.write("main.gd", SCRIPT);
+    studio.edit("project.godot", &server.url, &format!("{}/locked", server.url));
+    studio.edit("project.godot", "updates/site", "export/content_key=\"../content.key\"\nupdates/site");
+    studio.export("game");
+    studio.publish("--content-key content.key");
+    assert!(files(&studio.0.beside("site")).values().all(|bytes| memchr::memmem::find(bytes, b"lacier").is_none()));
+    assert_eq!(studio.play("guest"), "FAILED -\n");
+    assert_eq!(studio.play("owner"), "INSTALLED true\n");
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn the_update_screen_does_not_wait_for_a_site_that_is_silent_or_down() {
+    const SCRIPT: &str = r#"extends Node
+func _ready():
+	var screen = preload("res://addons/baler/update_screen.tscn").instantiate()
+	add_child(screen)
+	await screen.finished
+	print("playing, and the check goes on: ", Baler._is_busy)
+	get_tree().quit()
+"#;
+    let ((goes_down, is_down), mut manner) = (channel(), Manner::Silent);
+    let script = move |_: &str| {
+        manner = is_down.try_recv().map_or(manner, |()| Manner::Status(503));
+        manner
+    };
+    let (studio, _server) = Studio::new(script, true);
+    studio.0.write("main.gd", SCRIPT);
+    studio.export("game");
+    // Debian's build of the engine prints errors whenever it frees a container.
+    let plays = || assert!(studio.play("").starts_with("playing, and the check goes on: true\n"));
+    plays();
+    goes_down.send(()).unwrap();
+    plays();
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn the_panel_makes_a_key_and_publishes_a_first_release_and_a_patch() {
+    const DRIVER: &str = r#"@tool
+extends EditorPlugin
+func find(name):
+	return EditorInterface.get_base_control().find_child("Baler", true, false).find_child(name, true, false)
+func type(name, text):
+	find(name).text = text
+	if find(name) is LineEdit:
+		find(name).text_changed.emit(text)
+func press(name):
+	assert(not find(name).disabled, name)
+	find(name).pressed.emit()
+	while find("Report").text.ends_with("..."):
+		await get_tree().process_frame
+	await get_tree().process_frame
+	print("REPORT ", find("Report").text.replace("\n", " "))
+func _ready():
+	if "drive" not in OS.get_cmdline_user_args():
+		return
+	await get_tree().create_timer(1).timeout
+	while EditorInterface.get_resource_filesystem().is_scanning():
+		await get_tree().process_frame
+	type("Site", "../site")
+	await press("Make key")
+	await press("Export and compare")
+	await press("Publish")
+	DirAccess.rename_absolute(ProjectSettings.globalize_path("res://../dist"), ProjectSettings.globalize_path("res://../game"))
+	FileAccess.open("res://rules.gd", FileAccess.WRITE).store_string("extends Node\nconst LIVES: int = 5\n")
+	type("Version", "--1.1")
+	type("Notes", "More lives; `$(exit)`")
+	await press("Export and compare")
+	await press("Publish")
+	get_tree().quit()
+"#;
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
+    let plugin = "[plugin]\nname=\"Driver\"\ndescription=\"\"\nauthor=\"\"\nversion=\"\"\nscript=\"driver.gd\"\n";
+    studio.0.write("addons/driver/plugin.cfg", plugin).write("addons/driver/driver.gd", DRIVER);
+    studio.edit("project.godot", "plugin.cfg\"", "plugin.cfg\", \"res://addons/driver/plugin.cfg\"");
+    studio.edit("project.godot", fs::read_to_string(studio.0.beside("key.pub")).unwrap().trim(), "");
+    studio.edit("export_presets.cfg", "runnable=", "export_path=\"../dist/game\"\nrunnable=");
+    let editor = || studio.command(path_from_env("BALER_GODOT4"));
+    assert!(editor().arg("--import").output().unwrap().status.success());
+    let output = editor().args(["--editor", "--", "drive"]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    let reports = Vec::from_iter(said.lines().filter_map(|line| line.strip_prefix("REPORT ")));
+    let expected = [
+        "Keep a backup",
+        "first release of the channel `stable-linux`",
+        "Published",
+        "Changed:     rules.gd ",
+        "Published",
+    ];
+    assert!(
+        reports.len() == 5 && reports.iter().zip(expected).all(|(it, part)| it.contains(part)),
+        "{reports:#?} {}",
+        stderr(&output)
+    );
+
+    studio.update("update", "INSTALLED restart: true");
+    assert_eq!(studio.play("look"), FIRST.replace("3 lives", "5 lives"));
+    let newest = &serde_json::from_slice::<serde_json::Value>(&studio.0.run("releases site --json").stdout).unwrap()["releases"]
+        [0];
+    assert_eq!((&newest["name"], &newest["notes"]), (&"--1.1".into(), &"More lives; `$(exit)`".into()));
 }

@@ -8,27 +8,6 @@ use baler_manifest::godot::write_settings;
 use crate::pck;
 use crate::support::{Project, files, flip, paths};
 
-/// A pack in format 3, whose directory follows its files.
-fn godots_pack(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let (mut body, mut directory) = (Vec::<u8>::new(), (files.len() as u32).to_le_bytes().to_vec());
-    for (path, bytes) in files {
-        let place = [(body.len() as u64).to_le_bytes(), (bytes.len() as u64).to_le_bytes()].concat();
-        directory.extend([&(path.len() as u32).to_le_bytes(), path.as_bytes(), &place, &[0; 20]].concat());
-        body.extend(*bytes);
-    }
-    let numbers = [3u32, 4, 6, 0, 2].map(u32::to_le_bytes).concat();
-    [
-        b"GDPC",
-        &numbers[..],
-        &104u64.to_le_bytes(),
-        &(104 + body.len() as u64).to_le_bytes(),
-        &[0; 64],
-        &body,
-        &directory,
-    ]
-    .concat()
-}
-
 /// A level with a texture, a level to download, and `data`, which the engine ships as it is.
 fn exported(data: &str) -> Project {
     let project = Project::new();
@@ -37,7 +16,7 @@ fn exported(data: &str) -> Project {
     project.write("project.godot", "config_version=5").write("a.png", "source").write("a.png.import", import);
     project.write("level.tscn", scene).write("dlc.tscn", scene).write("notes.txt", "not exported");
     project.settings("[[roots]]\ninclude = 'dlc.tscn'\nlabels = 'dlc'\n[godot]\ndownloadable = 'dlc'");
-    let pack = godots_pack(&[
+    let pack = pck::write(&[
         ("project.binary", &write_settings(&[("autoload/Other", b"1"), ("autoload/Baler", b"2")])),
         ("addons/baler/baler.gd", b"extends Node"),
         ("a.png.import", import.as_bytes()),
@@ -70,7 +49,7 @@ fn the_project_gives_the_graph_and_the_export_the_bytes() {
     project.succeeds("verify game/baler_packs");
     let packs = files(&project.beside("game/baler_packs/bundles"));
     let mounted: std::collections::BTreeMap<_, _> = packs.values().flat_map(|pack| pck::files(pack)).collect();
-    let names = ".godot/exported/level.scn .godot/imported/a.ctex a.png.import addons/baler/baler.gd data.json \
+    let names = ".godot/baler_runtime.txt .godot/exported/level.scn .godot/imported/a.ctex a.png.import addons/baler/baler.gd data.json \
                  level.tscn.remap project.binary";
     assert_eq!(mounted.keys().cloned().collect::<Vec<_>>().join(" "), names);
     assert_eq!(mounted[".godot/imported/a.ctex"], b"texture");

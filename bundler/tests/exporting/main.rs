@@ -3,12 +3,16 @@
 mod godot;
 #[cfg(unix)]
 mod godot4;
+#[cfg(unix)]
+mod godot4_presets;
 mod godot_engine;
+mod godot_extension;
 mod godot_pack;
 mod pck;
-#[cfg(unix)]
 #[path = "../support/server.rs"]
 mod server;
+#[cfg(unix)]
+mod studio;
 #[path = "../support/mod.rs"]
 mod support;
 mod unity;

@@ -43,3 +43,24 @@ fn parse(bytes: &[u8], is_bundle: bool) -> Pack {
     }
     Pack { format, engine, files }
 }
+
+/// A pack in format 3, whose directory follows its files.
+pub fn write(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let (mut body, mut directory) = (Vec::<u8>::new(), (files.len() as u32).to_le_bytes().to_vec());
+    for (path, bytes) in files {
+        let place = [(body.len() as u64).to_le_bytes(), (bytes.len() as u64).to_le_bytes()].concat();
+        directory.extend([&(path.len() as u32).to_le_bytes(), path.as_bytes(), &place, &[0; 20]].concat());
+        body.extend(*bytes);
+    }
+    let numbers = [3u32, 4, 6, 0, 2].map(u32::to_le_bytes).concat();
+    [
+        b"GDPC",
+        &numbers[..],
+        &104u64.to_le_bytes(),
+        &(104 + body.len() as u64).to_le_bytes(),
+        &[0; 64],
+        &body,
+        &directory,
+    ]
+    .concat()
+}

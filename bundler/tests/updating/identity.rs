@@ -257,6 +257,39 @@ fn a_newer_date_does_not_let_a_build_undo_later_releases() {
 }
 
 #[test]
+fn one_asset_that_goes_back_is_refused_where_git_cannot_tell_but_a_new_file_may_be_deleted() {
+    let studio = Studio::new("");
+    studio.release(1, "");
+    studio.write("b.txt", "second");
+    studio.release(2, "");
+    studio.write("b.txt", "b");
+    studio.build_of(3, "fix", "").needs_allowing("older", "publish fix --to site");
+
+    studio.write("e.txt", "new");
+    studio.release(4, "");
+    std::fs::remove_file(studio.path("e.txt")).unwrap();
+    studio.release(5, "");
+}
+
+#[test]
+fn a_game_from_before_the_first_content_key_needs_a_newer_game() {
+    let studio = Studio::new("");
+    studio.release(1, "");
+    assert_eq!(studio.plays("player", ""), 1);
+    studio.build_of(2, "v2", "--content-key ck").publish("v2 --content-key ck");
+    for flags in ["", "--game-version 7"] {
+        studio.refuses(&update("player", flags), "the game needs updating");
+        studio.refuses(&update("new", &format!("--shipped v1 {flags}")), "the game needs updating");
+    }
+    assert_eq!(studio.cat("player", "a.txt"), "1");
+    assert_eq!(studio.plays("player", "--content-key ck"), 2);
+
+    // A game that is as new as the release asks for may be one that fetches its key.
+    studio.publish("v2 --content-key ck --requires 7");
+    studio.refuses(&update("new", "--shipped v1 --game-version 7"), "content key");
+}
+
+#[test]
 fn a_build_that_only_the_clock_dates_does_not_follow_one_from_a_commit() {
     let studio = Studio::new("");
     studio.release(1, "");

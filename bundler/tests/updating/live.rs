@@ -73,6 +73,20 @@ fn a_halt_lets_no_one_else_in_and_a_rollback_takes_the_others_back() {
 }
 
 #[test]
+fn a_job_resumes_a_halted_release_only_if_it_says_so() {
+    let studio = Studio::new("");
+    studio.release(1, "");
+    studio.release(2, "--rollout 10% --name v2");
+    for command in ["rollout site 50% --expect v2", "rollout site halt --expect v2", "rollout site halt --expect v2"] {
+        studio.signs(command);
+    }
+    studio.is_refused("rolled-back", "rollout site 100% --expect v2");
+    studio.needs_allowing("rolled-back", "rollout site 50% --expect v2");
+    studio.signs("rollout site 100% --expect v2");
+    assert_eq!(studio.plays("player", ""), 2);
+}
+
+#[test]
 fn a_fix_can_be_staged_over_a_halted_release() {
     let studio = staged();
     studio.signs("rollout site 50%");

@@ -11,6 +11,9 @@ use crate::{CookError, Evidence, Role, Usage};
 
 /// Each quality to try if the rule states none, with the error past which the next is tried. libwebp's default is first.
 const WEBP_QUALITIES: [(u8, f64); 2] = [(75, 8.0), (80, f64::INFINITY)];
+/// Lossy WebP makes a photograph or a painting at least so many times smaller. A table, a map of regions or another
+/// image that a program has made compresses about as well without loss, and a game may read its exact colours.
+const LEAST_LOSSY_GAIN: usize = 2;
 const ETC1S_QUALITY: u8 = 50;
 
 /// An image that is ready to encode.
@@ -88,19 +91,27 @@ impl Prepared<'_> {
     fn webp(&self) -> Result<Option<Vec<u8>>, CookError> {
         let (mut image, size) = (self.image.clone(), self.image.size());
         self.coverage.filter(|_| self.is_resized).into_iter().for_each(|it| it.restore(&mut image));
-        if !self.options.lossless.unwrap_or_else(|| self.may_be_read_as_numbers() || self.is_pixel_art()) {
-            let level = self.finish(self.image.clone(), self.is_resized);
-            let stated = self.options.quality.map(|quality| vec![(quality, f64::INFINITY)]);
-            for (quality, bound) in stated.unwrap_or(WEBP_QUALITIES.into()) {
-                let (file, bound) =
-                    (webp::encode(&level, Some(quality), self.is_thorough)?, bound.min(self.options.max_error));
-                if webp::decode(&file, size).is_some_and(|pixels| self.is_within(bound, &level, &pixels)) {
-                    return Ok(Some(file));
-                }
+        let is_lossless = self.options.lossless.unwrap_or_else(|| self.may_be_read_as_numbers() || self.is_pixel_art());
+        let lossy = if is_lossless { None } else { self.lossy_webp()? };
+        if lossy.is_some() && (self.usage.is_in_gltf || self.options.lossless.is_some()) {
+            return Ok(lossy);
+        }
+        let exact = webp::encode(&image, None, self.is_thorough)?;
+        let lossy = lossy.filter(|lossy| LEAST_LOSSY_GAIN * lossy.len() < exact.len());
+        Ok(lossy.or_else(|| (webp::decode(&exact, size) == Some(image.pixels)).then_some(exact)))
+    }
+
+    fn lossy_webp(&self) -> Result<Option<Vec<u8>>, CookError> {
+        let level = self.finish(self.image.clone(), self.is_resized);
+        let stated = self.options.quality.map(|quality| vec![(quality, f64::INFINITY)]);
+        for (quality, bound) in stated.unwrap_or(WEBP_QUALITIES.into()) {
+            let (file, bound) =
+                (webp::encode(&level, Some(quality), self.is_thorough)?, bound.min(self.options.max_error));
+            if webp::decode(&file, level.size()).is_some_and(|pixels| self.is_within(bound, &level, &pixels)) {
+                return Ok(Some(file));
             }
         }
-        let file = webp::encode(&image, None, self.is_thorough)?;
-        Ok((webp::decode(&file, size) == Some(image.pixels)).then_some(file))
+        Ok(None)
     }
 
     /// A game may build its terrain from a height map. Only a material shows that data is just drawn.

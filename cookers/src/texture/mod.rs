@@ -32,7 +32,7 @@ pub struct Texture;
 
 impl Cooker for Texture {
     fn revision(&self) -> &str {
-        "texture-4"
+        "texture-5"
     }
 
     fn resolve(&self, recipe: Recipe<'_>) -> Result<String, CookError> {

@@ -39,7 +39,7 @@ impl BundleReader {
         }
         let file = build.open_stored(bundle)?;
         let read_index =
-            || BundleIndex::read(build.codec(), file.size(), |range| file.read(range))?.expect(bundle.hash());
+            || BundleIndex::read(file.codec(bundle), file.size(), |range| file.read(range))?.expect(bundle.hash());
         let index = (bundle.kind() != BundleKind::Raw).then(read_index).transpose();
         let index = index.map_err(|cause| build.blame(bundle, cause))?;
         Ok(Self(Arc::new(Opened { build: build.clone(), bundle: bundle.index(), file, index })))
@@ -106,7 +106,7 @@ impl BundleReader {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
         Cause::unless(entry.is_some() || file.size() == asset.size(), "it has the wrong length")?;
-        Ok(Layout { codec: self.0.build.codec(), file, entry })
+        Ok(Layout { codec: file.codec(self.bundle()), file, entry })
     }
 
     pub(super) fn blame(&self, asset: Asset<'_>, cause: Cause) -> Error {

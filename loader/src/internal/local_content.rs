@@ -85,7 +85,7 @@ impl LocalContent {
             each_chunk(asset.size(), |start, len, out| reader.read(content, start, len, out), &mut cut)?;
         } else {
             let file = self.builds[build].open_stored(asset.bundle())?;
-            let index = BundleIndex::read(asset.bundle().manifest().codec(), file.size(), |range| file.read(range))
+            let index = BundleIndex::read(file.codec(asset.bundle()), file.size(), |range| file.read(range))
                 .map_err(io::Error::other)?;
             for frame in index.entry(asset.slot(), asset.size()).map_err(io::Error::other)?.frames() {
                 add(frame.chunk_hash.unwrap_or(content), frame.plain_len.into());

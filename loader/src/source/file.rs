@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use baler_manifest::format::{MAX_FRAME, open_bundle_file};
+use baler_manifest::Bundle;
+use baler_manifest::format::{Codec, Compression, MAX_FRAME, open_bundle_file};
 use bytes::Bytes;
 
 use super::disk::{self, SMALL};
@@ -23,6 +24,8 @@ pub struct SourceFile {
     storage: Storage,
     /// The part of the storage that is this file.
     part: Range<u64>,
+    /// Whether an install layout has stored this bundle for an engine to read, and so without encryption.
+    pub(super) is_decrypted: bool,
 }
 
 #[derive(Clone)]
@@ -36,10 +39,14 @@ enum Storage {
 }
 
 impl SourceFile {
+    fn new(part: Range<u64>, storage: Storage) -> Self {
+        Self { storage, part, is_decrypted: false }
+    }
+
     /// A file in memory, such as a `Vec<u8>` or the result of `include_bytes!`. Plain content is lent from it.
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
-        Self { part: 0..bytes.len() as u64, storage: Storage::Memory(bytes) }
+        Self::new(0..bytes.len() as u64, Storage::Memory(bytes))
     }
 
     /// A file on disk. No descriptor stays open: it is read or mapped now or, if it is large, in parts on demand.
@@ -47,17 +54,17 @@ impl SourceFile {
         let path = path.into();
         let file = open_bundle_file(&path)?;
         let part = 0..file.metadata()?.len();
-        Ok(Self::take_whole(&file, &part)?.unwrap_or_else(|| Self { storage: Storage::Path(path.into()), part }))
+        Ok(Self::take_whole(&file, &part)?.unwrap_or_else(|| Self::new(part, Storage::Path(path.into()))))
     }
 
     /// A file of `size` bytes, of which `read` gives exactly the range that it is asked for.
     pub fn from_reader(size: u64, read: impl Fn(Range<u64>) -> io::Result<Bytes> + Send + Sync + 'static) -> Self {
-        Self { storage: Storage::Reader(Arc::new(read)), part: 0..size }
+        Self::new(0..size, Storage::Reader(Arc::new(read)))
     }
 
     /// Keeps `file` open, and so keeps its bytes even if another file takes its name.
     pub(super) fn from_descriptor(file: File) -> io::Result<Self> {
-        Ok(Self { part: 0..file.metadata()?.len(), storage: Storage::Descriptor(Arc::new(file)) })
+        Ok(Self::new(0..file.metadata()?.len(), Storage::Descriptor(Arc::new(file))))
     }
 
     /// As [`open`](Self::open), for a file that may be deleted while it is in use. A large one keeps a descriptor.
@@ -65,6 +72,13 @@ impl SourceFile {
     pub(crate) fn open_for_good(path: &Path) -> io::Result<Self> {
         let file = Self::from_descriptor(File::open(path)?)?;
         file.slice(0..file.size())
+    }
+
+    /// What decodes this file of a bundle.
+    #[doc(hidden)]
+    pub fn codec<'a>(&self, bundle: Bundle<'a>) -> &'a Codec {
+        static PLAIN: Codec = Codec::new(Compression::FAST);
+        if self.is_decrypted { &PLAIN } else { bundle.manifest().codec() }
     }
 
     /// Its length in bytes.
@@ -111,7 +125,7 @@ impl SourceFile {
             Storage::Descriptor(file) => Self::take_whole(file, &part)?,
             _ => None,
         };
-        Ok(whole.unwrap_or_else(|| Self { storage: self.storage.clone(), part }))
+        Ok(whole.unwrap_or_else(|| Self::new(part, self.storage.clone())))
     }
 
     fn locate(&self, range: Range<u64>) -> io::Result<Range<u64>> {
@@ -128,7 +142,7 @@ impl SourceFile {
             _ if len <= MEDIUM => disk::try_map(file, part).map(Storage::Mapped),
             _ => None,
         };
-        Ok(storage.map(|storage| Self { storage, part: 0..len }))
+        Ok(storage.map(|storage| Self::new(0..len, storage)))
     }
 }
 

@@ -46,7 +46,11 @@ pub(crate) fn skip_prefix(bundle: Bundle<'_>, file: SourceFile) -> io::Result<So
         return Ok(file);
     }
     match bundle_start(file.size(), |range| file.read(range)) {
-        Ok(Some(start)) => file.slice(start..file.size()),
+        Ok(Some(start)) => {
+            let mut bundle = file.slice(start..file.size())?;
+            bundle.is_decrypted = true;
+            Ok(bundle)
+        }
         Err(Cause::Io(error)) => Err(error),
         // The bundle's own checks then refuse it as damaged.
         Ok(None) | Err(_) => Ok(file),

@@ -18,6 +18,8 @@ pub struct Progress {
     pub total: u64,
     /// Whether it waits for another process to finish updating the same folder.
     pub is_waiting: bool,
+    /// Whether its last request failed, as it does offline, and is to be made again.
+    pub is_retrying: bool,
 }
 
 /// Watches a check or a download from any thread, and pauses or cancels it. Clones share it.
@@ -69,6 +71,10 @@ impl Monitor {
         self.state().progress.is_waiting = is_waiting;
     }
 
+    pub(super) fn set_retrying(&self) {
+        self.state().progress.is_retrying = true;
+    }
+
     /// Says that `bytes` more are still to come.
     pub(super) fn expect(&self, bytes: u64) {
         let progress = &mut self.state().progress;
@@ -79,6 +85,7 @@ impl Monitor {
         let progress = {
             let progress = &mut self.state().progress;
             progress.done += bytes;
+            progress.is_retrying = false;
             progress.total = progress.total.max(progress.done);
             *progress
         };

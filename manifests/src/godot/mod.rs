@@ -8,7 +8,7 @@ mod settings;
 
 pub use directory::{PackEntry, write_directory};
 pub use pack::write_pack;
-pub use settings::{read_settings, write_settings};
+pub use settings::{is_fixed_setting, read_settings, setting_text, text_setting, write_settings};
 
 /// The project's settings. A build that has this asset was made from Godot's own export.
 pub const SETTINGS_FILE: &str = "project.binary";

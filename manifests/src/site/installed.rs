@@ -25,6 +25,9 @@ impl Installed {
     /// How many channels fit in a pointer.
     pub const MAX_CHANNELS: usize = 40;
 
+    /// In place of [`shipped`](Self::shipped): the game is to start on the build that shipped, and not on this release.
+    pub const GIVEN_UP: Hash = Hash::from_bytes([0; 16]);
+
     /// The pointer to a release in an install. Its bundles may mix frames from the site with frames made here.
     pub fn pointer_to(manifest: Hash) -> Pointer {
         Pointer::new(manifest, "installed1")

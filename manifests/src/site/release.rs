@@ -50,6 +50,9 @@ pub struct Release {
     pub dropped_labels: Vec<u64>,
     /// Whether the channel is meant to be plain, although other channels of the site are encrypted.
     pub is_public: bool,
+    /// Whether the channel has had another [`Identity::runtime`]. Updaters that know no runtimes are then told that it
+    /// requires the highest game version.
+    pub has_new_runtime: bool,
     /// Whether it has not reached all players.
     pub is_staged: bool,
     /// In a channel's pointer, a later release that is staged.
@@ -113,7 +116,8 @@ impl Release {
     /// The release as it is stored, with a signature by each key.
     pub fn sign(&self, keys: &[SecretKey]) -> String {
         let Self { channel, sequence, published, manifest, catalogue, .. } = self;
-        let (version, requires) = (self.content_key.map_or(1, |_| VERSION), self.identity.requires);
+        let version = self.content_key.map_or(1, |_| VERSION);
+        let requires = if self.has_new_runtime { u64::MAX } else { self.identity.requires };
         let mut body = format!(
             "baler-release {version}\nchannel {channel}\nsequence {sequence}\npublished {published}\n\
              requires {requires}\nmanifest {manifest}\ncatalogue {} {}\n",
@@ -121,6 +125,7 @@ impl Release {
         );
         let text = &mut body;
         self.identity.write(text);
+        add(text, "runtime-requires", self.has_new_runtime.then_some(self.identity.requires));
         add(text, "expires", self.expires);
         add(text, "previous", self.previous);
         add(text, "restores", self.restores);
@@ -166,7 +171,10 @@ impl Release {
             sequence: number("sequence")?,
             published: number("published")?,
             expires: if value("expires").is_some() { Some(number("expires")?) } else { None },
-            identity: Identity { requires: number("requires")?, ..Identity::parse(body) },
+            identity: Identity {
+                requires: number("runtime-requires").or(number("requires"))?,
+                ..Identity::parse(body)
+            },
             manifest: Hash::from_hex(value("manifest")?)?,
             catalogue: blob(value("catalogue")?, Catalogue::MAX_LEN)?,
             previous: value("previous").and_then(Hash::from_hex),
@@ -180,6 +188,7 @@ impl Release {
             supersedes: value("supersedes").and_then(Date::parse),
             dropped_labels: dropped.filter_map(|code| code.parse().ok()).collect(),
             is_public: value("plain") == Some("allowed"),
+            has_new_runtime: value("runtime-requires").is_some(),
             is_staged: value("audience") == Some("staged"),
             rollout: value("rollout").and_then(rollout),
         })

@@ -31,6 +31,8 @@ pub struct ReleaseInfo {
     pub game: Option<String>,
     /// The target that it was built for.
     pub target: Option<String>,
+    /// What it needs of the executable, such as a Godot game's engine and native libraries.
+    pub runtime: Option<String>,
     /// For a publisher: who is offered it, if it is staged.
     pub rollout: Option<Share>,
 }
@@ -52,6 +54,7 @@ impl From<&Release> for ReleaseInfo {
             commit: identity.commit.clone(),
             game: identity.game.clone(),
             target: identity.target.clone(),
+            runtime: identity.runtime.clone(),
             rollout: None,
         }
     }

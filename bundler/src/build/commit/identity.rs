@@ -8,6 +8,7 @@ use crate::build::history::History;
 use crate::build::inputs::Inputs;
 use crate::build::pack::{Packed, State};
 use crate::build::read::Sources;
+use crate::engines::Executable;
 use crate::error::Error;
 use crate::measure::budgets::Measured;
 use crate::measure::weights::Weights;
@@ -17,6 +18,7 @@ pub(super) fn pointer(
     out: &FolderWriter,
     sources: &Sources,
     packed: &Packed,
+    Executable { game_version, channel, runtime }: Executable,
 ) -> Result<Pointer, Error> {
     let (manifest, history) = (packed.manifest.hash(), History::read(&inputs.root)?);
     // The same content keeps its date, so that a rebuild with no change writes nothing.
@@ -26,6 +28,9 @@ pub(super) fn pointer(
         date: Some(history.date(before.as_ref().map(|before| &before.identity), names)),
         commit: history.commit(),
         is_over_budget: is_over_budget(inputs, packed)?,
+        requires: inputs.settings.game.requires.max(game_version),
+        channel,
+        runtime,
         ..inputs.identity()?
     };
     Ok(Pointer { manifest, encoding: inputs.codec.encoding(), identity })

@@ -8,6 +8,7 @@ mod switch;
 mod unscanned;
 
 use super::cache::LocalCache;
+use super::cook::Cooked;
 use super::diagnostics::Diagnostics;
 use super::inputs::Inputs;
 use super::link::Graph;
@@ -28,8 +29,7 @@ pub(super) struct Built<'a> {
     pub plan: &'a Plan,
     pub packed: Packed,
     pub diagnostics: Diagnostics,
-    /// How many sources were converted.
-    pub cooked: usize,
+    pub cooked: &'a Cooked,
 }
 
 pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, built: Built<'_>) -> Result<Report, Error> {
@@ -45,7 +45,8 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         cooked: graph.products().map(|(id, product)| (graph.path(id).to_owned(), product.provenance.clone())).collect(),
     };
     let cooking = Provenance::sum(notes.cooked.values());
-    let pointer = identity::pointer(inputs, &out.writer, sources, &packed)?;
+    let pointer = identity::pointer(inputs, &out.writer, sources, &packed, cooked.executable())?;
+    let cooked = cooked.count();
     notes.save(&out.state, manifest.hash(), &inputs.codec)?;
     let stamps = switch::switch(inputs, &out.writer, &pointer, &packed)?;
     let files: Vec<&str> = stamps.iter().map(|&(file, _)| file).collect();
@@ -81,7 +82,8 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         manifest: manifest.clone(),
         game: pointer.identity.game,
         target: pointer.identity.target,
-        uncommitted: pointer.identity.commit.is_some() && pointer.identity.date.is_some_and(|date| date.later > 0),
+        uncommitted: pointer.identity.commit.is_some()
+            && pointer.identity.date.is_some_and(|date| !date.is_committed()),
         commit: pointer.identity.commit,
         over_budget: pointer.identity.is_over_budget,
         first_release: inputs.options.previous.is_some() && inputs.previous.is_none(),

@@ -13,11 +13,14 @@ use rayon::prelude::*;
 use super::{Artifact, Artifacts, Origin, Storage};
 use crate::build::read::Sources;
 use crate::build::sniff::{ContentKind, Digest, Digester};
-use crate::engines::{EnginePack, PackedFile};
+use crate::engines::{EnginePack, Executable, PackContents, PackedFile};
 use crate::error::Error;
 
-/// The files of the export, and their markers, by name.
-pub(super) struct Export(BTreeMap<String, File>);
+pub(super) struct Export {
+    /// With their markers, by name.
+    files: BTreeMap<String, File>,
+    pub executable: Executable,
+}
 
 struct File {
     bytes: Bytes,
@@ -26,19 +29,20 @@ struct File {
 }
 
 impl Export {
-    pub fn read(pack: &dyn EnginePack, sources: &Sources) -> Result<Self, Error> {
-        let files = pack.read(&sources.root, &|name| sources.find(name).is_some())?.into_par_iter();
-        let mut export =
-            Self(files.map(|(name, PackedFile { bytes, owner })| (name, File::new(bytes, owner))).collect());
+    pub fn read(pack: &dyn EnginePack, sources: &Sources) -> Result<Option<Self>, Error> {
+        let names = Vec::from_iter(sources.files.iter().map(|source| source.file.name.as_str()));
+        let Some(PackContents { files, executable }) = pack.read(&sources.root, &names)? else { return Ok(None) };
+        let files = files.into_par_iter().map(|(name, PackedFile { bytes, owner })| (name, File::new(bytes, owner)));
+        let mut export = Self { files: files.collect(), executable };
         export.add_markers();
-        Ok(export)
+        Ok(Some(export))
     }
 
     /// Puts the export's files in the place of the project's.
     pub fn replace<'a>(&'a self, sources: impl Iterator<Item = Artifact<'a>>) -> Artifacts<'a> {
         let absent = |source: Artifact<'a>| (source.name, Artifact { origin: Origin::NotExported, ..source });
         let mut artifacts: BTreeMap<&str, Artifact<'a>> = sources.map(absent).collect();
-        for (name, File { bytes, digest, owner }) in &self.0 {
+        for (name, File { bytes, digest, owner }) in &self.files {
             let source = artifacts.get(name.as_str());
             let artifact = Artifact {
                 name,
@@ -58,11 +62,11 @@ impl Export {
     /// A pack's directory has names, which a bundle's content hash must therefore cover.
     fn add_markers(&mut self) {
         let mut copies: HashMap<Hash, u32> = HashMap::default();
-        self.0.values().for_each(|file| *copies.entry(file.digest.hash).or_default() += 1);
+        self.files.values().for_each(|file| *copies.entry(file.digest.hash).or_default() += 1);
         let mut markers = Vec::new();
-        for (name, file) in &self.0 {
+        for (name, file) in &self.files {
             let owner = file.owner.as_ref().unwrap_or(name);
-            markers.extend((!self.0.contains_key(owner)).then(|| (owner.clone(), None)));
+            markers.extend((!self.files.contains_key(owner)).then(|| (owner.clone(), None)));
             // A bundle stores equal files once, so their marker says which content each has.
             if copies[&file.digest.hash] > 1 {
                 markers.push((format!("{name}.{}", &file.digest.hash.to_string()[..6]), Some(owner.clone())));
@@ -71,7 +75,7 @@ impl Export {
             }
         }
         for (name, owner) in markers {
-            self.0.entry(name.clone()).or_insert_with(|| File::new(name.into(), owner));
+            self.files.entry(name.clone()).or_insert_with(|| File::new(name.into(), owner));
         }
     }
 }

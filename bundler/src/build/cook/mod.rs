@@ -28,6 +28,7 @@ use super::cache::CookStore;
 use super::index::FileId;
 use super::inputs::Inputs;
 use super::read::{SourceFile, Sources};
+use crate::engines::Executable;
 use crate::error::Error;
 use crate::warning::Warning;
 
@@ -41,7 +42,8 @@ pub(super) struct Cooked {
 
 /// With no `state` to keep their results in, the rules are only checked.
 pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>) -> Result<Cooked, Error> {
-    let export = inputs.options.engine_pack.as_deref().map(|pack| exported::Export::read(pack, sources)).transpose()?;
+    let export =
+        inputs.options.engine_pack.as_deref().map(|pack| exported::Export::read(pack, sources)).transpose()?.flatten();
     let rules = Rules::new(inputs)?;
     // An overlay's models must name the base's cooked images, whether or not it has rules itself.
     let mut base_assets = inputs.base.iter().flat_map(|base| base.manifest().assets());
@@ -52,6 +54,10 @@ pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>)
 }
 
 impl Cooked {
+    pub fn executable(&self) -> Executable {
+        self.export.as_ref().map(|export| export.executable.clone()).unwrap_or_default()
+    }
+
     pub fn artifacts<'a>(&'a self, sources: &'a Sources) -> Result<Artifacts<'a>, Error> {
         let files = sources.files.entries().map(|(id, source)| verbatim(sources, id, source));
         let is_asset =

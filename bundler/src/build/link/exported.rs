@@ -1,15 +1,8 @@
 //! What is particular to a build whose content comes from the engine's own export.
 
-use baler_manifest::format::{Lists, closure};
-use foldhash::HashSet;
-
 use super::catalog::Catalog;
-use super::declared::Declared;
 use crate::build::cook::Origin;
-use crate::engines::EnginePack;
-use crate::error::Error;
 use crate::scan::Links;
-use crate::settings::Settings;
 
 /// Takes the export's word on what travels together, and drops the references to and from what it left out.
 pub(super) fn adjust_links(catalog: &Catalog<'_>, links: &mut Links) {
@@ -29,23 +22,4 @@ pub(super) fn adjust_links(catalog: &Catalog<'_>, links: &mut Links) {
     }
     links.owners = owners.keys().filter(|&&it| !is_absent[it as usize]).map(|&name| (name, carrier(name))).collect();
     links.owners.sort_unstable();
-}
-
-/// All that loads with a downloadable label. The rest ships with the executable.
-pub(super) fn downloadable(
-    pack: &dyn EnginePack,
-    settings: &Settings,
-    catalog: &Catalog<'_>,
-    links: &Links,
-    declared: &Declared,
-) -> Result<HashSet<u32>, Error> {
-    let labels = pack.downloadable(settings);
-    let labelled = |label: &str| declared.names.labels.iter().any(|(name, _)| name == label);
-    if let Some(label) = labels.iter().find(|&&label| !labelled(label) || label == pack.shipped_label()) {
-        let message = format!("`downloadable` names `{label}`, which is no label of any `[[roots]]`");
-        return Err(Error::Settings { path: settings.path.clone(), line: None, message });
-    }
-    let starts = declared.names.labels.iter().filter(|(label, _)| labels.contains(&label.as_str())).map(|it| it.1);
-    let needs = Lists::new(catalog.names.len(), links.strong.iter().copied());
-    Ok(closure(starts, |name| needs.row(name).iter().copied()))
 }

@@ -6,6 +6,7 @@ mod catalog;
 mod cooked;
 mod declared;
 mod defaults;
+mod downloads;
 mod exported;
 mod faults;
 mod graph;
@@ -17,6 +18,8 @@ mod traced;
 use base::Base;
 use catalog::Catalog;
 use declared::Declared;
+#[cfg(feature = "cli")]
+pub(crate) use downloads::describe_conflict;
 pub(crate) use graph::Graph;
 use shipping::Shipping;
 
@@ -47,12 +50,7 @@ pub(super) fn link<'a>(
     let shipping = Shipping::decide(&catalog, &links, &declared, settings);
     shipping.cut_references(&catalog, &mut links);
     if let Some(pack) = &inputs.options.engine_pack {
-        let downloadable = exported::downloadable(&**pack, settings, &catalog, &links, &declared)?;
-        let is_shipped = |&name: &u32| {
-            shipping.ships(name) && !downloadable.contains(&name) && !declared.facts[name as usize].is_sidecar
-        };
-        let shipped = (0..catalog.names.len() as u32).filter(is_shipped);
-        declared.names.labels.extend(shipped.map(|name| (pack.shipped_label().to_owned(), name)));
+        downloads::label(&**pack, settings, &catalog, &links, &shipping, &mut declared)?;
     }
 
     let mut warnings = std::mem::take(&mut links.warnings);

@@ -88,7 +88,7 @@ fn own_files(inputs: &Inputs<'_>, out: Option<&Path>) -> Vec<String> {
         Some(parts?.join("/"))
     };
     let paths = [config, previous, base, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
-    paths.chain(out).chain(engine_pack.iter().map(|pack| pack.path())).filter_map(name_of).collect()
+    paths.chain(out).chain(engine_pack.iter().filter_map(|pack| pack.path())).filter_map(name_of).collect()
 }
 
 /// The imported files that sidecars name in an engine's dot folders, where the walk does not go.

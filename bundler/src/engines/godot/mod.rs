@@ -1,5 +1,7 @@
 //! Godot 3 and 4.
 
+mod executable;
+mod libraries;
 mod pack;
 mod pck;
 mod tidy;

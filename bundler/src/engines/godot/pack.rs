@@ -11,49 +11,88 @@ use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE};
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::{pck, tidy};
-use crate::engines::engine::{EnginePack, Exists, PackedFile};
+use super::executable::ProjectSettings;
+use super::{libraries, pck, tidy};
+use crate::engines::engine::{EnginePack, PackContents, PackedFile};
 use crate::error::Error;
 use crate::settings::Settings;
 
 pub(super) const PROJECT_FILE: &str = "project.godot";
-/// What the engine needs of the project as a whole.
-const PROJECT_PARTS: [&str; 4] =
-    [SETTINGS_FILE, ".godot/uid_cache.bin", ".godot/global_script_class_cache.cfg", ".godot/extension_list.cfg"];
+/// Lists what the build needs of the executable, so that another executable's build is another manifest too.
+const RUNTIME_FILE: &str = ".godot/baler_runtime.txt";
+/// The add-on puts this into an export from which it has taken the downloadable content.
+const LEFT_OUT_FILE: &str = "addons/baler/left_out.txt";
+/// What belongs to the project as a whole.
+const PROJECT_PARTS: [&str; 5] = [
+    SETTINGS_FILE,
+    RUNTIME_FILE,
+    ".godot/uid_cache.bin",
+    ".godot/global_script_class_cache.cfg",
+    ".godot/extension_list.cfg",
+];
 
-pub(crate) struct Pack(pub PathBuf);
+/// The default is a project that has not been exported yet.
+#[derive(Default)]
+pub(crate) struct Pack {
+    path: Option<PathBuf>,
+    /// The export's feature tags, such as `linux` and `release`. The pack itself has only the custom ones.
+    features: Vec<String>,
+}
+
+impl Pack {
+    /// Without `features`, it is taken for an x86-64 release, for the system that `target` names or else for both.
+    pub fn exported(path: PathBuf, features: &[String], target: Option<&str>) -> Self {
+        const SYSTEMS: [&str; 2] = ["linux", "windows"];
+        let named = SYSTEMS.iter().find(|system| target.is_some_and(|it| it.to_lowercase().starts_with(**system)));
+        let usual = ["pc", "release", "single", "template", "template_release", "x86_64"];
+        let usual = named.map_or(&SYSTEMS[..], std::slice::from_ref).iter().chain(&usual).map(|&tag| tag.to_owned());
+        Self { path: Some(path), features: if features.is_empty() { usual.collect() } else { features.to_vec() } }
+    }
+}
 
 impl EnginePack for Pack {
-    fn path(&self) -> &Path {
-        &self.0
+    fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
-    fn check(&self, settings: &Settings, is_encrypted: bool) -> Result<(), Error> {
-        if is_encrypted {
-            Err(Error::refusal(&self.0, "Godot mounts packs only as plain files, so a content key cannot protect them"))
-        } else if !settings.cook.is_empty() {
-            Err(Error::refusal(&self.0, "Godot has converted its content already, so `[[cook]]` rules cannot apply"))
-        } else {
-            Ok(())
+    fn check(&self, settings: &Settings) -> Result<(), Error> {
+        if settings.cook.is_empty() {
+            return Ok(());
         }
+        Err(Error::refusal(&settings.path, "Godot converts its content itself, so `[[cook]]` rules cannot apply"))
     }
 
-    fn read(&self, root: &Path, exists: Exists<'_>) -> Result<BTreeMap<String, PackedFile>, Error> {
-        if !exists(PROJECT_FILE) {
+    fn read(&self, root: &Path, names: &[&str]) -> Result<Option<PackContents>, Error> {
+        if !names.contains(&PROJECT_FILE) {
             return Err(Error::refusal(root, "with `--godot-pack`, build the folder that holds `project.godot`"));
         }
-        let pack = SourceFile::open(&self.0).and_then(|file| file.read(0..file.size())).map_err(Error::at(&self.0))?;
-        let files = pck::read(&pack).map_err(|why| Error::refusal(&self.0, &why.0))?;
-        if !files.contains_key(SETTINGS_FILE) {
-            return Err(Error::refusal(&self.0, "it holds no project settings, so it is not a whole export"));
+        let Some(path) = &self.path else { return Ok(None) };
+        let pack = SourceFile::open(path).and_then(|file| file.read(0..file.size())).map_err(Error::at(path))?;
+        let pck::Contents { engine, mut files } = pck::read(&pack).map_err(|why| Error::refusal(path, &why.0))?;
+        let Some(settings) = files.get(SETTINGS_FILE) else {
+            return Err(Error::refusal(path, "it holds no project settings, so it is not a whole export"));
+        };
+        if files.contains_key(LEFT_OUT_FILE) {
+            let why = "it was exported without its downloadable content; export it with `BALER_WHOLE_PACK=1` set";
+            return Err(Error::refusal(path, why));
         }
+        let settings = ProjectSettings::new(settings, &self.features).map_err(Error::at(path))?;
+        let libraries = libraries::list(&libraries::Export { root, names, pack: path, files: &files }, &settings)?;
+        let (executable, runtime) =
+            settings.executable(engine, &libraries).map_err(|why| Error::refusal(path, &why))?;
+        files.insert(RUNTIME_FILE.to_owned(), runtime.into());
+
         let owners = owners(&files);
         let file = |(name, bytes): (String, Bytes)| {
             let bytes = tidy::tidy(&name, &bytes).map_or(bytes, Bytes::from);
             let file = PackedFile { bytes, owner: owners.get(&name).cloned() };
             (name, file)
         };
-        Ok(files.into_par_iter().map(file).collect())
+        Ok(Some(PackContents { files: files.into_par_iter().map(file).collect(), executable }))
+    }
+
+    fn entry(&self) -> &'static str {
+        PROJECT_FILE
     }
 
     fn shipped_label(&self) -> &'static str {

@@ -17,8 +17,14 @@ impl From<TryGetError> for Unusable {
     }
 }
 
-/// Each file, by its path without `res://`.
-pub(super) fn read(pack: &Bytes) -> Result<BTreeMap<String, Bytes>, Unusable> {
+pub(super) struct Contents {
+    /// The major and minor version of the engine that wrote it.
+    pub engine: (u32, u32),
+    /// By their paths without `res://`.
+    pub files: BTreeMap<String, Bytes>,
+}
+
+pub(super) fn read(pack: &Bytes) -> Result<Contents, Unusable> {
     let refuse = |why: &str| Unusable(why.to_owned());
     let part = |start: u64, len: u64| {
         let end = start.checked_add(len).filter(|&end| end <= pack.len() as u64);
@@ -30,7 +36,7 @@ pub(super) fn read(pack: &Bytes) -> Result<BTreeMap<String, Bytes>, Unusable> {
     if !(2..=4).contains(&format) {
         return Err(Unusable(format!("it has pack format {format}; Baler reads 2 to 4, those of Godot 4.0 to 4.7")));
     }
-    take(&mut rest, 12)?; // the engine's version
+    let (engine, _patch) = ((rest.try_get_u32_le()?, rest.try_get_u32_le()?), rest.try_get_u32_le()?);
     let (flags, base) = (rest.try_get_u32_le()?, rest.try_get_u64_le()?);
     let skipped = if format >= 3 { rest.try_get_u64_le()? as usize } else { pack.len() - rest.len() + RESERVED_LEN };
     rest = pack;
@@ -53,7 +59,7 @@ pub(super) fn read(pack: &Bytes) -> Result<BTreeMap<String, Bytes>, Unusable> {
         check_name(path).map_err(|cause| Unusable(format!("`{path}`: {cause}")))?;
         files.insert(path.to_owned(), part(base.saturating_add(offset), size)?);
     }
-    Ok(files)
+    Ok(Contents { engine, files })
 }
 
 fn take<'a>(rest: &mut &'a [u8], len: usize) -> Result<&'a [u8], TryGetError> {

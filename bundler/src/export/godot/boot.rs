@@ -2,8 +2,8 @@
 
 use baler_loader::Build;
 use baler_manifest::format::is_marker;
-use baler_manifest::godot::{SETTINGS_FILE, read_settings};
-use baler_manifest::{Asset, Bundle};
+use baler_manifest::godot::{SETTINGS_FILE, read_settings, text_setting, write_settings};
+use baler_manifest::{Asset, Bundle, ContentKey};
 use memchr::memmem;
 
 use super::index::uid_text;
@@ -24,7 +24,7 @@ pub(super) fn sort_for_mounting(bundles: &mut [Bundle<'_>]) {
 }
 
 /// `has_library` says whether the export has the extension for its own system.
-pub(super) fn pack(build: &Build, has_library: bool) -> Result<Pack<'_>, ExportError> {
+pub(super) fn pack<'a>(build: &'a Build, has_library: bool, keys: &[ContentKey]) -> Result<Pack<'a>, ExportError> {
     let (manifest, mut reader) = (build.manifest(), Reader::new(build));
     let mut read =
         |name| manifest.exact_asset(name).map(|asset| reader.read(asset)).transpose().map(Option::unwrap_or_default);
@@ -52,6 +52,12 @@ pub(super) fn pack(build: &Build, has_library: bool) -> Result<Pack<'_>, ExportE
     }
     for file in assets.iter().flat_map(|&asset| asset.sidecars().chain([asset])).filter(|&file| !is_marker(file)) {
         pack.add(&format!("res://{}", file.path()), Content::Asset(file));
+    }
+    if !keys.is_empty() {
+        // Only this pack gets the keys, and it is never published.
+        let keys = text_setting(&Vec::from_iter(keys.iter().map(ContentKey::reveal)).join(" "));
+        let settings = write_settings(&[&pairs[..], &[("baler/updates/content_keys", &keys[..])]].concat());
+        pack.add(&format!("res://{SETTINGS_FILE}"), Content::Bytes(settings));
     }
     Ok(pack)
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use baler_loader::Build;
 use baler_manifest::format::{Folder, MAX_FRAME, Pointer, Replacement, closure};
 use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE, SHIPPED_FOLDER, write_pack};
-use baler_manifest::{Bundle, Cause};
+use baler_manifest::{Bundle, Cause, ContentKey};
 use rayon::prelude::*;
 
 use super::{boot, plugin};
@@ -24,8 +24,13 @@ pub(super) fn is_from_pack(build: &Build) -> bool {
     build.manifest().exact_asset(SETTINGS_FILE).is_some_and(|settings| settings.owner().is_some())
 }
 
-/// `boot_pack` is the pack beside the executable, which is replaced last.
-pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> Result<Exported<'a>, ExportError> {
+/// `boot_pack` is the pack beside the executable, which is replaced last. The game gets the content `keys`.
+pub(crate) fn export<'a>(
+    build: &'a Build,
+    folder: &Path,
+    boot_pack: &Path,
+    keys: &[ContentKey],
+) -> Result<Exported<'a>, ExportError> {
     if !is_from_pack(build) {
         return Err(ExportError::NotFromPack);
     }
@@ -38,7 +43,7 @@ pub(crate) fn export<'a>(build: &'a Build, folder: &Path, boot_pack: &Path) -> R
     let mut bundles = Vec::from_iter(closure(assets.map(|asset| asset.bundle()), Bundle::dependencies));
     bundles.sort_unstable_by_key(|bundle| bundle.index());
     boot::sort_for_mounting(&mut bundles);
-    let boot = boot::pack(build, plugin::has_library(folder))?;
+    let boot = boot::pack(build, plugin::has_library(folder), keys)?;
 
     let out = Folder::new(folder.join(SHIPPED_FOLDER)).lock(|| {}).map_err(Error::from)?;
     let pointer =

@@ -4,12 +4,14 @@ mod boot;
 mod classes;
 mod config;
 mod contents;
+pub(crate) mod downloads;
 pub(crate) mod game;
 mod index;
 mod pck;
 pub(crate) mod plugin;
 mod project;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +29,8 @@ use super::{ExportError, Exported, late_reference_warning, write_json, write_tex
 
 const PACKS: &str = "baler_packs";
 const INDEX: &str = "baler_packs/index.json";
+/// Lists the packs that an unfinished export may have left, which no index names.
+const JOURNAL: &str = "baler_packs/.unfinished";
 
 pub(crate) struct Options<'a> {
     /// The engine's project, as a folder in the build.
@@ -93,6 +97,10 @@ fn write(
     // Keeps both Godot's editor and Baler's next build from taking the packs for assets.
     write_text(folder, &format!("{PACKS}/.gdignore"), "")?;
     let packs_folder = folder.join(PACKS);
+    let mut stale: BTreeSet<String> = earlier.files().into_iter().map(str::to_owned).collect();
+    stale.extend(fs::read_to_string(folder.join(JOURNAL)).unwrap_or_default().lines().map(str::to_owned));
+    stale.extend(packs.iter().map(|pack| pack.file_name()));
+    write_text(folder, JOURNAL, &String::from_iter(stale.iter().flat_map(|file| [file, "\n"])))?;
     let write = |pack: &&Pack<'_>| {
         let (name, mut md5) = (pack.file_name(), md5::Context::new());
         pack.write(build, &packs_folder)?;
@@ -109,10 +117,9 @@ fn write(
     write_text(folder, "addons/baler/engine.gd", engine)?;
     write_text(folder, "addons/baler/packs.gd", include_str!("addon/packs.gd"))?;
 
-    let mut stale = earlier.files();
-    stale.retain(|&file| !index.checksums.contains_key(file));
+    stale.retain(|file| !index.checksums.contains_key(file));
     let in_use = packs_in_use(&packs_folder);
-    index.in_use = stale.extract_if(.., |&file| in_use.lines().any(|it| it == file)).map(str::to_owned).collect();
+    index.in_use = stale.extract_if(.., |file| in_use.lines().any(|it| it == file)).collect();
     write_json(folder, INDEX, &index)?;
     // The folder is listed, so no name in an old index can lead out of it.
     for entry in fs::read_dir(&packs_folder).map_err(crate::Error::at(&packs_folder))? {
@@ -121,7 +128,7 @@ fn write(
             files::remove(&entry.path()).map_err(crate::Error::at(&entry.path()))?;
         }
     }
-    Ok(())
+    files::remove(&folder.join(JOURNAL)).map_err(crate::Error::at(&folder.join(JOURNAL)))
 }
 
 /// The packs of games that run from the folder, one on each line. The add-on lists them in a file named by its process.

@@ -9,15 +9,21 @@ use crate::export::files::{make_folders, write_whole};
 use crate::export::write_text;
 
 const FOLDER: &str = "addons/baler";
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 11] = [
     ("plugin.cfg", include_str!("addon/plugin.cfg")),
     ("plugin.gd", include_str!("addon/plugin.gd")),
+    ("editor/command.gd", include_str!("addon/editor/command.gd")),
+    ("editor/panel.gd", include_str!("addon/editor/panel.gd")),
+    ("editor/release.gd", include_str!("addon/editor/release.gd")),
     ("export.gd", include_str!("addon/export.gd")),
     ("baler.gd", include_str!("addon/baler.gd")),
+    ("faults.gd", include_str!("addon/faults.gd")),
     ("trace.gd", include_str!("addon/trace.gd")),
     ("update_screen.gd", include_str!("addon/update_screen.gd")),
     ("update_screen.tscn", include_str!("addon/update_screen.tscn")),
 ];
+/// Where the add-on finds the command that installed it. Godot's projects keep this folder out of version control.
+const COMMAND_FILE: &str = ".godot/baler_command.txt";
 /// Each system's feature tag, and its library.
 const LIBRARIES: [(&str, &str); 2] = [("linux", "libbaler_godot.so"), ("windows", "baler_godot.dll")];
 
@@ -27,11 +33,12 @@ pub(super) fn has_library(game: &Path) -> bool {
 }
 
 /// Takes the libraries from the first of `folders` that has each. Returns the systems that the project now has one for.
-pub(crate) fn install(project: &Path, folders: &[PathBuf]) -> Result<Vec<&'static str>, Error> {
+pub(crate) fn install(project: &Path, command: &Path, folders: &[PathBuf]) -> Result<Vec<&'static str>, Error> {
     if !project.join(PROJECT_FILE).is_file() {
         return Err(Error::refusal(project, "it holds no `project.godot`"));
     }
     FILES.iter().try_for_each(|(name, text)| write_text(project, &format!("{FOLDER}/{name}"), text))?;
+    write_text(project, COMMAND_FILE, &command.to_string_lossy())?;
     let mut present = Vec::new();
     for (system, library) in LIBRARIES {
         let name = format!("{FOLDER}/{library}");

@@ -77,8 +77,8 @@ impl Updater {
         let writer = self.context.installed().and_then(|_| native.folder.try_lock(&native.disk).ok()?);
         let Some((writer, installed)) = writer.zip(self.context.installed()) else { return Ok(()) };
         if keeps_shipped && !self.context.has_shipped_since(&installed) {
-            // The player may have come from a channel that was ahead. The next start must not open its release.
-            let text = Installed { shipped: None, ..installed }.to_text();
+            // The player has come from a channel that was ahead, or the channel has gone back to an older executable's release.
+            let text = Installed { shipped: Some(Installed::GIVEN_UP), ..installed }.to_text();
             writer.replace(&native.path(POINTER_FILE), text.as_bytes()).map_err(Error::on_disk)?;
         }
         sweep(native, &writer, content_keys);

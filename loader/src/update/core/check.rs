@@ -51,7 +51,13 @@ pub(crate) async fn check_release<P: Platform>(
     let newest = ReleaseInfo::from(&release.claims);
     let compare = async |release| compare(release, installed.as_ref(), selection, &scope, scrutiny, monitor).await;
     check_identity(&release, installed.as_ref(), monitor).await?;
-    if newest.requires <= context.game_version {
+    let runs = newest.requires <= context.game_version;
+    #[cfg(feature = "update")]
+    let runs = match super::needs::fit(&release, installed.as_ref()) {
+        super::needs::Fit::ForOlderGame => return Ok(Verdict::ShippedIsNewer(newest)),
+        fit => runs && fit == super::needs::Fit::Runs,
+    };
+    if runs {
         return compare(release).await;
     }
 

@@ -140,7 +140,11 @@ impl Hosts {
             if let Some(error) = reported.take_if(|_| order.is_empty() || round > self.retries) {
                 return Err(error);
             }
-            let pause = if round > 0 { backoff(self.first_pause, LONGEST_PAUSE, round) } else { Duration::ZERO };
+            let mut pause = Duration::ZERO;
+            if round > 0 {
+                monitor.set_retrying();
+                pause = backoff(self.first_pause, LONGEST_PAUSE, round);
+            }
             scheduler.sleep(pause.max(asked_wait), monitor).await?;
         }
     }

@@ -13,6 +13,8 @@ mod excerpt;
 mod hosts;
 mod identity;
 mod inventory;
+#[cfg(feature = "update")]
+mod needs;
 mod patching;
 pub(super) mod paths;
 mod plan;

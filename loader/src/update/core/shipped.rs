@@ -99,11 +99,12 @@ pub(crate) async fn is_replaced_by_store<P: Platform>(
     let stays = async || {
         let release = VerifiedRelease::installed(context, installed).filter(VerifiedRelease::is_trusted)?;
         let Release { channel, identity, .. } = &release.claims;
-        let is_same = (&identity.game, &identity.target) == (&shipped.identity().game, &shipped.identity().target);
+        let own = shipped.identity();
+        let is_same = (&identity.game, &identity.target, &identity.runtime) == (&own.game, &own.target, &own.runtime);
         (is_same && *channel == context.channel && !is_newer(shipped, &release.claims)?).then_some(())?;
         let inventory = Inventory::take(context, Scrutiny::Indexes, &Monitor::new()).await.ok()?;
         let scope = context.saved_scope().unwrap_or_default();
         Some(inventory.lacking(context, inventory.current.as_ref()?.manifest(), &scope).is_empty())
     };
-    stays().await != Some(true)
+    installed.shipped == Some(Installed::GIVEN_UP) || stays().await != Some(true)
 }

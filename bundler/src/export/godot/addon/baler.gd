@@ -10,7 +10,15 @@ extends Node
 signal progressed(done: int, total: int)
 
 ## `UNSUPPORTED` is for the editor, a platform without the extension, and a game that has no site.
-enum Status { UP_TO_DATE, AVAILABLE, INSTALLED, NEEDS_NEWER_GAME, CANCELLED, FAILED, UNSUPPORTED }
+## `ABANDONED` means that the channel's release has failed on this machine, so the game runs an earlier one.
+enum Status { UP_TO_DATE, AVAILABLE, INSTALLED, NEEDS_NEWER_GAME, CANCELLED, FAILED, UNSUPPORTED, ABANDONED }
+
+## How many milliseconds `quick_check` waits for the site's first byte, and how many once it has missed an update.
+const PATIENCE: int = 1000
+const LONG_PATIENCE: int = 10000
+const MISSED_UPDATE: String = "user://baler_missed_update"
+## An export that has no updater lists the labels that it lacks here.
+const LEFT_OUT: String = "res://addons/baler/left_out.txt"
 
 ## What a release says about itself. A text that it lacks is empty.
 class ReleaseInfo:
@@ -42,12 +50,24 @@ class Result:
 	var error: String = ""
 
 
+## A request to the site, for `authorize` to change.
+class Request:
+	var url: String = ""
+	var headers: Dictionary = {}
+	## Whether the site has answered 401 or 403 to the last credentials, so that new ones are needed.
+	var is_refused: bool = false
+
+
+## A function that is given each `Request` before it is sent, to add headers or to sign its URL. It may `await`.
+var authorize: Callable = Callable()
 ## The running release is confirmed so many seconds after the first frame. With `INF`, only `confirm_release` and a
 ## normal exit confirm it.
 var confirm_after: float = 10.0
 
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
 var _is_busy: bool = false
+var _is_in_background: bool = false
+var _progress: Dictionary = {}
 var _is_paused: bool = false
 var _has_started: bool = false
 var _is_confirmed: bool = false
@@ -104,6 +124,25 @@ func _notification(what: int) -> void:
 ## `locales` chooses among variants, best first. `repair` also reads all that is installed.
 func check(labels: Array = [], locales: Array = [], repair: bool = false) -> Result:
 	return await _run({"call": "check", "labels": labels, "variants": locales, "repair": repair})
+
+
+## As `check`, for a player who is waiting to play. Offline, or if the site is silent for a second, it gives `FAILED`.
+## The check then goes on in the background. If that finds an update, the next call waits longer.
+func quick_check(labels: Array = [], locales: Array = []) -> Result:
+	var patience: int = LONG_PATIENCE if FileAccess.file_exists(MISSED_UPDATE) else PATIENCE
+	var deadline: int = Time.get_ticks_msec() + patience
+	var ended: Array[Result] = []
+	_forget_missed_update()
+	_check_into(ended, labels, locales)
+	while ended.is_empty():
+		await get_tree().process_frame
+		var is_silent: bool = _progress.get("done", 0) == 0 and Time.get_ticks_msec() > deadline
+		if ended.is_empty() and (is_silent or _progress.get("is_retrying", false)):
+			_is_in_background = true
+			var failure: Result = Result.new()
+			_fill(failure, {"status": Status.FAILED, "error_kind": "Unreachable", "error": "the site has not answered"})
+			return failure
+	return ended[0]
 
 
 ## Downloads what the last check found. After a failure or a kill, the next one resumes.
@@ -165,9 +204,11 @@ func retry_release() -> void:
 	_ask({"call": "retry"})
 
 
-## Whether all that has this label can be loaded. It is always so where there is no updater.
+## Whether all that has this label can be loaded. In the editor it always can.
 func has_label(label: String) -> bool:
-	return _ask({"call": "has_label", "label": label}).get("answer", not _is_bundled())
+	if FileAccess.file_exists(LEFT_OUT):
+		return label not in FileAccess.get_file_as_string(LEFT_OUT).split("\n")
+	return _ask({"call": "has_label", "label": label}).get("answer", label == "game" or not _is_bundled())
 
 
 ## From now on, records what the game loads in this file. It replaces nothing but an earlier trace.
@@ -216,14 +257,45 @@ func _ask(request: Dictionary) -> Dictionary:
 	return JSON.parse_string(_native.call(JSON.stringify(request))) if _native.is_valid() else {}
 
 
+func _check_into(ended: Array[Result], labels: Array, locales: Array) -> void:
+	ended.append(await check(labels, locales))
+	if _is_in_background and ended[0].status == Status.AVAILABLE:
+		FileAccess.open(MISSED_UPDATE, FileAccess.WRITE)
+	_is_in_background = false
+
+
+func _forget_missed_update() -> void:
+	if FileAccess.file_exists(MISSED_UPDATE):
+		DirAccess.remove_absolute(MISSED_UPDATE)
+
+
+func _authorize(asked: Dictionary) -> void:
+	var request: Request = Request.new()
+	_fill(request, asked)
+	await authorize.call(request)
+	var headers: Dictionary = {}
+	for header: Variant in request.headers:
+		headers[str(header)] = str(request.headers[header])
+	_ask({"call": "authorized", "id": int(asked["id"]), "url": request.url, "headers": headers})
+
+
 func _run(request: Dictionary) -> Result:
+	# No one waits for a check in the background, so it gives way.
+	while _is_in_background:
+		cancel()
+		await get_tree().process_frame
+	request["authorizes"] = authorize.is_valid()
 	var answer: Dictionary = {"status": "FAILED", "error": "a check or a download is running already"}
 	if not _is_busy:
 		_is_busy = true
+		_progress = {}
 		answer = _ask(request)
 		while answer.get("status") == "BUSY":
 			await get_tree().process_frame
 			answer = _ask({"call": "poll"})
+			_progress = answer
+			for asked: Dictionary in answer.get("requests", []):
+				_authorize(asked)
 			if request["call"] == "download" and answer.has("total"):
 				progressed.emit(int(answer["done"]), int(answer["total"]))
 		_is_busy = false
@@ -250,47 +322,8 @@ func _examine_release() -> void:
 	_has_started = true
 	var faults: Array[String] = []
 	if _ask({"call": "is_new"}).get("answer", false):
-		var seen: Dictionary = {}
-		_find_faults(ProjectSettings.get_setting("application/run/main_scene"), seen, faults)
-		for setting: Dictionary in ProjectSettings.get_property_list():
-			if setting["name"].begins_with("autoload/"):
-				_find_faults(str(ProjectSettings.get_setting(setting["name"])).trim_prefix("*"), seen, faults)
+		faults = load("res://addons/baler/faults.gd").new().find(ProjectSettings.get_setting_with_override)
 	if not _ask({"call": "started", "faults": faults}).get("answer", true):
 		restart()
 	elif _is_confirmed:
 		confirm_release()
-
-
-func _find_faults(name_or_uid: String, seen: Dictionary, faults: Array[String]) -> void:
-	var path: String = name_or_uid
-	if path.begins_with("uid://") and ResourceUID.has_id(ResourceUID.text_to_id(path)):
-		path = ResourceUID.get_id_path(ResourceUID.text_to_id(path))
-	if seen.has(path):
-		return
-	seen[path] = true
-	if not ResourceLoader.exists(path):
-		faults.append(path)
-	elif path.get_extension() == "gd":
-		var script: Script = load(path)
-		if script == null or not (script.can_instantiate() or script.is_abstract()):
-			faults.append(path)
-	elif path.get_extension() in ["tscn", "scn"]:
-		for next_scene: String in _next_scenes(path):
-			_find_faults(next_scene, seen, faults)
-		for dependency: String in ResourceLoader.get_dependencies(path):
-			var has_path: bool = dependency.get_slice_count("::") > 2
-			_find_faults(dependency.get_slice("::", 2 if has_path else 0), seen, faults)
-
-
-# A game whose first scene is the update screen has only started once the scene after it runs.
-func _next_scenes(path: String) -> Array[String]:
-	var found: Array[String] = []
-	if not "addons/baler/update_screen" in "".join(ResourceLoader.get_dependencies(path)):
-		return found
-	var scene: PackedScene = load(path)
-	var state: SceneState = scene.get_state() if scene != null else null
-	for node: int in state.get_node_count() if state != null else 0:
-		for property: int in state.get_node_property_count(node):
-			if state.get_node_property_name(node, property) == &"next_scene":
-				found.append(str(state.get_node_property_value(node, property)))
-	return found

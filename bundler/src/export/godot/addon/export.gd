@@ -1,18 +1,49 @@
 # Written by `baler addon`, which replaces any edit.
-# After Godot has exported a game, this builds bundles from its pack and ships them in its place.
+# After Godot has exported a game for Linux or Windows, this builds bundles from its pack and ships them in its place.
+# Any other export stays as Godot makes it, without the downloadable content.
 @tool
 extends EditorExportPlugin
 
-const EDITOR_ONLY: Array[String] = ["res://addons/baler/plugin.gd", "res://addons/baler/export.gd"]
+const Command := preload("editor/command.gd")
+const Faults := preload("faults.gd")
+const EDITOR_ONLY: Array[String] = ["plugin.gd", "export.gd", "editor/command.gd", "editor/panel.gd", "editor/release.gd"]
+const FOLDER: String = "res://addons/baler/"
 
-var _executable: String = ""
-var _build: String = ""
-var _target: String = ""
+var _path: String = ""
 var _features: PackedStringArray = []
+var _is_bundled: bool = false
+## Why the export fails. Godot cannot be stopped before it has finished.
+var _failure: String = ""
+## For an export that is not bundled: the files to leave out, and those that must not be in it since they need one.
+var _downloadable: Dictionary = {}
+var _conflicts: Dictionary = {}
 
 
+## A setting as a game with these features reads it.
+static func setting_for(setting: String, features: PackedStringArray) -> String:
+	for property: Dictionary in ProjectSettings.get_property_list():
+		var path: String = property["name"]
+		if path.begins_with(setting + "."):
+			for tag: String in path.trim_prefix(setting + ".").split("."):
+				if tag in features or tag == "linuxbsd" and "linux" in features:
+					return str(ProjectSettings.get_setting(path)).strip_edges()
+	return str(ProjectSettings.get_setting(setting, "")).strip_edges()
+
+
+## The folder of a preset's build.
+static func build_of(preset: String, features: PackedStringArray) -> String:
+	return Command.absolute(setting_for("baler/export/builds", features)).path_join(preset.validate_filename())
+
+
+## The flags that give a command the content key, if the settings name one.
+static func key_flags(features: PackedStringArray) -> PackedStringArray:
+	var file: String = setting_for("baler/export/content_key", features)
+	return [] if file == "" else ["--content-key", Command.absolute(file)]
+
+
+# Godot calls its plug-ins in the order of their names, and the others must not see a file that is left out.
 func _get_name() -> String:
-	return "Baler"
+	return " Baler"
 
 
 # Godot asks only the plug-ins that say so for their overrides.
@@ -26,50 +57,99 @@ func _get_export_options_overrides(platform: EditorExportPlatform) -> Dictionary
 
 
 func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _flags: int) -> void:
-	_executable = ""
-	# Other platforms, lone packs and archives stay as Godot makes them.
-	if get_export_platform() is EditorExportPlatformPC and path.get_extension() not in ["pck", "zip"]:
-		_executable = _absolute(path)
-		_features = features
-		var builds: String = _setting("baler/export/builds")
-		_build = _absolute(builds).path_join(get_export_preset().get_preset_name().validate_filename())
-		_target = _setting("baler/updates/target")
-		if _target == "":
-			_target = get_export_platform().get_os_name()
+	_path = Command.absolute(path)
+	_features = features
+	_failure = ""
+	_downloadable = {}
+	_conflicts = {}
+	# A game that goes into a zip is exported to a temporary folder first, and this is given that path.
+	_is_bundled = get_export_platform() is EditorExportPlatformPC and path.get_extension().to_lower() not in ["pck", "zip"]
+	if _is_bundled:
+		_check_scripts()
+	elif not OS.has_environment("BALER_WHOLE_PACK"):
+		_find_downloadable()
 
 
-func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
-	if path in EDITOR_ONLY:
+func _export_file(path: String, _type: String, _file_features: PackedStringArray) -> void:
+	var file: String = path.trim_prefix("res://")
+	if _conflicts.has(file) and _failure == "":
+		_failure = _conflicts[file]
+	# After a failure nothing more is written, in case the result cannot be deleted.
+	if path.trim_prefix(FOLDER) in EDITOR_ONLY or _downloadable.has(file) or _failure != "":
 		skip()
 
 
 func _export_end() -> void:
-	var pack: String = _executable.get_basename() + ".pck"
-	if _executable == "" or not FileAccess.file_exists(pack):
+	var pack: String = _path.get_basename() + ".pck"
+	if _is_bundled and _failure == "" and FileAccess.file_exists(pack):
+		_bundle(pack)
+	if _failure != "":
+		_fail(pack)
+
+
+func _check_scripts() -> void:
+	if _setting("baler/export/check_scripts") == "false":
 		return
-	var build: Array[String] = ["build", _absolute(""), "--godot-pack", pack, "-o", _build]
-	build.append("--target=" + _target)
-	if FileAccess.file_exists(_build.path_join("current.baler")):
-		build.append_array(["--previous", _build])
-	var why: String = _run(build)
-	if why == "":
-		FileAccess.open(_build.path_join(".gdignore"), FileAccess.WRITE)
-		why = _run(["export", "godot", _build, "-o", _executable.get_base_dir(), "--boot-pack", pack])
-	if why != "":
-		_fail(why, pack)
+	var faults: Array[String] = Faults.new().find(_setting)
+	if not faults.is_empty():
+		_failure = "The game would fail at its start, since `%s` cannot be loaded." % "`, `".join(faults)
+		_failure += " To export it all the same, turn off the setting `baler/export/check_scripts`."
+
+
+func _find_downloadable() -> void:
+	# A project without downloadable content needs no `baler` here. The zeros are those of UTF-16.
+	var settings: Array = FileAccess.get_file_as_bytes("res://baler.toml") if FileAccess.file_exists("res://baler.toml") else []
+	if not "downloadable" in PackedByteArray(settings.filter(func(byte: int) -> bool: return byte != 0)).get_string_from_ascii():
+		return
+	var found: Dictionary = _run(["addon", Command.absolute(""), "--downloadable"]).json()
+	for file: String in found.get("files", []):
+		_downloadable[file] = true
+	_conflicts = found.get("conflicts", {})
+	if not _downloadable.is_empty():
+		add_file(FOLDER + "left_out.txt", "\n".join(found["labels"]).to_utf8_buffer(), false)
+		print("Baler: this export has no updater, and leaves out %d downloadable files" % _downloadable.size())
+
+
+func _bundle(pack: String) -> void:
+	var build: String = build_of(get_export_preset().get_preset_name(), _features)
+	var arguments: PackedStringArray = ["build", Command.absolute(""), "--godot-pack", pack, "-o", build]
+	arguments += PackedStringArray(["--target=" + _target(), "--godot-features=" + ",".join(_features)])
+	if FileAccess.file_exists(build.path_join("current.baler")):
+		arguments += PackedStringArray(["--previous", build])
+	if _run(arguments + key_flags(_features)).code == 0:
+		FileAccess.open(build.path_join(".gdignore"), FileAccess.WRITE)
+		FileAccess.open(build.path_join(".gitignore"), FileAccess.WRITE).store_line("*")
+		_run(PackedStringArray(["export", "godot", build, "-o", _path.get_base_dir(), "--boot-pack", pack]) + key_flags(_features))
+
+
+# A demo or a server has a target of its own, so that it never replaces the full game.
+func _target() -> String:
+	if _setting("baler/updates/target") != "":
+		return _setting("baler/updates/target")
+	var tags: PackedStringArray = get_export_preset().get_custom_features().replace(" ", "").split(",", false)
+	if "dedicated_server" in _features and "dedicated_server" not in tags:
+		tags.append("dedicated_server")
+	tags.sort()
+	return "-".join(PackedStringArray([get_export_platform().get_os_name()]) + tags).left(64)
 
 
 # Godot's whole pack holds the downloadable content, and an earlier export's packs are stale, so none of them stays.
-func _fail(why: String, pack: String) -> void:
-	var packs: String = _executable.get_base_dir().path_join("baler_packs")
+func _fail(pack: String) -> void:
+	var packs: String = _path.get_base_dir().path_join("baler_packs")
 	var owner: String = packs.path_join("boot.txt")
-	if not FileAccess.file_exists(owner) or FileAccess.get_file_as_string(owner) == pack.get_file():
+	if _is_bundled and (not FileAccess.file_exists(owner) or FileAccess.get_file_as_string(owner) == pack.get_file()):
 		_remove_folder(packs)
-	DirAccess.remove_absolute(pack)
-	DirAccess.remove_absolute(_executable)
-	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", why)
-	# Godot has called the export a success already, and would exit with 0.
-	if "--export-release" in OS.get_cmdline_args() or "--export-debug" in OS.get_cmdline_args():
+	if _is_bundled or _path.get_extension() == "html":
+		DirAccess.remove_absolute(pack)
+	DirAccess.remove_absolute(_path)
+	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", _failure)
+	var is_command: bool = Array(OS.get_cmdline_args()).any(func(flag: String) -> bool: return flag.begins_with("--export-"))
+	# Godot has yet to zip what is left of the game.
+	for asked: String in OS.get_cmdline_args() if is_command else [get_export_preset().get_export_path()]:
+		if asked.get_extension().to_lower() == "zip":
+			(func() -> void: DirAccess.remove_absolute(Command.absolute(asked))).call_deferred()
+	# It calls the export a success all the same, and would exit with 0.
+	if is_command:
 		(Engine.get_main_loop() as SceneTree).quit.call_deferred(1)
 
 
@@ -86,37 +166,14 @@ func _remove_folder(path: String) -> void:
 	DirAccess.remove_absolute(path)
 
 
-# The game reads its settings with its own features, so the export must too.
 func _setting(setting: String) -> String:
-	for property: Dictionary in ProjectSettings.get_property_list():
-		var path: String = property["name"]
-		if path.begins_with(setting + ".") and path.get_extension() in _features:
-			return str(ProjectSettings.get_setting(path)).strip_edges()
-	return str(ProjectSettings.get_setting(setting, "")).strip_edges()
+	return setting_for(setting, _features)
 
 
-func _absolute(path: String) -> String:
-	var global: String = ProjectSettings.globalize_path(path)
-	var project: String = ProjectSettings.globalize_path("res://")
-	return global if global.is_absolute_path() else project.path_join(global)
-
-
-# Gives why it failed, or nothing.
-func _run(arguments: Array[String]) -> String:
-	var command: String = _setting("baler/export/command")
-	if OS.has_environment("BALER"):
-		command = OS.get_environment("BALER")
-	# `OS.execute` would hand the names to a shell.
-	var process: Dictionary = OS.execute_with_pipe(command, arguments)
-	var said: String = ""
-	var code: int = -1
-	if not process.is_empty():
-		var talk: FileAccess = process["stderr"]
-		while talk.get_error() == OK:
-			said += talk.get_line() + "\n"
-		while OS.is_process_running(process["pid"]):
-			OS.delay_msec(5)
-		code = OS.get_process_exit_code(process["pid"])
-	print(said.strip_edges())
-	var why: String = said if "error" in said else "Check the setting `baler/export/command`."
-	return "" if code == 0 else "`%s %s` failed. %s" % [command, arguments[0], why]
+func _run(arguments: PackedStringArray) -> Command:
+	var command: Command = Command.new(Command.find_baler(_setting("baler/export/command")), arguments)
+	if command.code != 0:
+		_failure = "`baler %s` failed. %s" % [arguments[0], command.said]
+	elif command.said != "":
+		print(command.said)
+	return command

@@ -3,9 +3,13 @@
 extends EditorPlugin
 
 const Export := preload("export.gd")
+const BalerPanel := preload("editor/panel.gd")
 const SETTINGS: Dictionary = {
 	"baler/export/command": "baler",
 	"baler/export/builds": "res://baler_builds",
+	"baler/export/check_scripts": true,
+	"baler/export/content_key": "",
+	"baler/publish/to": "",
 	"baler/updates/site": "",
 	"baler/updates/public_key": "",
 	"baler/updates/channel": "stable",
@@ -15,6 +19,7 @@ const SETTINGS: Dictionary = {
 }
 
 var _export: Export = Export.new()
+var _panel: BalerPanel
 
 
 func _enable_plugin() -> void:
@@ -32,7 +37,11 @@ func _enter_tree() -> void:
 		ProjectSettings.set_initial_value(setting, SETTINGS[setting])
 		ProjectSettings.set_as_basic(setting, true)
 	add_export_plugin(_export)
+	_panel = BalerPanel.new()
+	add_control_to_bottom_panel(_panel, "Baler")
 
 
 func _exit_tree() -> void:
 	remove_export_plugin(_export)
+	remove_control_from_bottom_panel(_panel)
+	_panel.free()

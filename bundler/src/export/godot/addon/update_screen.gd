@@ -12,6 +12,8 @@ const Updater := preload("baler.gd")
 ## Downloadable content to offer as well.
 @export var labels: Array[String] = []
 
+var _is_finished: bool = false
+
 @onready var _baler: Updater = get_node("/root/Baler")
 @onready var _text: Label = %Text
 @onready var _notes: RichTextLabel = %Notes
@@ -22,12 +24,15 @@ const Updater := preload("baler.gd")
 
 func _ready() -> void:
 	_baler.progressed.connect(_show_progress)
-	_skip.pressed.connect(_finish)
+	_skip.pressed.connect(_skip_update)
 	_check(false)
 
 
 func _check(is_accepted: bool) -> void:
-	var update: Updater.Result = await _baler.check(labels)
+	var check: Callable = _baler.check if is_accepted else _baler.quick_check
+	var update: Updater.Result = await check.call(labels)
+	if _is_finished:
+		return
 	if update.status == Updater.Status.AVAILABLE and (is_accepted or update.size == 0):
 		_download()
 	elif update.status == Updater.Status.AVAILABLE:
@@ -72,8 +77,15 @@ func _show_progress(done: int, total: int) -> void:
 	_bar.value = done
 
 
-func _finish() -> void:
+func _skip_update() -> void:
 	_baler.cancel()
+	_finish()
+
+
+func _finish() -> void:
+	if _is_finished:
+		return
+	_is_finished = true
 	hide()
 	finished.emit()
 	if next_scene != "":
