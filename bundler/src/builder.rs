@@ -31,6 +31,11 @@ impl Builder {
         Self(Options { engine_pack: Some(Arc::new(godot::Pack::exported(pack.into(), &[], None))), ..self.0 })
     }
 
+    /// Ships the folder exactly as it is, to be installed as plain files.
+    pub fn whole_game(self, is_whole_game: bool) -> Self {
+        Self(Options { is_whole_game, ..self.0 })
+    }
+
     /// How far assets are merged into bundles.
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self(Options { strategy: Some(strategy), ..self.0 })

@@ -29,3 +29,18 @@ pub(crate) fn follows(folder: &Path, later: &str, earlier: &str) -> Option<bool>
         _ => None,
     }
 }
+
+/// The files below `folder` that `other` has changed since the two commits parted, and that `own` has otherwise. There are
+/// none if each of those commits has been picked over.
+#[cfg(feature = "publish")]
+pub(crate) fn unmerged_files(folder: &Path, own: &str, other: &str) -> Option<Vec<String>> {
+    let run = |arguments: &[&str]| output(git(folder).args(arguments));
+    if run(&["cherry", own, other]).is_some_and(|commits| !commits.contains('+')) {
+        return Some(Vec::new());
+    }
+    let changed_since = |commit: &str| {
+        let names = run(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--relative", commit, other])?;
+        Some(std::collections::BTreeSet::from_iter(names.split_terminator('\0').map(str::to_owned)))
+    };
+    Some(Vec::from_iter(&changed_since(run(&["merge-base", own, other])?.trim())? & &changed_since(own)?))
+}

@@ -33,6 +33,8 @@ pub enum LeftOutReason {
     Unreferenced,
     /// A model's buffer, whose data the cooked model holds.
     CookedIn,
+    /// A whole game's debugging symbols, or a folder that its engine marks as not for shipping.
+    Symbols,
 }
 
 impl std::fmt::Display for LeftOutReason {
@@ -46,6 +48,7 @@ impl std::fmt::Display for LeftOutReason {
             Self::BalerOutput => "Baler output",
             Self::Unreferenced => "unreferenced file",
             Self::CookedIn => "cooked-in buffer",
+            Self::Symbols => "debugging file",
         })
     }
 }

@@ -41,7 +41,6 @@ mod secret_key;
 mod settings;
 mod trace;
 mod warning;
-mod windows_names;
 
 pub use baler_manifest::{ContentKey, Manifest};
 pub use builder::Builder;

@@ -21,6 +21,8 @@ pub struct Identity {
     pub channel: Option<String>,
     /// Whether it needs a base beneath it.
     pub is_overlay: bool,
+    /// Whether it is installed as plain files.
+    pub is_whole_game: bool,
     /// The commit that it was built from.
     pub commit: Option<String>,
     /// Where it stands in the game's history.
@@ -61,6 +63,7 @@ impl Identity {
             runtime: owned("runtime"),
             channel: owned("follows"),
             is_overlay: value(text, "content") == Some("overlay"),
+            is_whole_game: value(text, "content") == Some("whole-game"),
             commit: owned("commit"),
             date: value(text, "date").and_then(Date::parse),
             is_over_budget: value(text, "budgets") == Some("over"),
@@ -73,7 +76,7 @@ impl Identity {
         add(text, "target", &self.target);
         add(text, "runtime", &self.runtime);
         add(text, "follows", &self.channel);
-        add(text, "content", self.is_overlay.then_some("overlay"));
+        add(text, "content", self.is_overlay.then_some("overlay").or(self.is_whole_game.then_some("whole-game")));
         add(text, "commit", &self.commit);
         add(text, "date", self.date);
         add(text, "budgets", self.is_over_budget.then_some("over"));

@@ -34,6 +34,8 @@ mod single_file;
 #[cfg(feature = "site")]
 pub mod site;
 mod walk;
+pub mod whole_game;
+mod windows_names;
 
 pub use content_key::{ContentKey, KeyId};
 pub use error::{Cause, Error};
@@ -63,4 +65,5 @@ pub mod format {
     pub use crate::name::{check_name, clean_name};
     pub use crate::single_file::SingleFile;
     pub use crate::walk::{closure, walk};
+    pub use crate::windows_names::windows_objection;
 }

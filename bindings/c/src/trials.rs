@@ -6,6 +6,7 @@ use baler_loader::{Build, MountId};
 
 use crate::boundary::{call, give, text};
 use crate::loaders::{BalerOptions, open};
+use crate::names::BalerNames;
 use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::Id;
 use crate::{BalerInfo, BalerLoader, BalerUpdater};
@@ -52,6 +53,20 @@ pub unsafe extern "C" fn baler_updater_abandoned(updater: BalerUpdater, out: *mu
     let info = || Ok(updater.get()?.abandoned().map(|it| BalerInfo::of(&it.release, Some(&it.reason))));
     // SAFETY: the header's contract.
     unsafe { give(out, || info().map(Option::unwrap_or_default)) }
+}
+
+/// Gives the folder that holds the files of a whole game, as the one name in a list, for the build in the loader's base
+/// mount. Call it before each start of the game: it brings the player's own files from the folders of other releases.
+/// For a build of bundles the list is empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_game_folder(
+    updater: BalerUpdater,
+    loader: BalerLoader,
+    out: *mut BalerNames,
+) -> BalerStatus {
+    let folder = || Ok(updater.get()?.game_folder(&running(loader)?)?);
+    // SAFETY: the header's contract.
+    unsafe { give(out, || folder().map(|folder| BalerNames::of(folder.iter().map(|path| path.to_string_lossy())))) }
 }
 
 /// Lets the game start on the abandoned release again.

@@ -18,7 +18,7 @@ mod settings;
 pub mod logic {
     pub use crate::game::{Game, Setup};
     pub use crate::requests::answer;
-    pub use crate::settings::{changes, overridden};
+    pub use crate::settings::{Changes, changes, overridden};
 }
 
 use std::ffi::c_void;
@@ -110,9 +110,16 @@ fn start(library: *mut c_void) -> Result<(), Failure> {
     let own_file = project.call(c"get_setting", &[&Variant::string(settings::OVERRIDE_FILE), &Variant::string("")]);
     let own_file = PathBuf::from(project.call(c"globalize_path", &[&own_file]).text());
     let overridden = settings::overridden(&[own_file, setup.shipped.with_file_name("override.cfg")]);
-    for (name, value) in settings::changes(&game.shipped, &game.running, &overridden)? {
+    let changes = settings::changes(&game.shipped, &game.running, &overridden)?;
+    for (name, value) in changes.values {
         let value = value.map(|hex| decode(&hex)).unwrap_or_default();
         project.call(c"set_setting", &[&Variant::string(&name), &value]);
+    }
+    // Autoloads start in the order in which they were set.
+    for name in changes.autoloads.iter().map(|name| Variant::string(name)) {
+        let value = project.call(c"get_setting", &[&name]);
+        project.call(c"set_setting", &[&name, &Variant::default()]);
+        project.call(c"set_setting", &[&name, &value]);
     }
     *GAME.lock().unwrap_or_else(PoisonError::into_inner) = Some(game);
     project.call(c"set_meta", &[&Variant::string(META), &Variant::function(library, answer)]);

@@ -43,13 +43,20 @@ impl<'a> Inputs<'a> {
         }
         let keys = &options.content_keys[..];
         options.engine_pack.iter().try_for_each(|pack| pack.check(&settings))?;
+        if options.is_whole_game
+            && (!settings.cook.is_empty() || options.base.is_some() || options.engine_pack.is_some())
+        {
+            let why = "a whole game ships as it is, so it takes no `[[cook]]` rules, no base and no engine's pack";
+            return Err(Error::refusal(&options.project, why));
+        }
+        let scanners = Scanners::with_rules(&settings.scanners, &options.scanners);
         let codec = Codec::new(options.profile.unwrap_or(settings.build.profile).compression()).with_key(keys.first());
         let shared = options.shared_cache.as_deref().filter(|_| options.is_incremental);
         Ok(Self {
             traces,
             options,
             root,
-            scanners: Scanners::with_rules(&settings.scanners, &options.scanners),
+            scanners: if options.is_whole_game { scanners.without_built_in() } else { scanners },
             previous: options.previous.as_deref().map(|it| previous_manifest(it, options)).transpose()?.flatten(),
             base: options.base.as_ref().map(|base| Build::open_with_keys(base, keys)).transpose()?,
             shared: shared.map(|location| SharedCache::open(location, &codec)),
@@ -72,6 +79,7 @@ impl<'a> Inputs<'a> {
             target: self.settings.target(self.options.target.as_deref()).map_err(refuse)?,
             requires: game.requires,
             is_overlay: base.is_some(),
+            is_whole_game: self.options.is_whole_game,
             ..Identity::default()
         })
     }

@@ -23,6 +23,7 @@ pub(crate) struct Options {
     #[cfg(feature = "publish")]
     pub channel: Option<String>,
     pub base: Option<PathBuf>,
+    pub is_whole_game: bool,
     pub engine_pack: Option<Arc<dyn EnginePack>>,
     pub traces: Vec<PathBuf>,
     pub single_file: Option<PathBuf>,
@@ -50,6 +51,7 @@ impl Options {
             #[cfg(feature = "publish")]
             channel: None,
             base: None,
+            is_whole_game: false,
             engine_pack: None,
             traces: Vec::new(),
             single_file: None,

@@ -51,7 +51,7 @@ pub(super) fn read_cook_link<T>(
     let sources = &read(inputs, out.map(Output::path), records)?;
     let cooked = &cook(inputs, sources, out.map(|out| &*out.state))?;
     let artifacts = cooked.artifacts(sources)?;
-    let (graph, mut diagnostics) = link(inputs, &artifacts, &sources.diagnostics)?;
+    let (graph, mut diagnostics) = link(inputs, &artifacts, sources)?;
     diagnostics.warnings.extend(cooked.warnings.iter().cloned());
     diagnostics.warnings.sort();
     then(Linked { sources, cooked, graph: &graph, diagnostics })

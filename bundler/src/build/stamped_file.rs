@@ -1,7 +1,7 @@
 //! A file as a listing saw it, and a reader that notices if it has changed since.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use baler_common::internal::files::Stamp;
@@ -51,6 +51,13 @@ impl StampedFile {
     pub fn check_unchanged(&self, root: &Path) -> Result<(), Error> {
         let Reader { file, path, stamp, .. } = self.open(root)?;
         if Stamp::of_file(&file).map_err(Error::at(&path))? == stamp { Ok(()) } else { Err(Error::Changed { path }) }
+    }
+
+    /// Reads `len` bytes from `start`.
+    pub fn open_part(&self, root: &Path, start: u64, len: u64) -> Result<Reader, Error> {
+        let mut reader = self.open(root)?;
+        reader.file.seek(SeekFrom::Start(start)).map_err(Error::at(&reader.path))?;
+        Ok(Reader { left: len, ..reader })
     }
 
     pub fn open(&self, root: &Path) -> Result<Reader, Error> {

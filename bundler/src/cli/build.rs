@@ -51,6 +51,9 @@ pub(super) struct Build {
     /// Build an overlay that refers to this build's assets and holds no copy of them
     #[arg(long, value_name = "OUT")]
     pub base: Option<PathBuf>,
+    /// Ship the folder exactly as it is, to be installed as plain files
+    #[arg(long, conflicts_with_all = ["base", "godot_pack"])]
+    whole_game: bool,
     /// Take the content from this pack, which Godot 4 has exported from the project
     #[arg(long, value_name = "FILE.pck")]
     godot_pack: Option<PathBuf>,
@@ -158,6 +161,7 @@ impl Build {
                 .godot_pack
                 .clone()
                 .map(|path| Arc::new(godot::Pack::exported(path, &self.godot_features, self.target.as_deref())) as _),
+            is_whole_game: self.whole_game,
             traces: self.traces.clone(),
             single_file: self.single_file.clone().map(|file| file.unwrap_or_else(in_output)),
             shared_cache: self.cache.clone(),

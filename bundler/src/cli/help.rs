@@ -26,6 +26,10 @@ const EXAMPLES: &[Example] = &[
     ("watch game -o out", "keep `out` fresh while you edit"),
     ("serve out", "let a page on this machine load from `out`"),
     ("init game", "write `game/baler.toml`"),
+    (
+        "launcher -o players --name Moss --site https://example.com/moss --public-key game.key.pub --run moss.exe",
+        "make a launcher",
+    ),
     ("addon my-game", "write `my-game/addons/baler`"),
     ("plan game", "bundles, over-fetch and opens for each strategy"),
     ("inspect out", "the summary"),

@@ -16,6 +16,7 @@ mod init;
 mod inspect;
 mod keygen;
 mod keys;
+mod launcher;
 mod plan;
 mod progress;
 mod publish;
@@ -66,6 +67,7 @@ enum Command {
     Extract(read::Extract),
     Export(export::Export),
     Addon(addon::Addon),
+    Launcher(launcher::Launcher),
     Simulate(simulate::Simulate),
     Keygen(keygen::Keygen),
     Publish(publish::Publish),
@@ -117,6 +119,7 @@ fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
         Command::Extract(command) => command.run(keys),
         Command::Export(command) => command.run(keys),
         Command::Addon(command) => command.run(),
+        Command::Launcher(command) => command.run(keys),
         Command::Simulate(command) => command.run(keys),
         Command::Keygen(command) => command.run(),
         Command::Publish(command) => keys.refuse_empty_variable().and_then(|()| command.run(keys)),

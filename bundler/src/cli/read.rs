@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use baler_loader::Build;
+use baler_loader::update::InstalledGame;
 use baler_manifest::Asset;
+use baler_manifest::whole_game::GameFile;
 use rayon::prelude::*;
 
 use super::Outcome;
 use super::console::{self, count, size};
 use super::keys::Keys;
-use crate::export::{copy, extract};
+use crate::export::{copy_file, extract};
 use crate::inspect::names;
 
 // A doc comment here would replace the commands' own.
@@ -55,11 +57,28 @@ impl Source {
     pub fn open(&self, keys: &Keys) -> Outcome<Build> {
         keys.open_over(&self.out, self.shipped.as_deref())
     }
+
+    fn open_bundles(&self, keys: &Keys) -> Outcome<Build> {
+        let build = self.open(keys)?;
+        match InstalledGame::of(&build) {
+            Some(game) => Err(format!("this game is installed as plain files, in `{}`", game.path().display()).into()),
+            None => Ok(build),
+        }
+    }
 }
 
 impl Verify {
     pub fn run(&self, keys: &Keys) -> Outcome {
         let build = self.source.open(keys)?;
+        if let Some(game) = InstalledGame::of(&build) {
+            let (count_read, damaged) = game.verify();
+            damaged.iter().for_each(|name| console::say(format_args!("error: `{name}` is not as it was published")));
+            if !damaged.is_empty() {
+                return Err(format!("`baler update --repair` restores {}", count(damaged.len(), "file")).into());
+            }
+            console::say(format_args!("Verified {} in `{}`", count(count_read, "file"), game.path().display()));
+            return Ok(());
+        }
         let (bundles, left_out): (Vec<_>, Vec<_>) =
             build.manifest().bundles().partition(|&bundle| !build.omits(bundle));
         let faults: Vec<_> = bundles.par_iter().with_max_len(1).filter_map(|&it| build.verify(it).err()).collect();
@@ -78,15 +97,15 @@ impl Verify {
 
 impl Cat {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let build = self.source.open(keys)?;
+        let build = self.source.open_bundles(keys)?;
         let asset = names::loadable(build.manifest(), &self.asset)?;
-        Ok(copy(&mut build.open_bundle(asset.bundle())?.stream(asset)?, &mut std::io::stdout().lock())?)
+        Ok(copy_file(&build, &GameFile::of(asset), &mut std::io::stdout().lock())?)
     }
 }
 
 impl Extract {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let build = self.source.open(keys)?;
+        let build = self.source.open_bundles(keys)?;
         extract(&build, &self.folder, self.overwrite)?;
         console::say(format_args!("Extracted {} to `{}`", contents(build.manifest().assets()), self.folder.display()));
         Ok(())

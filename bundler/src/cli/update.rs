@@ -9,7 +9,7 @@ use baler_loader::update::{self, Check, Monitor, PublicKey, ReleaseInfo, Selecti
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Outcome;
 use super::console::{self, print_if, size};
@@ -58,6 +58,9 @@ pub(super) struct Update {
     /// The build that shipped with the game; what it holds is not downloaded
     #[arg(long, value_name = "OUT")]
     shipped: Option<PathBuf>,
+    /// For a whole game's first install: a copy of the game, from a zip or a store, to build on [default: the install's folder]
+    #[arg(long, value_name = "DIR")]
+    adopt: Option<PathBuf>,
     /// Another copy of the site, for when the first fails; may be repeated
     #[arg(long, value_name = "URL")]
     fallback: Vec<String>,
@@ -98,7 +101,12 @@ impl Update {
         let checked = monitor.progress().done;
         let describe = |status: &str, release: &ReleaseInfo, download_size: u64, downloaded: u64| {
             let (release, bytes) = (ReleaseRow::from(release), checked + downloaded);
-            json!({"status": status, "release": release, "download_size": download_size, "bytes_downloaded": bytes})
+            let mut report = json!({"status": status, "release": release, "download_size": download_size, "bytes_downloaded": bytes});
+            if let Some(path) = self.game_folder(&updater, keys)? {
+                console::say(format_args!("The game is in `{}`", path.display()));
+                report["path"] = path.to_string_lossy().into();
+            }
+            Outcome::<Value>::Ok(report)
         };
         let name = |ReleaseInfo { sequence, channel, name, .. }: &ReleaseInfo| {
             format!(
@@ -127,17 +135,17 @@ impl Update {
                     true => format!("Up to date: the build that shipped is newer than {}", name(&release)),
                     false => format!("Up to date with {}", name(&release)),
                 });
-                let mut report = describe("up-to-date", &release, 0, 0);
+                let mut report = describe("up-to-date", &release, 0, 0)?;
                 report["shipped_is_newer"] = keeps_shipped.into();
                 print_if(self.json, &report)
             }
             Check::NeedsNewerGame(release) => {
-                print_if(self.json, &describe("needs-newer-game", &release, 0, 0))?;
+                print_if(self.json, &describe("needs-newer-game", &release, 0, 0)?)?;
                 Err(format!("{}; nothing was changed", too_old(&release)).into())
             }
             Check::Abandoned(update::Abandoned { release, reason, .. }) => {
                 console::say(format_args!("The game has abandoned {}: {reason}", name(&release)));
-                let mut report = describe("abandoned", &release, 0, 0);
+                let mut report = describe("abandoned", &release, 0, 0)?;
                 report["reason"] = reason.to_string().into();
                 print_if(self.json, &report)
             }
@@ -147,9 +155,9 @@ impl Update {
                 let newest = update.needs_newer_game().cloned();
                 let report = |status: &str, downloaded: u64| -> Outcome {
                     let Some(newest) = &newest else {
-                        return print_if(self.json, &describe(status, &release, download_size, downloaded));
+                        return print_if(self.json, &describe(status, &release, download_size, downloaded)?);
                     };
-                    let mut report = describe("needs-newer-game", newest, download_size, downloaded);
+                    let mut report = describe("needs-newer-game", newest, download_size, downloaded)?;
                     report["installed"] = json!({"status": status, "release": ReleaseRow::from(&release)});
                     print_if(self.json, &report)?;
                     Err(format!("{}; the folder stays on {}", too_old(newest), name(&release)).into())
@@ -184,6 +192,7 @@ impl Update {
         builder = content_keys.0.iter().cloned().fold(builder, UpdaterBuilder::content_key);
         builder = self.game.iter().fold(builder, UpdaterBuilder::game);
         builder = self.target.iter().fold(builder, UpdaterBuilder::target);
+        builder = self.adopt.iter().fold(builder, UpdaterBuilder::adopt);
         builder = self.fallback.iter().fold(builder, UpdaterBuilder::fallback);
         builder = self.cache_quota.into_iter().fold(builder, UpdaterBuilder::cache_quota);
         if let Some(shipped) = &self.shipped {
@@ -193,6 +202,15 @@ impl Update {
             builder = builder.certificate_authorities(std::fs::read(path).map_err(Error::at(path))?);
         }
         Ok(builder.build()?)
+    }
+
+    /// The folder to start a whole game from.
+    fn game_folder(&self, updater: &Updater, keys: &Keys) -> Outcome<Option<PathBuf>> {
+        let installed = Build::open_with_keys(&self.into, &keys.0).ok().as_ref().and_then(update::InstalledGame::of);
+        match installed {
+            Some(_) if !self.dry_run => Ok(updater.game_folder(&updater.open()?)?),
+            game => Ok(game.map(|game| game.path().to_owned())),
+        }
     }
 
     fn selection(&self) -> Selection {

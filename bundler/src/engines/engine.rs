@@ -20,8 +20,9 @@ pub(crate) struct Engine {
     /// The files that make the engine, and so a build, skip the folder that holds them.
     pub ignore_files: &'static [&'static str],
     /// The dot folders that hold its imported files, which `watch` must see.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub import_folders: &'static [&'static str],
+    /// The ends of the names of other files that it makes by itself, and that projects need not commit.
+    pub generated: &'static [&'static str],
     /// What it adds to a file's name to name the file's sidecar.
     pub sidecars: &'static [&'static str],
     /// The names of its files that hold passwords or keys. One that starts with a dot is an extension.
@@ -50,6 +51,7 @@ impl Engine {
             scratch_folders: &[],
             ignore_files: &[],
             import_folders: &[],
+            generated: &[],
             sidecars: &[],
             credentials: &[],
             assets_like_code: &[],

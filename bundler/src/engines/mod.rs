@@ -24,6 +24,12 @@ pub(crate) fn loads_by_itself(path: &str, exists: Exists<'_>) -> bool {
     ENGINES.iter().any(|engine| (engine.loads_by_itself)(path, exists))
 }
 
+/// Whether an engine makes this file from others, whenever it opens the project.
+pub(crate) fn is_generated(path: &str) -> bool {
+    all(|engine| engine.generated).any(|end| path.ends_with(end))
+        || all(|engine| engine.import_folders).any(|folder| path.split('/').any(|part| part == folder))
+}
+
 pub(crate) fn is_atlas(path: &str) -> bool {
     all(|engine| engine.atlases).any(|extension| has_extension(path, extension))
 }

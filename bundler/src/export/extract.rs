@@ -1,16 +1,18 @@
 //! Writes a build's assets out as plain files.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
+use baler_common::internal::files;
 use baler_loader::Build;
 use baler_manifest::format::check_name;
-use baler_manifest::{Asset, Bundle, Manifest, fold_case};
+use baler_manifest::whole_game::{GameFile, TREE_FILE, Tree, is_whole_game};
+use baler_manifest::{Asset, Manifest, fold_case};
 use rayon::prelude::*;
 
 use super::files::{copy, make_folders, write_whole};
-use crate::{Error, windows_names};
+use crate::Error;
 
 /// What is at an asset's path before the extraction.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,32 +26,64 @@ enum Existing {
 /// writes nothing at all if a file with other content is in the way.
 pub(crate) fn extract(build: &Build, folder: &Path, overwrites: bool) -> Result<(), Error> {
     check_names(build.manifest(), folder)?;
-    let assets: Vec<Asset<'_>> = build.manifest().assets().collect();
-    let existing: Vec<Existing> = assets.par_iter().map(|&asset| existing(asset, &folder.join(asset.path()))).collect();
-    let mut in_the_way = assets.iter().filter(|asset| !overwrites && existing[asset.index()] == Existing::Other);
-    if let Some(first) = in_the_way.next() {
+    let manifest = build.manifest();
+    let (files, tree): (Vec<GameFile<'_>>, _) =
+        match manifest.exact_asset(TREE_FILE).filter(|_| is_whole_game(manifest)) {
+            Some(tree) => {
+                let bytes = build.open_bundle(tree.bundle())?.read(tree)?;
+                (GameFile::all(manifest).collect(), Tree::parse(&bytes).map_err(Error::at(TREE_FILE.as_ref()))?)
+            }
+            None => (manifest.assets().map(GameFile::of).collect(), Tree::default()),
+        };
+    let place = |file: &GameFile<'_>| folder.join(tree.path_of(file.asset.path()));
+    let mut files: Vec<_> = files.into_par_iter().map(|file| (existing(&file, &place(&file)), file)).collect();
+    let mut in_the_way = files.iter().filter(|(existing, _)| !overwrites && *existing == Existing::Other);
+    if let Some((_, first)) = in_the_way.next() {
         let others = Some(in_the_way.count()).filter(|&count| count > 0).map(|count| format!(", as have {count} more"));
         let why = format!("it has other content{}; `--overwrite` replaces such files", others.unwrap_or_default());
-        return Err(Error::refusal(&folder.join(first.path()), &why));
+        return Err(Error::refusal(&place(first), &why));
     }
 
-    make_folders(assets.iter().map(|asset| asset.path()), folder)?;
-    let bundles: Vec<Bundle<'_>> = build.manifest().bundles().collect();
-    bundles.into_par_iter().try_for_each(|bundle| {
-        let reader = build.open_bundle(bundle)?;
-        bundle.assets().filter(|asset| existing[asset.index()] != Existing::Same).try_for_each(|asset| {
-            let mut stream = reader.stream(asset)?;
-            write_whole(&folder.join(asset.path()), |file| copy(&mut stream, file))
+    let empty = Vec::from_iter(tree.folders.iter().map(|path| format!("{path}/")));
+    let paths = files.iter().map(|(_, file)| tree.path_of(file.asset.path()));
+    make_folders(paths.chain(empty.iter().chain(tree.links.keys()).map(String::as_str)), folder)?;
+    files.retain(|(existing, _)| *existing != Existing::Same);
+    files.sort_by_key(|(_, file)| file.asset.bundle().index());
+    files.par_chunk_by(|a, b| a.1.asset.bundle() == b.1.asset.bundle()).try_for_each(|files| {
+        let reader = build.open_bundle(files[0].1.asset.bundle())?;
+        files.iter().try_for_each(|(_, file)| {
+            write_whole(&place(file), |out| match file.contents[..] {
+                [whole] if whole == file.asset => copy(&mut reader.stream(whole)?, out),
+                _ => copy_file(build, file, out),
+            })?;
+            let is_executable = tree.executables.contains(file.asset.path());
+            is_executable
+                .then(|| files::set_executable(&place(file), true))
+                .transpose()
+                .map(drop)
+                .map_err(Error::at(&place(file)))
         })
+    })?;
+    tree.links.iter().map(|(path, target)| (folder.join(path), Path::new(target))).try_for_each(|(link, target)| {
+        let is_there = link.read_link().is_ok_and(|found| found == target);
+        if is_there { Ok(()) } else { files::make_link(target, &link).map_err(Error::at(&link)) }
     })
 }
 
-fn existing(asset: Asset<'_>, path: &Path) -> Existing {
-    let hash = || -> io::Result<_> { Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize()) };
-    let has_content = || hash().is_ok_and(|hash| hash.as_bytes().starts_with(&asset.hash().to_bytes()));
+/// Joins the parts of a whole game's large file.
+pub(crate) fn copy_file(build: &Build, file: &GameFile<'_>, to: &mut impl io::Write) -> io::Result<()> {
+    file.contents.iter().try_for_each(|&part| copy(&mut build.open_bundle(part.bundle())?.stream(part)?, to))
+}
+
+fn existing(file: &GameFile<'_>, path: &Path) -> Existing {
+    let has_next = |open: &File, part: Asset<'_>| {
+        let hash = blake3::Hasher::new().update_reader(open.take(part.size())).map(|hasher| hasher.finalize());
+        hash.is_ok_and(|hash| hash.as_bytes().starts_with(&part.hash().to_bytes()))
+    };
+    let has_content = || File::open(path).is_ok_and(|open| file.contents.iter().all(|&part| has_next(&open, part)));
     match path.symlink_metadata() {
         Err(_) => Existing::Nothing,
-        Ok(metadata) if metadata.is_file() && metadata.len() == asset.size() && has_content() => Existing::Same,
+        Ok(metadata) if metadata.is_file() && metadata.len() == file.size() && has_content() => Existing::Same,
         Ok(_) => Existing::Other,
     }
 }
@@ -61,7 +95,7 @@ fn check_names(manifest: &Manifest, folder: &Path) -> Result<(), Error> {
         if let Err(cause) = check_name(name) {
             return refuse(&cause.to_string());
         }
-        if let Some(why) = windows_names::objection(name).filter(|_| cfg!(windows)) {
+        if let Some(why) = baler_manifest::format::windows_objection(name).filter(|_| cfg!(windows)) {
             return refuse(why);
         }
         if cfg!(any(windows, target_os = "macos"))

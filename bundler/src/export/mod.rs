@@ -7,8 +7,7 @@ pub(crate) mod godot;
 mod outcome;
 pub(crate) mod unity;
 
-pub(crate) use extract::extract;
-pub(crate) use files::copy;
+pub(crate) use extract::{copy_file, extract};
 pub(crate) use outcome::{ExportError, Exported};
 use {
     common::{Reader, hashed_slug, late_reference_warning, project_prefix, slug, write_json, write_text},

@@ -85,7 +85,14 @@ impl Review<'_> {
         if let Some(game) = old.game.as_ref().filter(|_| !is_same(&old.game, &new.game)) {
             self.object(Guard::OtherGame, format!("the channel holds the game `{game}`, and {}", game_of(new)));
         }
-        if let Some(target) = old.target.as_ref().filter(|_| old.target != new.target) {
+        if old.is_whole_game != new.is_whole_game {
+            let [with, without] = if old.is_whole_game {
+                ["the channel's release", "this build"]
+            } else {
+                ["this build", "the channel's release"]
+            };
+            self.object(Guard::OtherTarget, format!("{with} was made with `--whole-game`, and {without} was not"));
+        } else if let Some(target) = old.target.as_ref().filter(|_| old.target != new.target) {
             let built = new.target.as_ref().map_or("has no target".to_owned(), |target| format!("is for `{target}`"));
             let advice = new.channel.as_ref().map_or(String::new(), |_| format!("; {OWN_CHANNELS}"));
             let why = format!("the channel is for the target `{target}`, and the build {built}{advice}");
@@ -216,16 +223,19 @@ impl Review<'_> {
         } else if let Some(sequence) = earlier.filter(|_| !candidate.identity.has_reliable_date()) {
             let why = format!("this build was release {sequence}, and the channel has moved on since");
             self.object(Guard::Older, format!("{why}; `baler rollback SITE {sequence}` brings it back"));
-        } else if let Some(Fork { sequence, is_certain }) = find_fork(self.situation, changes)? {
-            let why = format!(
-                "the build is more like release {sequence} than like the channel's newest, so it would undo what has \
-                 changed since"
-            );
-            let advice = match (is_certain, &last.identity.commit) {
-                (true, Some(commit)) => format!("merge the commit {commit} into its branch"),
-                _ => "build it from a branch that has those changes, in a clone with its history".to_owned(),
+        } else if let Some(fork) = find_fork(self.situation, changes)? {
+            let commit = last.identity.commit.as_deref().unwrap_or_default();
+            let why = match fork {
+                Fork::Unmerged(asset) => format!(
+                    "the channel's release has a change to `{asset}` that the build's branch lacks, so the build would undo \
+                     it; merge the commit {commit}"
+                ),
+                Fork::Earlier(release) => format!(
+                    "the build goes back to content of {release}, so it would undo what has changed since; build it from a \
+                     branch that has those changes, in a clone with its history"
+                ),
             };
-            self.object(Guard::Older, format!("{why}; {advice}"));
+            self.object(Guard::Older, why);
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ pub(crate) const MAX_SCAN_SIZE: u64 = 1 << 30;
 
 /// Each one that claims a file scans it.
 pub(crate) struct Scanners {
-    built_in: BuiltIn,
+    built_in: Option<BuiltIn>,
     /// From `[[scanners]]`.
     rules: Vec<RuleScanner>,
     /// Of all the rules' patterns, with the rule that each is from.
@@ -30,15 +30,21 @@ impl Scanners {
             rules.iter().zip(0..).flat_map(|(rule, number)| rule.include.patterns().map(move |it| (it, number)));
         let (patterns, numbers): (Vec<&str>, Vec<u32>) = patterns.unzip();
         Self {
-            built_in: BuiltIn::new(),
+            built_in: Some(BuiltIn::new()),
             rules: rules.iter().zip(0..).map(|(rule, number)| RuleScanner::new(rule, number)).collect(),
             prefilter: (Prefilter::new(patterns.into_iter()), numbers),
             own: own.to_vec(),
         }
     }
 
+    /// For a whole game, whose engine finds its own files.
+    pub fn without_built_in(self) -> Self {
+        Self { built_in: None, ..self }
+    }
+
     pub fn claims(&self, path: &str) -> bool {
-        self.built_in.claims(path) || self.others_claiming(path).next().is_some()
+        self.built_in.as_ref().is_some_and(|built_in| built_in.claims(path))
+            || self.others_claiming(path).next().is_some()
     }
 
     /// How much of the file that starts with `head` [`Self::scan`] needs, where that is not all of it.
@@ -52,8 +58,8 @@ impl Scanners {
         let run = |scanner: &dyn Scanner, findings: &mut Findings| {
             scanner.scan(path, bytes, findings).unwrap_or_else(|error| findings.fail(error));
         };
-        if self.built_in.claims(path) {
-            run(&self.built_in, &mut findings);
+        if let Some(built_in) = self.built_in.as_ref().filter(|built_in| built_in.claims(path)) {
+            run(built_in, &mut findings);
             findings.is_known_format = findings.has_certain_reference();
         }
         self.others_claiming(path).for_each(|scanner| run(scanner, &mut findings));
@@ -64,7 +70,7 @@ impl Scanners {
     pub fn fingerprint(&self) -> String {
         let names: Vec<&str> =
             self.rules.iter().map(Scanner::name).chain(self.own.iter().map(|it| it.name())).collect();
-        format!("{REVISION} {names:?}")
+        format!("{} {names:?}", self.built_in.as_ref().map_or(String::new(), |_| REVISION.to_string()))
     }
 
     /// The scanners besides the built-in ones that claim `path`.

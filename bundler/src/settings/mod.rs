@@ -50,6 +50,7 @@ pub(crate) struct Settings {
     pub cook: Vec<CookRule>,
     pub budgets: Budgets,
     pub godot: Godot,
+    pub whole_game: WholeGame,
     /// Where they were read from, or would have been.
     #[serde(skip)]
     pub path: PathBuf,
@@ -105,6 +106,15 @@ pub(crate) struct Godot {
     /// The labels that do not ship with the executable.
     #[serde(deserialize_with = "values::one_or_many")]
     pub downloadable: Vec<Name>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WholeGame {
+    /// Programs, besides those that the file system marks.
+    pub executable: Globs,
+    /// Files that the game rewrites, besides those whose names say so.
+    pub editable: Globs,
 }
 
 /// The settings that shape a plan.

@@ -28,11 +28,11 @@ func _ready():
 	else:
 		list("res://")
 		for setting in ProjectSettings.get_property_list():
-			if "/" in setting.name and not "baler" in setting.name:
+			if "/" in setting.name and not "baler" in setting.name and not setting.name.begins_with("autoload/"):
 				print("SETTING ", setting.name, " ", var_to_str(ProjectSettings.get_setting_with_override(setting.name)).c_escape())
 		TranslationServer.set_locale("es")
 		print("STATE all ", InputMap.get_actions().size(), tr("HELLO"), load("uid://c7thbop54thnf").resource_path)
-		print("STATE autoloads ", get_tree().root.get_children().filter(func(it): return it != Baler).map(func(it): return it.name))
+		print("STATE autoloads ", get_tree().root.get_children().filter(func(it): return it != Baler).map(func(it): return [it.name, it.get_script().resource_path]))
 		print("WINTER ", Baler.has_label("winter"))
 	get_tree().quit()
 "#;
@@ -146,8 +146,11 @@ fn compare(presets: &[Preset], has_extension: bool) {
     studio.edit("rules.gd", "= 3", "= 4");
     studio.edit("text/words.csv", "Hola", "Buenas");
     studio.edit("project.godot", "speed.demo=2\nold=true", "speed.demo=3\n[input]\nhonk={\"events\": []}");
-    studio.edit("project.godot", "baler.gd\"\n", "baler.gd\"\nNew=\"*res://new.gd\"\n");
-    studio.0.write("new.gd", "extends Node\n");
+    studio.edit("project.godot", "baler.gd\"\n", "baler.gd\"\nNew=\"*uid://bnew1234\"\n");
+    studio
+        .0
+        .write("new.gd", "extends Node\nconst BESIDE = preload(\"rules.gd\")\n")
+        .write("new.gd.uid", "uid://bnew1234\n");
     fs::remove_file(studio.0.path("quests/first.quest")).unwrap();
     for preset in presets.iter().filter(|preset| preset.channel.is_some()) {
         studio.export_preset(preset, &format!("{}-next", preset.name));

@@ -339,11 +339,14 @@ fn an_update_changes_settings_but_not_the_players_own_or_balers() {
     studio.settings.remove("game/old");
     studio.set("game/new", "1").set("game/volume", "2").set("baler/updates/site", "elsewhere").release("next");
     studio.update("game", &[]);
-    studio.project.write("../override.cfg", "\u{feff}[game]\r\n\r\nvolume = 9\r\n");
+    studio
+        .project
+        .write("../override.cfg", "\u{feff}[game]\r\n\r\nvolume = 9\r\n[autoload]\r\nMod=\"*res://mod.gd\"\r\n");
     let game = studio.start("game");
     let all = changes(&game.shipped, &game.running, &overridden(&[studio.project.beside("override.cfg")])).unwrap();
-    let all = Vec::from_iter(all.iter().map(|(name, value)| (&name[..], value.is_some())));
-    assert_eq!(all, [("autoload/Baler", false), ("game/old", false), ("autoload/Baler", true), ("game/new", true)]);
+    let values = Vec::from_iter(all.values.iter().map(|(name, value)| (&name[..], value.is_some())));
+    assert_eq!(values, [("game/old", false), ("game/new", true)]);
+    assert_eq!(all.autoloads, ["autoload/Baler", "autoload/Mod"]);
 }
 
 #[test]

@@ -65,6 +65,42 @@ fn a_fix_on_an_old_tag_is_refused_until_it_is_merged() {
 
 #[test]
 #[ignore = "needs Git"]
+fn a_fix_on_a_commit_that_the_channel_never_had_is_refused_too() {
+    let studio = live_game();
+    for (day, name) in [(3, "b.txt"), (4, "c.txt")] {
+        studio.write(name, "later");
+        commit(&studio, day);
+    }
+    studio.publish("v4");
+    studio.publish("v4 --channel new");
+    studio.publish("v2 --channel old");
+    git(&studio, 5, "checkout v3");
+    studio.write("d.txt", "fixed");
+    commit(&studio, 5);
+    for has_history in [true, false] {
+        if !has_history {
+            std::fs::remove_dir_all(studio.path(".git")).unwrap();
+        }
+        studio.is_refused("older", "publish v5 --to site");
+        studio.is_refused("older", "publish v5 --to site --channel new");
+    }
+}
+
+#[test]
+#[ignore = "needs Git"]
+fn what_an_engine_generates_is_no_edit() {
+    let studio = live_game();
+    studio.write("project.godot", "").write("a.png", "");
+    commit(&studio, 3);
+    studio
+        .write("a.png.import", "[remap]\npath=\"res://.godot/imported/a.ctex\"\n")
+        .write(".godot/imported/a.ctex", "");
+    studio.write("words.en.translation", "");
+    assert_eq!(studio.json("build project -o v3")["uncommitted"], false);
+}
+
+#[test]
+#[ignore = "needs Git"]
 fn a_revert_and_a_fix_that_was_picked_from_another_branch_are_published() {
     let studio = live_game();
     for (day, text) in [(3, "event"), (4, "over"), (5, "event")] {

@@ -30,6 +30,7 @@ mod studio;
 mod support;
 mod trials;
 mod trust;
+mod whole_games;
 
 fn new_game() -> game::Game {
     game::Game::new()

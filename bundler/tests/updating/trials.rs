@@ -94,6 +94,20 @@ fn a_release_that_fails_twice_is_abandoned_until_the_next_one_comes() {
 }
 
 #[test]
+fn a_stores_build_that_never_starts_gives_way_to_a_whole_install() {
+    let mut player = Player::new(false);
+    player.install(1);
+    assert_eq!(player.start(true), 1);
+    player.game.project.write("version.txt", "2");
+    player.game.builder().build(player.game.project.beside("shipped")).unwrap();
+    player.ships = true;
+    assert_eq!([false; 5].map(|works| player.start(works)), [2; 5]);
+    assert_eq!([true; 2].map(|works| player.start(works)), [1; 2]);
+    player.install(3);
+    assert_eq!(player.start(true), 3);
+}
+
+#[test]
 fn a_game_that_never_starts_on_trial_is_never_sent_back() {
     let player = Player::new(true);
     player.install(1);

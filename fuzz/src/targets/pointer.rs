@@ -66,7 +66,11 @@ fn seeds() -> Vec<Vec<u8>> {
         sequence: 12,
         published: 1_800_000_000,
         expires: Some(1_900_000_000),
+        has_new_runtime: true,
         identity: Identity {
+            runtime: Some("engine=4.6".into()),
+            channel: Some("stable".into()),
+            is_whole_game: false,
             game: Some("Quest".into()),
             target: Some("desktop".into()),
             requires: 2,

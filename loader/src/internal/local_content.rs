@@ -2,10 +2,13 @@
 
 use std::io::{self, Read, Seek};
 use std::sync::OnceLock;
+#[cfg(feature = "update")]
+use std::{fs::File, ops::Range, path::PathBuf};
 
-use baler_manifest::format::each_chunk;
-use baler_manifest::format::{BundleIndex, MAX_FRAME};
+use baler_manifest::format::{BundleIndex, Frame, MAX_FRAME, each_chunk};
 use baler_manifest::{Asset, Bundle, BundleKind, Hash, Manifest};
+#[cfg(feature = "update")]
+use baler_manifest::{format::read_range, whole_game::IN_PARTS};
 use foldhash::{HashMap, HashSet};
 
 use super::scratch::Scratch;
@@ -19,6 +22,12 @@ pub struct LocalContent {
     assets: HashMap<Hash, (usize, usize)>,
     /// A file of plain contents, and where each starts.
     patched: Option<(Scratch, HashMap<Hash, u64>)>,
+    /// The contents that lie in plain files.
+    #[cfg(feature = "update")]
+    files: HashMap<Hash, (PathBuf, Range<u64>)>,
+    /// The hash of what every large file's own asset holds, which no install stores.
+    #[cfg(feature = "update")]
+    in_parts: Option<Hash>,
     chunks: OnceLock<HashMap<Hash, Chunk>>,
 }
 
@@ -56,8 +65,24 @@ impl LocalContent {
         self.patched = Some((file, starts));
     }
 
+    /// Adds a content that lies in a range of a plain file. Whoever reads it must check its hash.
+    #[cfg(feature = "update")]
+    pub(crate) fn add_file(&mut self, content: Hash, path: PathBuf, range: Range<u64>) {
+        self.files.entry(content).or_insert((path, range));
+    }
+
+    /// Adds the content that all whole games share.
+    #[cfg(feature = "update")]
+    pub(crate) fn add_whole_game(&mut self) {
+        self.in_parts = Some(Hash::of(IN_PARTS));
+    }
+
     /// Whether it has this content.
     pub fn has(&self, content: Hash) -> bool {
+        #[cfg(feature = "update")]
+        if self.files.contains_key(&content) || self.in_parts == Some(content) {
+            return true;
+        }
         self.assets.contains_key(&content) || self.patched.as_ref().is_some_and(|it| it.1.contains_key(&content))
     }
 
@@ -69,29 +94,34 @@ impl LocalContent {
     /// The chunks of a content in one of the builds. A small content has none.
     pub fn chunks_of(&self, content: Hash) -> io::Result<Vec<Chunk>> {
         let (build, asset) = self.find(content)?;
-        let mut chunks: Vec<Chunk> = Vec::new();
-        let mut add = |hash, len| {
-            let start = chunks.last().map_or(0, |last| last.start + last.len);
-            chunks.push(Chunk { hash, content, start, len });
-        };
         if asset.size() <= MAX_FRAME as u64 {
             return Ok(Vec::new());
         }
         if asset.bundle().kind() == BundleKind::Raw {
-            let (mut reader, mut cut) = (self.reader(), |chunk: &[u8]| {
-                add(Hash::of(chunk), chunk.len() as u64);
-                Ok(())
-            });
-            each_chunk(asset.size(), |start, len, out| reader.read(content, start, len, out), &mut cut)?;
-        } else {
-            let file = self.builds[build].open_stored(asset.bundle())?;
-            let index = BundleIndex::read(file.codec(asset.bundle()), file.size(), |range| file.read(range))
-                .map_err(io::Error::other)?;
-            for frame in index.entry(asset.slot(), asset.size()).map_err(io::Error::other)?.frames() {
-                add(frame.chunk_hash.unwrap_or(content), frame.plain_len.into());
-            }
+            return self.cut(content, asset.size());
         }
-        Ok(chunks)
+        let file = self.builds[build].open_stored(asset.bundle())?;
+        let index = BundleIndex::read(file.codec(asset.bundle()), file.size(), |range| file.read(range));
+        let index = index.map_err(io::Error::other)?;
+        let frames = index.entry(asset.slot(), asset.size()).map_err(io::Error::other)?.frames();
+        let chunk = |it: &Frame| Chunk {
+            hash: it.chunk_hash.unwrap_or(content),
+            content,
+            start: it.plain_offset,
+            len: it.plain_len.into(),
+        };
+        Ok(frames.iter().map(chunk).collect())
+    }
+
+    /// Finds the chunks of a content that has no index, in a pass over it.
+    fn cut(&self, content: Hash, size: u64) -> io::Result<Vec<Chunk>> {
+        let (mut reader, mut chunks) = (self.reader(), Vec::<Chunk>::new());
+        let take = |chunk: &[u8]| {
+            let start = chunks.last().map_or(0, |last| last.start + last.len);
+            chunks.push(Chunk { hash: Hash::of(chunk), content, start, len: chunk.len() as u64 });
+            Ok(())
+        };
+        each_chunk(size, |start, len, out| reader.read(content, start, len, out), take).map(|()| chunks)
     }
 
     /// The chunks that may save a download of `new`. They are listed once, at the first call.
@@ -103,6 +133,11 @@ impl LocalContent {
             let pays = |asset: &Asset<'_>| asset.bundle().kind() != BundleKind::Raw || !kept.contains(&asset.hash());
             let assets = self.assets.keys().filter_map(|&content| Some(self.find(content).ok()?.1));
             let chunks = assets.filter(is_large).filter(pays).filter_map(|asset| self.chunks_of(asset.hash()).ok());
+            #[cfg(feature = "update")]
+            let chunks = chunks.chain(self.files.iter().filter_map(|(&content, (_, range))| {
+                let size = range.end - range.start;
+                (size > MAX_FRAME as u64 && !kept.contains(&content)).then(|| self.cut(content, size).ok())?
+            }));
             chunks.flatten().map(|chunk| (chunk.hash, chunk)).collect()
         })
     }
@@ -122,6 +157,13 @@ impl ContentReader<'_> {
             && let Some(offset) = starts.get(&content)
         {
             return file.read(offset + start..offset + start + len, out);
+        }
+        #[cfg(feature = "update")]
+        if let Some((path, range)) = self.local.files.get(&content) {
+            let from = range.start + start;
+            return read_range(&File::open(path)?, from..from + len).map(|bytes| out.extend(bytes));
+        } else if self.local.in_parts == Some(content) {
+            return read_range(io::Cursor::new(IN_PARTS), start..start + len).map(|bytes| out.extend(bytes));
         }
         let mut stream = match self.stream.take() {
             Some((open, stream)) if open == content => stream,

@@ -119,6 +119,16 @@ pub enum Reason {
     /// A file on this machine could not be read or written.
     #[error("{}", describe_disk(.0))]
     Disk(Cause),
+    /// A whole game's update would not fit on the disk, so it was not begun.
+    #[error("the update needs {} MB of free space, and the disk has {} MB", needed.div_ceil(1_000_000), free / 1_000_000)]
+    #[non_exhaustive]
+    #[cfg(feature = "update")]
+    NoRoom {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        free: u64,
+    },
     /// Installed content that an update builds on could not be read.
     #[error(transparent)]
     LocalContent(io::Error),
@@ -162,6 +172,8 @@ impl Error {
             Reason::InstallDamaged(error) if error.kind() == crate::ErrorKind::ContentKey => ErrorKind::ContentKey,
             Reason::Download(_) => ErrorKind::Damaged,
             Reason::Disk(cause) if is_disk_full(cause) => ErrorKind::DiskFull,
+            #[cfg(feature = "update")]
+            Reason::NoRoom { .. } => ErrorKind::DiskFull,
             Reason::Disk(_) | Reason::LocalContent(_) | Reason::Load(_) | Reason::Job(_) => ErrorKind::Io,
             Reason::Cancelled => ErrorKind::Cancelled,
             Reason::NothingInstalled | Reason::InstallNeedsGame(_) | Reason::InstallDamaged(_) => {

@@ -39,7 +39,9 @@ mod selection;
 pub use self::core::Abandoned;
 pub use baler_manifest::site::{AbandonReason, KeyError, PublicKey, ReleaseInfo, Share};
 #[cfg(feature = "update")]
-pub use blocking::{Check, Credentials, Job, Layout, StagedBundle, Transport, Update, Updater, UpdaterBuilder};
+pub use blocking::{
+    Check, Credentials, InstalledGame, Job, Layout, StagedBundle, Transport, Update, Updater, UpdaterBuilder,
+};
 pub use error::{Error, ErrorKind, Reason};
 pub use http::{Request, Response};
 pub use monitor::{Monitor, Progress};

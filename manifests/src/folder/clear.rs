@@ -71,7 +71,7 @@ impl FolderWriter {
 
 impl Folder {
     /// The manifests' files, each with its hash.
-    pub(super) fn manifests(&self) -> Vec<(Hash, PathBuf)> {
+    pub fn manifests(&self) -> Vec<(Hash, PathBuf)> {
         let hash = |path: &Path| Hash::from_hex(path.file_name()?.to_str()?.strip_suffix(".manifest")?);
         list(&self.path().join("manifests")).into_iter().filter_map(|path| Some((hash(&path)?, path))).collect()
     }

@@ -1,7 +1,7 @@
 //! Every change to an output folder goes through here, so that it can be synced, and a test can make it fail.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -84,6 +84,23 @@ impl Disk {
         Ok(DiskFile { disk: self.clone(), path: path.to_owned(), file })
     }
 
+    /// Opens a file to be written from `offset`, or starts it.
+    pub fn write_at(&self, path: &Path, offset: u64) -> Result<DiskFile, Error> {
+        let open = || {
+            let mut file = File::options().create(true).truncate(false).write(true).open(path)?;
+            file.seek(SeekFrom::Start(offset)).map(|_| file)
+        };
+        Ok(DiskFile { file: self.run(Operation::Create, path, open)?, disk: self.clone(), path: path.to_owned() })
+    }
+
+    /// Makes many files and folders last, which all lie in `top`. Linux does that in one step.
+    pub fn sync_all<'a>(&self, top: &Path, mut paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
+        if self.is_synced && files::sync_file_system(top).map_err(Error::at(top))? {
+            return paths.try_for_each(|path| self.run(Operation::Sync, path, || Ok(())));
+        }
+        paths.try_for_each(|path| if path.is_dir() { self.sync_folder(path) } else { self.sync_file(path) })
+    }
+
     /// Gives a finished file its name. Its bytes reach the disk first; the name does with its folder.
     pub fn place(&self, from: &Path, to: &Path) -> Result<(), Error> {
         self.sync_file(from)?;
@@ -123,7 +140,13 @@ impl Disk {
         self.watcher.as_ref().map_or(Ok(()), |watcher| watcher(operation, path))
     }
 
-    fn run<T>(&self, operation: Operation<'_>, path: &Path, act: impl FnOnce() -> io::Result<T>) -> Result<T, Error> {
+    /// Makes any other change, with `act`.
+    pub fn run<T>(
+        &self,
+        operation: Operation<'_>,
+        path: &Path,
+        act: impl FnOnce() -> io::Result<T>,
+    ) -> Result<T, Error> {
         self.ask(operation, path).and_then(|()| act()).map_err(Error::at(path))
     }
 }

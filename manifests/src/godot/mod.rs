@@ -5,10 +5,12 @@
 mod directory;
 pub(crate) mod pack;
 mod settings;
+mod uids;
 
 pub use directory::{PackEntry, write_directory};
 pub use pack::write_pack;
 pub use settings::{is_fixed_setting, read_settings, setting_text, text_setting, write_settings};
+pub use uids::{UID_CACHE, read_uids, uid_text, write_uids};
 
 /// The project's settings. A build that has this asset was made from Godot's own export.
 pub const SETTINGS_FILE: &str = "project.binary";

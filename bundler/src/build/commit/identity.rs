@@ -8,7 +8,7 @@ use crate::build::history::History;
 use crate::build::inputs::Inputs;
 use crate::build::pack::{Packed, State};
 use crate::build::read::Sources;
-use crate::engines::Executable;
+use crate::engines::{self, Executable};
 use crate::error::Error;
 use crate::measure::budgets::Measured;
 use crate::measure::weights::Weights;
@@ -23,7 +23,12 @@ pub(super) fn pointer(
     let (manifest, history) = (packed.manifest.hash(), History::read(&inputs.root)?);
     // The same content keeps its date, so that a rebuild with no change writes nothing.
     let before = out.folder().pointer().ok().filter(|before| before.manifest == manifest);
-    let names = sources.files.iter().map(|source| source.file.name.as_str());
+    // An engine's export may lie in the project, and what it has left out changes no build.
+    let counts = |name: &&str| {
+        !engines::is_generated(name)
+            && (inputs.options.engine_pack.is_none() || packed.manifest.exact_asset(name).is_some())
+    };
+    let names = sources.files.iter().map(|source| source.file.name.as_str()).filter(counts);
     let identity = Identity {
         date: Some(history.date(before.as_ref().map(|before| &before.identity), names)),
         commit: history.commit(),

@@ -38,7 +38,7 @@ pub(crate) enum Origin<'a> {
     Cooked(&'a Product),
     /// A model's buffer, whose data a cooked model holds. It ships only if something else needs it.
     CookedIn,
-    /// The engine's own export holds it, so it ships whatever its name.
+    /// The engine's own export holds it, or the build has made it for a whole game, so it ships whatever its name.
     Exported,
     /// A source file that the engine's export leaves out. It only lends its ids and references to the graph.
     NotExported,
@@ -48,6 +48,7 @@ pub(crate) enum Origin<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Storage<'a> {
     File { folder: &'a Path, file: &'a StampedFile },
+    Part { folder: &'a Path, file: &'a StampedFile, start: u64 },
     Memory(&'a [u8]),
     Cooked { store: &'a CookStore, key: CookKey },
 }

@@ -9,6 +9,7 @@ mod command;
 mod exported;
 mod images;
 mod outcome;
+mod parts;
 mod planner;
 mod products;
 mod resolver;
@@ -36,6 +37,7 @@ use crate::warning::Warning;
 #[derive(Default)]
 pub(super) struct Cooked {
     export: Option<exported::Export>,
+    parts: Option<parts::Parts>,
     products: Option<Products>,
     pub warnings: Vec<Warning>,
 }
@@ -50,7 +52,8 @@ pub(super) fn cook(inputs: &Inputs<'_>, sources: &Sources, state: Option<&Path>)
     let has_work = !rules.is_empty() || base_assets.any(|asset| asset.converted_format().is_some());
     let store = state.filter(|_| has_work).map(|state| CookStore::open(state, &inputs.codec));
     let products = store.map(|store| runner::cook_all(inputs, sources, &rules, store)).transpose()?;
-    Ok(Cooked { export, products, warnings: rules.unused_inputs(sources) })
+    let parts = sources.tree.as_ref().map(|tree| parts::Parts::cut(sources, tree)).transpose()?;
+    Ok(Cooked { export, parts, products, warnings: rules.unused_inputs(sources) })
 }
 
 impl Cooked {
@@ -62,6 +65,9 @@ impl Cooked {
         let files = sources.files.entries().map(|(id, source)| verbatim(sources, id, source));
         let is_asset =
             |it: &Artifact<'_>| !matches!(it.origin, Origin::Verbatim(file) if sources.files[file].is_only_input);
+        if let Some(parts) = &self.parts {
+            return Ok(parts.replace(sources, files));
+        }
         match (&self.export, &self.products) {
             (Some(export), _) => Ok(export.replace(files.filter(is_asset))),
             (_, Some(products)) => products.replace(files.collect(), is_asset),

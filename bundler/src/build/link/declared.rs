@@ -2,6 +2,7 @@
 
 use baler_manifest::Cause;
 use baler_manifest::format::Lists;
+use baler_manifest::whole_game::OWN_FOLDER;
 
 use super::catalog::Catalog;
 use super::names::{FoundVariant, Names};
@@ -46,7 +47,8 @@ pub(super) fn find_variants<'a>(artifacts: &[Artifact<'a>], settings: &'a Settin
         variant.values.sort_unstable();
         Some(variant)
     };
-    artifacts.iter().filter_map(|it| Some(FoundVariant { path: it.name, variant: find(it)? })).collect()
+    let files = artifacts.iter().filter(|it| !it.name.starts_with(OWN_FOLDER));
+    files.filter_map(|it| Some(FoundVariant { path: it.name, variant: find(it)? })).collect()
 }
 
 impl Declared {
@@ -211,7 +213,7 @@ impl<'a> Declaring<'a> {
             return Vec::new();
         }
         let names = (0..self.catalog.names.len() as u32).filter(|&name| !self.declared.facts[name as usize].is_sidecar);
-        let paths = names.map(|name| (self.catalog.path(name), name));
+        let paths = names.map(|name| (self.catalog.path(name), name)).filter(|it| !it.0.starts_with(OWN_FOLDER));
         let choices = self.choices.get_or_insert_with(|| Choices::new(paths, self.settings.selectors()));
         let (selected, unused) = choices.select(globs);
         unused.into_iter().for_each(|pattern| self.warn_unused(pattern, table));

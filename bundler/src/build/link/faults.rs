@@ -9,7 +9,6 @@ use crate::build::sniff::ContentKind;
 use crate::scan::MAX_SCAN_SIZE;
 use crate::settings::Unreferenced;
 use crate::warning::{Warning, WarningKind};
-use crate::windows_names;
 
 /// Adds its own findings to the `warnings` so far, and sets apart those that fail a build. Both come out sorted.
 pub(super) fn find(
@@ -40,7 +39,9 @@ pub(super) fn find(
         }
         // Names are sorted, so most share their folder with the one before.
         let unchecked = artifact.name.strip_prefix(sound_folder).unwrap_or(artifact.name);
-        if let Some(why) = windows_names::objection(unchecked) {
+        if let Some(why) =
+            baler_manifest::format::windows_objection(unchecked).filter(|_| !inputs.options.is_whole_game)
+        {
             let hint = "rename it; it loads anywhere, but on Windows it cannot be checked out or extracted";
             warnings.push(finding(WarningKind::WindowsName, why, hint));
         } else if unchecked.as_bytes().contains(&b'/') || unchecked.len() == artifact.name.len() {

@@ -14,6 +14,7 @@ mod names;
 mod shipping;
 mod tags;
 mod traced;
+mod whole_game;
 
 use base::Base;
 use catalog::Catalog;
@@ -26,15 +27,16 @@ use shipping::Shipping;
 use super::cook::Artifacts;
 use super::diagnostics::Diagnostics;
 use super::inputs::Inputs;
+use super::read::Sources;
 use crate::error::Error;
 use crate::scan;
 use crate::warning::{Warning, WarningKind};
 
-/// Returns all of the build's diagnostics so far too, sorted. `earlier` are those of the phases before.
+/// Returns all of the build's diagnostics so far too, sorted.
 pub(super) fn link<'a>(
     inputs: &'a Inputs<'_>,
     artifacts: &'a Artifacts<'a>,
-    earlier: &Diagnostics,
+    Sources { diagnostics: earlier, tree, .. }: &Sources,
 ) -> Result<(Graph<'a>, Diagnostics), Error> {
     let settings = &inputs.settings;
     let base = inputs.base.as_ref().map(|base| Base::scan(base, &inputs.scanners, artifacts)).transpose()?;
@@ -47,7 +49,10 @@ pub(super) fn link<'a>(
     cooked::link_outputs(&catalog, &mut links);
     let mut declared = Declared::new(&catalog, &variants, settings, &mut links)?;
     let stale_traces = traced::declare(&inputs.traces, &catalog, &mut declared);
-    let shipping = Shipping::decide(&catalog, &links, &declared, settings);
+    if tree.is_some() {
+        whole_game::link_parts(&catalog, &mut links, &mut declared);
+    }
+    let shipping = Shipping::decide(&catalog, &links, &declared, inputs);
     shipping.cut_references(&catalog, &mut links);
     if let Some(pack) = &inputs.options.engine_pack {
         downloads::label(&**pack, settings, &catalog, &links, &shipping, &mut declared)?;
@@ -65,7 +70,10 @@ pub(super) fn link<'a>(
     diagnostics.left_out.extend(earlier.left_out.iter().cloned().chain(shipping.left_out(&catalog, &declared)));
     diagnostics.left_out.sort();
     diagnostics.faults.extend(cooked::faults(&catalog, &links, &shipping));
+    diagnostics.faults.extend(earlier.faults.iter().cloned());
     diagnostics.faults.sort();
     diagnostics.faults.dedup();
-    Ok((Graph::new(artifacts, inputs, &catalog, links, declared, &shipping), diagnostics))
+    let mut graph = Graph::new(artifacts, inputs, &catalog, links, declared, &shipping);
+    tree.iter().for_each(|tree| whole_game::pin(&mut graph, tree));
+    Ok((graph, diagnostics))
 }

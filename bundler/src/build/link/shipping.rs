@@ -6,6 +6,7 @@ use super::catalog::Catalog;
 use super::declared::Declared;
 use super::defaults::Defaults;
 use crate::build::cook::Artifact;
+use crate::build::inputs::Inputs;
 use crate::build::sniff::ContentKind;
 use crate::engines;
 use crate::left_out::{LeftOut, LeftOutReason};
@@ -25,8 +26,17 @@ enum Fate {
 }
 
 impl Shipping {
-    pub fn decide(catalog: &Catalog<'_>, links: &Links, declared: &Declared, settings: &Settings) -> Self {
-        let reasons = default_reasons(catalog, links, declared, settings);
+    pub fn decide(catalog: &Catalog<'_>, links: &Links, declared: &Declared, inputs: &Inputs<'_>) -> Self {
+        let settings = &inputs.settings;
+        let mut reasons = default_reasons(catalog, links, declared, settings);
+        if inputs.options.is_whole_game {
+            // Java's list of certificate authorities is a keystore that holds no secret.
+            for (reason, name) in reasons.iter_mut().zip(0..) {
+                reason.take_if(|it| {
+                    *it != LeftOutReason::Credential || paths::file_name(catalog.path(name)) == "cacerts"
+                });
+            }
+        }
         let skips = settings.build.unreferenced == Unreferenced::Skip;
         let is_root = |name: u32| {
             declared.facts[name as usize].is_root

@@ -51,19 +51,17 @@ pub(super) fn write_bundle<'a>(
 pub(super) fn write_raw(artifact: &Artifact<'_>, path: &Path, buffer: &mut Vec<u8>) -> Result<(Hash, u64), Error> {
     let mut out = fs::File::create(path).map_err(Error::at(path))?;
     let mut write = |piece: &[u8]| out.write_all(piece).map_err(Error::at(path));
-    let hash = match artifact.storage {
-        Storage::Memory(bytes) => write(bytes).map(|()| hash_in_memory(artifact, bytes))?,
+    let mut reader = match artifact.storage {
+        Storage::Memory(bytes) => return write(bytes).map(|()| (hash_in_memory(artifact, bytes), artifact.size)),
         Storage::Cooked { store, key } => {
             let hash = artifact.hash().unwrap_or_default();
-            write(&store.read(key, hash)?).map(|()| hash)?
+            return write(&store.read(key, hash)?).map(|()| (hash, artifact.size));
         }
-        Storage::File { folder, file } => {
-            let mut reader = file.open(folder)?;
-            let digest = reader.digest(digester(artifact), window(buffer), write)?;
-            confirm(artifact, &reader, digest)?
-        }
+        Storage::File { folder, file } => file.open(folder)?,
+        Storage::Part { folder, file, start } => file.open_part(folder, start, artifact.size)?,
     };
-    Ok((hash, artifact.size))
+    let digest = reader.digest(digester(artifact), window(buffer), write)?;
+    Ok((confirm(artifact, &reader, digest)?, artifact.size))
 }
 
 fn compress(
@@ -81,6 +79,7 @@ fn compress(
             return add(&store.read(key, hash)?, hash);
         }
         Storage::File { folder, file } => file.open(folder)?,
+        Storage::Part { folder, file, start } => file.open_part(folder, start, artifact.size)?,
     };
     let (window, mut digester) = (window(buffer), digester(artifact));
     if artifact.size <= MAX_FRAME as u64 {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
+use baler_manifest::whole_game::LARGEST_WHOLE_FILE;
 use rayon::prelude::*;
 
 use super::source::SourceFile;
@@ -68,6 +69,10 @@ impl<'a> Examiner<'a> {
 
     fn wants_hash(&self, SourceFile { file, is_examined, .. }: &SourceFile) -> bool {
         let in_base = self.inputs.base.as_ref().and_then(|base| base.manifest().exact_asset(&file.name));
+        // It is hashed as it is cut into parts.
+        if self.inputs.options.is_whole_game && file.size() > LARGEST_WHOLE_FILE {
+            return false;
+        }
         self.inputs.shared.is_some()
             || !self.inputs.settings.cook.is_empty()
             || self.inputs.base.is_some() && crate::scan::image_uses::is_model(&file.name)

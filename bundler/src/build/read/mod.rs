@@ -4,12 +4,14 @@ mod examine;
 mod shared_scans;
 mod source;
 mod walk;
+mod whole_game;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use baler_manifest::Hash;
+use baler_manifest::whole_game::Tree;
 use examine::Examiner;
 pub(super) use source::SourceFile;
 use walk::Walk;
@@ -31,6 +33,8 @@ pub(super) struct Sources {
     /// No file was looked at before this.
     pub started: SystemTime,
     pub diagnostics: Diagnostics,
+    /// For a whole game.
+    pub tree: Option<Tree>,
 }
 
 impl Sources {
@@ -58,7 +62,10 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
     let started = SystemTime::now();
     let (settings, rules) = (&inputs.settings.build, &inputs.settings.cook);
     let walk = Walk { root: &inputs.root, settings, rules, own: own_files(inputs, out) };
-    let (listed, diagnostics) = walk.run()?;
+    let ((listed, diagnostics), tree) = match inputs.options.is_whole_game {
+        true => whole_game::list(inputs, &walk.own).map(|it| ((it.files, it.diagnostics), Some(it.tree)))?,
+        false => (walk.run()?, None),
+    };
 
     let examiner = Examiner::new(inputs, !records.is_empty());
     let mut recall = |file: StampedFile| SourceFile::recall(file, &mut records);
@@ -76,17 +83,13 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
         walk::sort(&mut files, |source| &source.file)?;
         examiner.hash_and_scan(&mut files)?;
     }
-    Ok(Sources { root: inputs.root.clone(), files: files.into(), started, diagnostics })
+    Ok(Sources { root: inputs.root.clone(), files: files.into(), started, diagnostics, tree })
 }
 
 /// The files and folders of the build itself that lie in the project, from its folder.
 fn own_files(inputs: &Inputs<'_>, out: Option<&Path>) -> Vec<String> {
     let Options { config, previous, base, engine_pack, single_file, shared_cache, .. } = inputs.options;
-    let name_of = |path: &Path| {
-        let path = path.canonicalize().ok()?;
-        let parts: Option<Vec<&str>> = path.strip_prefix(&inputs.root).ok()?.iter().map(|part| part.to_str()).collect();
-        Some(parts?.join("/"))
-    };
+    let name_of = |path: &Path| whole_game::relative(&path.canonicalize().ok()?, &inputs.root);
     let paths = [config, previous, base, single_file, shared_cache].into_iter().flatten().map(AsRef::as_ref);
     paths.chain(out).chain(engine_pack.iter().filter_map(|pack| pack.path())).filter_map(name_of).collect()
 }

@@ -255,7 +255,7 @@ pub(super) fn sort<T>(items: &mut [T], file: impl Fn(&T) -> &StampedFile) -> Res
     }
 }
 
-fn walk_error(folder: &Path, error: walkdir::Error) -> Error {
+pub(super) fn walk_error(folder: &Path, error: walkdir::Error) -> Error {
     let path: PathBuf = error.path().unwrap_or(folder).components().collect();
     read_error(path, error.into_io_error().unwrap_or_else(|| std::io::Error::other("a loop of links")))
 }

@@ -21,6 +21,13 @@ pub(crate) struct Digester {
     tail: Vec<u8>,
 }
 
+impl Digest {
+    /// Of bytes that are known to hold no key.
+    pub fn of_searched(bytes: &[u8]) -> Self {
+        Self { hash: Hash::of(bytes), holds_key: false }
+    }
+}
+
 impl Digester {
     /// Content that has been searched before needs only its hash confirmed.
     pub fn new(searches: bool) -> Self {
@@ -29,9 +36,13 @@ impl Digester {
 
     pub fn update(&mut self, piece: &[u8], is_last: bool) {
         self.hasher.update(piece);
-        if !self.searches {
-            return;
+        if self.searches {
+            self.search(piece, is_last);
         }
+    }
+
+    /// Looks for a key, and leaves the hash alone.
+    pub fn search(&mut self, piece: &[u8], is_last: bool) {
         if !self.tail.is_empty() {
             self.tail.extend_from_slice(&piece[..piece.len().min(LONGEST_SPELLING)]);
             self.holds_key |= holds_key(&self.tail);

@@ -14,6 +14,7 @@ use crate::paths::{file_name, has_extension};
 pub(super) const ENGINE: Engine = Engine {
     ignore_files: &[".gdignore"],
     import_folders: &[".import", ".godot"],
+    generated: &[".import", ".uid", ".translation"],
     sidecars: &[".import", ".uid"],
     credentials: &["export_presets.cfg", "export_credentials.cfg", ".gdkey"],
     // Godot loads a C# script as a resource, and before 4.4 gave it no sidecar.

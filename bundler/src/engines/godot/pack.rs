@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use baler_loader::SourceFile;
-use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE};
+use baler_manifest::godot::{GAME_LABEL, SETTINGS_FILE, UID_CACHE};
 use bytes::Bytes;
 use rayon::prelude::*;
 
@@ -23,13 +23,8 @@ const RUNTIME_FILE: &str = ".godot/baler_runtime.txt";
 /// The add-on puts this into an export from which it has taken the downloadable content.
 const LEFT_OUT_FILE: &str = "addons/baler/left_out.txt";
 /// What belongs to the project as a whole.
-const PROJECT_PARTS: [&str; 5] = [
-    SETTINGS_FILE,
-    RUNTIME_FILE,
-    ".godot/uid_cache.bin",
-    ".godot/global_script_class_cache.cfg",
-    ".godot/extension_list.cfg",
-];
+const PROJECT_PARTS: [&str; 5] =
+    [SETTINGS_FILE, RUNTIME_FILE, UID_CACHE, ".godot/global_script_class_cache.cfg", ".godot/extension_list.cfg"];
 
 /// The default is a project that has not been exported yet.
 #[derive(Default)]
@@ -82,9 +77,9 @@ impl EnginePack for Pack {
             settings.executable(engine, &libraries).map_err(|why| Error::refusal(path, &why))?;
         files.insert(RUNTIME_FILE.to_owned(), runtime.into());
 
-        let owners = owners(&files);
+        let (owners, uids) = (owners(&files), files.get(UID_CACHE).cloned().unwrap_or_default());
         let file = |(name, bytes): (String, Bytes)| {
-            let bytes = tidy::tidy(&name, &bytes).map_or(bytes, Bytes::from);
+            let bytes = tidy::tidy(&name, &bytes, &uids).map_or(bytes, Bytes::from);
             let file = PackedFile { bytes, owner: owners.get(&name).cloned() };
             (name, file)
         };

@@ -2,11 +2,12 @@
 
 use baler_loader::Build;
 use baler_manifest::format::is_marker;
-use baler_manifest::godot::{SETTINGS_FILE, read_settings, text_setting, write_settings};
+use baler_manifest::godot::{
+    SETTINGS_FILE, UID_CACHE, read_settings, read_uids, text_setting, uid_text, write_settings, write_uids,
+};
 use baler_manifest::{Asset, Bundle, ContentKey};
 use memchr::memmem;
 
-use super::index::uid_text;
 use super::pck::{Content, Pack};
 use super::project::{PROJECT_FILE, Version};
 use crate::export::{ExportError, Reader};
@@ -15,7 +16,6 @@ use crate::scan::paths;
 const AUTOLOAD: &str = "addons/baler/baler.gd";
 const EXTENSION: &str = "addons/baler/baler.gdextension";
 const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
-const UID_CACHE: &str = ".godot/uid_cache.bin";
 const CLASS_LIST: &str = ".godot/global_script_class_cache.cfg";
 
 /// Godot reads its lists of uids and classes again at each mount, so the pack that has the long ones comes last.
@@ -62,16 +62,10 @@ pub(super) fn pack<'a>(build: &'a Build, has_library: bool, keys: &[ContentKey])
     Ok(pack)
 }
 
-/// A uid cache with only the entries that `settings` name. It is a count, and then each id with its counted path.
+/// A uid cache with only the entries that `settings` name.
 fn uids_named_in(cache: &[u8], settings: &[u8]) -> Vec<u8> {
-    let (mut rest, mut kept) = (cache.get(4..).unwrap_or_default(), Vec::new());
-    while let Some((id, after)) = rest.split_first_chunk()
-        && let Some(len) = after.first_chunk().map(|len| u32::from_le_bytes(*len) as usize)
-        && let Some(entry) = rest.split_off(..12 + len)
-    {
-        kept.extend(memmem::find(settings, uid_text(u64::from_le_bytes(*id)).as_bytes()).map(|_| entry));
-    }
-    [&(kept.len() as u32).to_le_bytes()[..], &kept.concat()].concat()
+    let is_named = |&(id, _): &(u64, _)| memmem::find(settings, uid_text(id).as_bytes()).is_some();
+    write_uids(&Vec::from_iter(read_uids(cache).filter(is_named)))
 }
 
 /// The scripts of the custom resource loaders and savers in Godot's list of classes.

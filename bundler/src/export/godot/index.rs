@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use baler_manifest::godot::uid_text;
 use baler_manifest::{Asset, Bundle};
 use serde::{Deserialize, Serialize};
 
@@ -86,17 +87,11 @@ impl<'a> Index<'a> {
         }
         if let Some(uid) = *uid {
             // As in the scan, the first path wins.
+            // As text, because Godot reads JSON's numbers as floats.
             let known = self.uids.entry(uid_text(uid)).or_insert(path);
             *known = (*known).min(path);
         }
     }
-}
-
-/// As text, because Godot reads JSON's numbers as floats. Its digits leave out `z` and `9`.
-pub(super) fn uid_text(uid: u64) -> String {
-    const DIGITS: &[u8; 34] = b"abcdefghijklmnopqrstuvwxy012345678";
-    let rests: Vec<u64> = std::iter::successors(Some(uid), |rest| Some(rest / 34).filter(|&rest| rest > 0)).collect();
-    "uid://".chars().chain(rests.iter().rev().map(|rest| char::from(DIGITS[(rest % 34) as usize]))).collect()
 }
 
 /// The index that the folder holds already.

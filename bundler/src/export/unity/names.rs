@@ -2,7 +2,6 @@
 
 use super::parts::Part;
 use crate::export::{hashed_slug, slug};
-use crate::windows_names;
 
 /// Plain words where they are unique and any system can hold them, else with a hash of the build's own name.
 pub(super) fn of(parts: &[Part<'_>]) -> Vec<String> {
@@ -12,7 +11,8 @@ pub(super) fn of(parts: &[Part<'_>]) -> Vec<String> {
         *uses.entry(slug).or_default() += 1;
     }
     let name = |(slug, wish): &(String, &str)| {
-        let is_fit = !slug.is_empty() && uses[slug.as_str()] == 1 && windows_names::objection(slug).is_none();
+        let is_fit =
+            !slug.is_empty() && uses[slug.as_str()] == 1 && baler_manifest::format::windows_objection(slug).is_none();
         if is_fit { slug.clone() } else { hashed_slug(wish, blake3::hash(wish.as_bytes())) }
     };
     wishes.iter().map(name).collect()

@@ -12,6 +12,7 @@ use baler_manifest::site::{PublicKey, check_channel};
 use super::authorized::{Authorize, Authorized, Credentials};
 use super::layout::{Bundles, Layout};
 use super::native::Native;
+use super::plain_files::PlainFiles;
 use super::rate_limit::RateLimit;
 use super::transport::Transport;
 use super::updater::Updater;
@@ -34,6 +35,7 @@ pub struct UpdaterBuilder {
     game_version: u64,
     names: GameNames,
     shipped: Option<Build>,
+    copy: Option<PathBuf>,
     on_demand: Option<Monitor>,
     quota: Option<u64>,
     connections: usize,
@@ -60,6 +62,7 @@ impl Updater {
             game_version: 0,
             names: GameNames::default(),
             shipped: None,
+            copy: None,
             on_demand: None,
             quota: None,
             connections: 6,
@@ -175,6 +178,12 @@ impl UpdaterBuilder {
         Self { authorize: Some(Arc::new(authorize)), ..self }
     }
 
+    /// Lets the first install of a whole game build on the copy of it in `folder`, such as one from a zip or a store. The
+    /// copy stays as it is, and the player's own files in it are taken over. By default it is the install's own folder.
+    pub fn adopt(self, folder: impl AsRef<std::path::Path>) -> Self {
+        Self { copy: std::path::absolute(folder).ok(), ..self }
+    }
+
     /// Stores bundles in the form that an engine needs. By default they are stored as they are.
     pub fn layout(self, layout: impl Layout) -> Self {
         Self { layout: Box::new(layout), ..self }
@@ -204,6 +213,7 @@ impl UpdaterBuilder {
                 transport,
                 connections,
                 rate_limit: Arc::new(RateLimit::new(self.rate_limit)),
+                plain_files: PlainFiles::new(folder.clone(), disk.clone(), self.copy),
                 folder,
                 disk,
                 quota,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use baler_common::internal::files::{self, LockMode};
 use baler_manifest::format::{DiskFile, FolderWriter, Pointer, Replacement, list};
@@ -13,7 +14,7 @@ use super::native::Native;
 use super::sweep::sweep;
 use crate::internal::ShippedBuild;
 use crate::update::Result;
-use crate::update::core::{SavedSelection, Storage, Transaction, paths};
+use crate::update::core::{SavedSelection, Storage, Transaction, Unpacker, paths};
 use crate::update::error::Error;
 use crate::{Build, SourceFile};
 
@@ -56,6 +57,10 @@ impl Storage for Native {
 
     fn shipped(&self) -> Option<&ShippedBuild> {
         self.shipped.as_ref()
+    }
+
+    fn unpacker(&self, manifest: &Manifest) -> Option<Arc<dyn Unpacker>> {
+        self.plain_files.release(manifest).map(|release| release as _)
     }
 
     fn draw_number(&self) -> Option<u64> {
@@ -108,6 +113,7 @@ impl Transaction for FolderTransaction<'_> {
     }
 
     fn switch(&self, pointer: &Pointer, manifest: &Manifest, text: &str) -> Result<()> {
+        self.native.plain_files.forget();
         let next = self.writer.prepare_pointer(pointer, manifest, text);
         next.and_then(|next| next.map_or(Ok(()), Replacement::finish)).map_err(Error::on_disk)
     }

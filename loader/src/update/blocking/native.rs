@@ -12,6 +12,7 @@ use baler_manifest::format::{Disk, Folder};
 
 use super::background::{self, BackgroundBody};
 use super::layout::Layout;
+use super::plain_files::PlainFiles;
 use super::rate_limit::RateLimit;
 use super::transport::{Transport, get_file};
 use crate::internal::{ShippedBuild, in_parallel};
@@ -31,6 +32,7 @@ pub(crate) struct Native {
     /// The most bytes of bundles that no selection needs.
     pub(super) quota: Option<u64>,
     pub(super) layout: Box<dyn Layout>,
+    pub(super) plain_files: PlainFiles,
     pub(super) shipped: Option<ShippedBuild>,
 }
 

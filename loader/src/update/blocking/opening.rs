@@ -1,9 +1,11 @@
 //! Opens the build that a game runs, and takes the game's word on whether it works. None of this needs the network.
 
+use std::path::PathBuf;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use baler_manifest::Hash;
-use baler_manifest::site::{Installed, ReleaseInfo};
+use baler_manifest::site::{Installed, ReleaseInfo, Starts};
+use baler_manifest::whole_game::is_whole_game;
 
 use super::native::{TrialLock, block_on};
 use super::source::InstallSource;
@@ -12,7 +14,7 @@ use super::updater::Updater;
 use crate::Build;
 use crate::internal::SHIPPED_LOCATION;
 use crate::update::Result;
-use crate::update::core::{Abandoned, VerifiedRelease, is_replaced_by_store};
+use crate::update::core::{Abandoned, VerifiedRelease, can_stand_in, is_replaced_by_store};
 use crate::update::error::{Error, Reason};
 
 impl Updater {
@@ -94,6 +96,13 @@ impl Updater {
         self.recorded(build.manifest().hash())
     }
 
+    /// The folder that holds the files of a whole game's build, or `None` for a build of bundles. Call it before each
+    /// start of the game: it brings the player's own files, such as saves, from the folders of other releases.
+    pub fn game_folder(&self, build: &Build) -> Result<Option<PathBuf>> {
+        let manifest = build.manifest();
+        is_whole_game(manifest).then(|| self.context.platform.plain_files.enter(manifest.hash())).transpose()
+    }
+
     /// Opens a release by its manifest's hash, if the folder still has it.
     pub fn open_release(&self, manifest: Hash) -> Result<Build> {
         self.open_pinned(manifest).map_err(|error| self.error(Reason::InstallDamaged(error)))
@@ -143,6 +152,14 @@ impl Updater {
         let runs = |hash| self.recorded(hash).is_some_and(|release| release.requires <= self.context.game_version);
         let is_given = |hash| Some(hash) == shipped || installed.as_ref().ok() == Some(&hash);
         candidates.retain(|&hash| is_given(hash) || !is_replaced && runs(hash));
+        // Unless the store's build never starts, and the install needs nothing of the store's earlier one.
+        let has_failed = |starts: Starts| {
+            shipped.is_some_and(|shipped| starts.reason(shipped).is_some())
+                || starts.unconfirmed.is_some_and(|it| it.1 > 1)
+        };
+        let last = self.context.installed().filter(|_| is_replaced && has_failed(self.context.starts()));
+        let last = last.filter(|last| runs(last.pointer.manifest) && block_on(can_stand_in(&self.context, last)));
+        candidates.extend(last.map(|last| last.pointer.manifest));
         candidates
     }
 

@@ -23,6 +23,9 @@ pub(super) fn sweep(native: &Native, writer: &FolderWriter, keys: &[ContentKey])
         [pending.and_then(|text| Hash::from_hex(text.trim())), confirmed].map(|it| it.map(Installed::pointer_to));
     writer.clear_builds_but(&kept.iter().flatten().chain([&installed.pointer]).collect::<Vec<_>>());
     let is_gone = |manifest: Hash| !native.path(&Installed::pointer_to(manifest).manifest_file()).exists();
+    let releases =
+        native.folder.manifests().into_iter().map(|(hash, _)| hash).chain(kept.iter().flatten().map(|it| it.manifest));
+    native.plain_files.sweep(installed.pointer.manifest, &Vec::from_iter(releases));
     for path in list(&native.path(paths::RELEASES)) {
         if path.file_stem().and_then(|stem| Hash::from_hex(stem.to_str()?)).is_some_and(is_gone) {
             native.disk.remove(&path);

@@ -4,14 +4,16 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use baler_manifest::format::{POINTER_FILE, list};
-use baler_manifest::site::Installed;
+use baler_manifest::site::{Installed, ReleaseInfo};
 
 use super::job::Job;
 use super::native::{Native, TrialLock, block_on};
 use super::outcome::Check;
 use super::sweep::sweep;
 use crate::update::Result;
-use crate::update::core::{Context, SavedSelection, Scope, Scrutiny, Verdict, check_release, fetch_release};
+use crate::update::core::{
+    Context, SavedSelection, Scope, Scrutiny, Verdict, VerifiedRelease, check_release, fetch_release,
+};
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 use crate::update::selection::Selection;
@@ -58,6 +60,12 @@ impl Updater {
         Job::start(move |monitor| updater.repair(&selection, monitor))
     }
 
+    /// Asks only which release the channel offers this player, in one small request, on a thread of its own.
+    pub fn start_peek(&self) -> Job<ReleaseInfo> {
+        let context = self.context.clone();
+        Job::start(move |monitor| block_on(fetch_release(&context, monitor)).map(|release| (&release.claims).into()))
+    }
+
     /// Changes the [rate limit](super::UpdaterBuilder::rate_limit), also for downloads that are running. 0 lifts it.
     pub fn set_rate_limit(&self, bytes_per_second: u64) {
         self.context.platform.rate_limit.set(bytes_per_second);
@@ -89,12 +97,21 @@ impl Updater {
         // A build skips any folder that holds an install, so taking over one of sources would hide them.
         let folder = &self.context.platform.folder;
         let is_own = |path: &std::path::PathBuf| path.ends_with("bundles") || path.ends_with("manifests");
-        if folder.holds_files() && !folder.is_build() && !list(folder.path()).iter().all(is_own) {
+        let is_foreign = folder.holds_files() && !folder.is_build() && !list(folder.path()).iter().all(is_own);
+        SavedSelection::default().with(selection)?;
+        self.context.platform.plain_files.forget();
+        let release = block_on(fetch_release(&self.context, monitor));
+        // The folder may be a copy of the game itself, which is then adopted.
+        let holds_copy = |release: &VerifiedRelease<Native>| {
+            let manifest =
+                release.claims.identity.is_whole_game.then(|| block_on(release.manifest(monitor))).transpose()?;
+            Ok(manifest.is_some_and(|manifest| self.context.platform.plain_files.holds_copy_of(&manifest)))
+        };
+        if is_foreign && !release.as_ref().map_or(Ok(false), holds_copy)? {
             let why = "it holds other files, and no build; update a new or empty folder";
             return Err(Error::setting(folder.path().display(), why));
         }
-        SavedSelection::default().with(selection)?;
-        let release = block_on(fetch_release(&self.context, monitor))?;
+        let release = release?;
         block_on(check_release(release, selection, scrutiny, monitor))
     }
 }

@@ -12,6 +12,7 @@ use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::route::Route;
 use super::transfer::Transfer;
+use super::unpacker::Unpacker;
 use crate::SourceFile;
 use crate::internal::{ContentReader, LocalContent};
 use crate::update::Result;
@@ -73,7 +74,11 @@ impl<P: Platform> Assembly<'_, P> {
         let storage = &context.platform;
         let target = self.target();
         let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
+        let unpacker = storage.unpacker(bundle.manifest());
         let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
+            if let Some(unpacker) = &unpacker {
+                return self.unpack(local, frames, &**unpacker);
+            }
             self.write(local, frames, &mut BufWriter::with_capacity(MAX_FRAME, storage.create(&staged)?), &staged)?;
             storage.place_bundle(bundle, &staged, &target)
         };
@@ -87,7 +92,7 @@ impl<P: Platform> Assembly<'_, P> {
                 Route::Ranges(index, _) => stage(local, Some((index, &arrived))),
                 Route::Whole(stored, _) => {
                     let index = arrived.index(*stored, bundle)?;
-                    if bundle.kind() == BundleKind::Raw {
+                    if bundle.kind() == BundleKind::Raw || unpacker.is_some() {
                         return stage(&LocalContent::default(), Some((&index, &arrived)));
                     }
                     // The download is the bundle, so it is only checked.
@@ -118,14 +123,41 @@ impl<P: Platform> Assembly<'_, P> {
         };
         let (mut out, mut reader) = (Output { form, blame }, local.reader());
         for asset in self.bundle.contents() {
-            match frames.filter(|_| !local.has(asset.hash())) {
-                Some((index, arrived)) => self.join(asset, index, arrived, local, &mut reader, &mut out)?,
-                None => self.copy(asset, &mut reader, &mut out)?,
-            }
+            self.add(asset, local, frames, &mut reader, &mut out)?;
         }
         match out.form {
             Form::Raw(out) => out.flush().map_err(blame),
             Form::Bundle(writer) => writer.finish().map(drop).map_err(blame),
+        }
+    }
+
+    /// Writes each content as a plain file, or as a part of one.
+    fn unpack(
+        &self,
+        local: &LocalContent,
+        frames: Option<(&BundleIndex, &Arrived<'_>)>,
+        unpacker: &dyn Unpacker,
+    ) -> Result<()> {
+        let mut reader = local.reader();
+        self.bundle.contents().try_for_each(|asset| {
+            let blame = &self.release.context.platform.blame(asset.path());
+            unpacker.write(asset, &mut |file| {
+                self.add(asset, local, frames, &mut reader, &mut Output { form: Form::Raw(file), blame })
+            })
+        })
+    }
+
+    fn add(
+        &self,
+        asset: Asset<'_>,
+        local: &LocalContent,
+        frames: Option<(&BundleIndex, &Arrived<'_>)>,
+        reader: &mut ContentReader<'_>,
+        out: &mut Output<'_, impl Write>,
+    ) -> Result<()> {
+        match frames.filter(|_| !local.has(asset.hash())) {
+            Some((index, arrived)) => self.join(asset, index, arrived, local, reader, out),
+            None => self.copy(asset, reader, out),
         }
     }
 

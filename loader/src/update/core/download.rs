@@ -106,12 +106,15 @@ async fn assemble<P: Platform>(
     let lacking = plan.inventory.lacking(context, manifest, scope);
     let (routes, size) = plan.routes(&lacking, &HashSet::default(), monitor).await?;
     monitor.expect(size);
+    let unpacker = context.platform.unpacker(manifest);
+    unpacker.iter().try_for_each(|unpacker| unpacker.begin(&lacking))?;
     let mut jobs: Vec<_> = lacking.into_iter().zip(routes).collect();
     // The longest first, so that no connection is left with one at the end.
     jobs.sort_by_cached_key(|(_, route)| Reverse(route.transfer().map(|transfer| transfer.len())));
     let run =
         async |(bundle, route): &(Bundle<'_>, Route)| plan.assembly(*bundle, monitor).run(route, &plan.local).await;
     context.platform.map(&jobs, run).await?;
+    unpacker.iter().try_for_each(|unpacker| unpacker.finish(&scope.wanted(manifest, |_| false)))?;
     let pointer = Installed::pointer_to(manifest.hash());
     Ok(jobs.iter().map(|&(bundle, _)| pointer.bundle_file(bundle)).collect())
 }

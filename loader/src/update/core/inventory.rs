@@ -33,12 +33,17 @@ impl Inventory {
     pub async fn take(context: &Context<impl Platform>, scrutiny: Scrutiny, monitor: &Monitor) -> Result<Self> {
         let mut inventory = Self { current: context.open_build(), damaged: HashSet::default() };
         if let Some(build) = &inventory.current {
-            let files = inventory.sound_files(context);
+            let (files, unpacker) =
+                (inventory.sound_files(context, build.manifest()), context.platform.unpacker(build.manifest()));
             let bundles: Vec<_> =
                 build.manifest().bundles().filter(|&it| files.contains(&build.bundle_file(it))).collect();
             let damage = async |&bundle: &Bundle<'_>| {
                 monitor.check_cancelled()?;
-                Ok((!is_sound(build, bundle, scrutiny)).then(|| build.bundle_file(bundle)))
+                let is_sound = match &unpacker {
+                    Some(unpacker) => scrutiny == Scrutiny::Indexes || unpacker.is_sound(bundle),
+                    None => is_sound(build, bundle, scrutiny),
+                };
+                Ok((!is_sound).then(|| build.bundle_file(bundle)))
             };
             inventory.damaged = context.platform.map(&bundles, damage).await?.into_iter().flatten().collect();
         }
@@ -53,8 +58,10 @@ impl Inventory {
     /// All that an update can build on.
     pub fn content(&self, context: &Context<impl Platform>) -> LocalContent {
         let mut content = LocalContent::default();
-        if let Some(current) = &self.current {
-            let files = self.sound_files(context);
+        if let Some(unpacker) = self.current.as_ref().and_then(|it| context.platform.unpacker(it.manifest())) {
+            unpacker.add_content(&mut content);
+        } else if let Some(current) = &self.current {
+            let files = self.sound_files(context, current.manifest());
             content.add(current, |bundle| files.contains(&current.bundle_file(bundle)));
         }
         context
@@ -82,8 +89,10 @@ impl Inventory {
         manifest: &'a Manifest,
         scope: &P::Scope,
     ) -> Vec<Bundle<'a>> {
-        let (files, pointer) = (self.sound_files(context), Installed::pointer_to(manifest.hash()));
-        let is_there = |bundle| context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
+        let (files, pointer) = (self.sound_files(context, manifest), Installed::pointer_to(manifest.hash()));
+        let leans = context.platform.unpacker(manifest).is_none();
+        let is_there =
+            |bundle| leans && context.shipped_as(bundle).is_some() || files.contains(&pointer.bundle_file(bundle));
         let was_here = |asset: Asset<'_>| {
             let before = self.current.as_ref().and_then(|it| Some((it, it.manifest().exact_asset(asset.path())?)));
             before.is_some_and(|(build, before)| files.contains(&build.bundle_file(before.bundle())))
@@ -92,8 +101,16 @@ impl Inventory {
         manifest.bundles().filter(|&bundle| wanted[bundle.index()] && !is_there(bundle)).collect()
     }
 
-    fn sound_files(&self, context: &Context<impl Platform>) -> HashSet<String> {
-        context.platform.list("bundles").into_iter().filter(|file| !self.damaged.contains(file)).collect()
+    /// The bundles' files that a release can use. For plain files, these are the names that its bundles would have.
+    fn sound_files(&self, context: &Context<impl Platform>, manifest: &Manifest) -> HashSet<String> {
+        let pointer = Installed::pointer_to(manifest.hash());
+        let files = match context.platform.unpacker(manifest) {
+            Some(unpacker) => {
+                manifest.bundles().filter(|&it| unpacker.holds(it)).map(|it| pointer.bundle_file(it)).collect()
+            }
+            None => context.platform.list("bundles"),
+        };
+        files.into_iter().filter(|file| !self.damaged.contains(file)).collect()
     }
 }
 

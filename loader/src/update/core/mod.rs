@@ -30,6 +30,7 @@ mod scope;
 mod shipped;
 mod transfer;
 mod trial;
+mod unpacker;
 
 pub(super) use assemble::Assembly;
 pub(super) use check::{Verdict, check_release, fetch_release};
@@ -48,7 +49,9 @@ pub(super) use release::VerifiedRelease;
 pub(super) use saved_selection::SavedSelection;
 pub(super) use scope::Scope;
 #[cfg(feature = "update")]
-pub(super) use shipped::is_replaced_by_store;
+pub(super) use shipped::{can_stand_in, is_replaced_by_store};
 #[cfg(feature = "update-hosted")]
 pub(super) use transfer::WholeFile;
 pub use trial::Abandoned;
+#[cfg(feature = "update")]
+pub(super) use unpacker::{Fill, Unpacker};

@@ -65,6 +65,7 @@ impl<P: Platform> UpdatePlan<P> {
         let manifest = self.take_manifest(monitor).await?;
         let scope = &self.inventory.carry_over(&self.release, scope.clone(), &manifest);
         scope.check(&self.selection, &manifest)?;
+        context.platform.unpacker(&manifest).iter().for_each(|unpacker| unpacker.add_content(&mut self.local));
         let lacking = self.inventory.lacking(&context, &manifest, scope);
         let doubtful = self.patching.as_mut().map(|patching| patching.choose(&manifest, &lacking, &self.local));
         let mut size = self.cost(&manifest, &lacking, monitor).await?;

@@ -1,12 +1,14 @@
 //! What the updater's core needs of the machine that it runs on.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::Pointer;
 use baler_manifest::{Bundle, Cause, ContentKey, Manifest};
 
 use super::scope::Scope;
+use super::unpacker::Unpacker;
 use crate::internal::ShippedBuild;
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
@@ -61,6 +63,11 @@ pub(crate) trait Storage {
     fn open_build(&self, keys: &[ContentKey]) -> Option<Build>;
     /// The build that came with the game, whose bundles the install does not repeat.
     fn shipped(&self) -> Option<&ShippedBuild> {
+        None
+    }
+
+    /// What keeps a release as plain files, if this storage does so for it.
+    fn unpacker(&self, _: &Manifest) -> Option<Arc<dyn Unpacker>> {
         None
     }
 

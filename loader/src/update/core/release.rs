@@ -115,7 +115,7 @@ impl<P: Platform> VerifiedRelease<P> {
         transfer.to_memory(&self.context, monitor, accept).await
     }
 
-    pub(super) async fn manifest(&self, monitor: &Monitor) -> Result<Manifest> {
+    pub async fn manifest(&self, monitor: &Monitor) -> Result<Manifest> {
         let catalogue = self.catalogue(monitor).await?;
         let open = |bytes: &[u8]| catalogue.open_manifest(bytes, &self.claims, &self.context.content_keys);
         self.blob(Kind::Manifest, catalogue.manifest, monitor, open).await

@@ -89,6 +89,26 @@ fn has_patch_from(release: &Release, build: &Build) -> bool {
     release.patches.iter().any(|patch| patch.0 == build.manifest().hash())
 }
 
+/// Whether the game could run an install that the store has replaced, should the store's build fail to start.
+pub(crate) async fn can_stand_in<P: Platform>(context: &std::sync::Arc<Context<P>>, installed: &Installed) -> bool {
+    let release = VerifiedRelease::installed(context, installed).filter(VerifiedRelease::is_trusted);
+    release.zip(context.shipped_build()).is_some_and(|(release, shipped)| is_for_same_game(&release, shipped))
+        && is_whole(context).await
+}
+
+fn is_for_same_game<P>(VerifiedRelease { context, claims, .. }: &VerifiedRelease<P>, shipped: &Build) -> bool {
+    let (identity, own) = (&claims.identity, shipped.identity());
+    (&identity.game, &identity.target, &identity.runtime) == (&own.game, &own.target, &own.runtime)
+        && claims.channel == context.channel
+}
+
+/// Whether the install has all that is selected, with the build that the game ships now.
+async fn is_whole<P: Platform>(context: &Context<P>) -> bool {
+    let Ok(inventory) = Inventory::take(context, Scrutiny::Indexes, &Monitor::new()).await else { return false };
+    let scope = context.saved_scope().unwrap_or_default();
+    inventory.current.as_ref().is_some_and(|build| inventory.lacking(context, build.manifest(), &scope).is_empty())
+}
+
 /// Whether the game should start on the build that shipped, because the store has put that in the install's place.
 /// An install that is newer stays, unless it leant on bundles that only the store's earlier build had.
 pub(crate) async fn is_replaced_by_store<P: Platform>(
@@ -96,15 +116,7 @@ pub(crate) async fn is_replaced_by_store<P: Platform>(
     installed: &Installed,
 ) -> bool {
     let Some(shipped) = context.shipped_build().filter(|_| context.has_shipped_since(installed)) else { return false };
-    let stays = async || {
-        let release = VerifiedRelease::installed(context, installed).filter(VerifiedRelease::is_trusted)?;
-        let Release { channel, identity, .. } = &release.claims;
-        let own = shipped.identity();
-        let is_same = (&identity.game, &identity.target, &identity.runtime) == (&own.game, &own.target, &own.runtime);
-        (is_same && *channel == context.channel && !is_newer(shipped, &release.claims)?).then_some(())?;
-        let inventory = Inventory::take(context, Scrutiny::Indexes, &Monitor::new()).await.ok()?;
-        let scope = context.saved_scope().unwrap_or_default();
-        Some(inventory.lacking(context, inventory.current.as_ref()?.manifest(), &scope).is_empty())
-    };
-    installed.shipped == Some(Installed::GIVEN_UP) || stays().await != Some(true)
+    let release = VerifiedRelease::installed(context, installed);
+    let is_older = release.is_some_and(|release| is_newer(shipped, &release.claims) == Some(false));
+    !(is_older && installed.shipped != Some(Installed::GIVEN_UP) && can_stand_in(context, installed).await)
 }

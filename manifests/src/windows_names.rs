@@ -1,7 +1,7 @@
 //! The names that Windows cannot give a file.
 
 /// Why Windows cannot hold a file at `path`, or would take it for another.
-pub(crate) fn objection(path: &str) -> Option<&'static str> {
+pub fn windows_objection(path: &str) -> Option<&'static str> {
     let is_reserved = |byte: u8| matches!(byte, ..b' ' | b'<' | b'>' | b':' | b'"' | b'\\' | b'|' | b'?' | b'*');
     if path.bytes().fold(false, |found, byte| found | is_reserved(byte)) {
         return Some("Windows does not allow one of its characters");

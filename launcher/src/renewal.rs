@@ -1,0 +1,60 @@
+//! Replaces the launcher with the one that a release brings in its folder `launcher`.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use baler_common::internal::files;
+use baler_loader::Build;
+
+use crate::MODE;
+use crate::settings::{FILE_NAME, Settings};
+
+const FOLDER: &str = "launcher/";
+
+/// A launcher that cannot be replaced, as in a folder that is read-only, stays as it is.
+pub(crate) fn renew(settings: &Settings, build: &Build, game: &Path) {
+    if let Err(error) = try_to_renew(settings, build, game) {
+        eprintln!("The launcher could not update itself. ({error})");
+    }
+}
+
+fn try_to_renew(settings: &Settings, build: &Build, game: &Path) -> io::Result<()> {
+    let names =
+        build.manifest().assets().filter_map(|asset| asset.path().strip_prefix(FOLDER)).filter(|it| !it.contains('/'));
+    let (names, offered, own) = (Vec::from_iter(names), game.join(FOLDER), std::env::current_exe()?);
+    let is_program = |name: &&str| {
+        if cfg!(windows) {
+            name.ends_with(".exe")
+        } else {
+            ![".toml", ".png", ".txt", ".exe"].iter().any(|it| name.ends_with(it))
+        }
+    };
+    let (programs, others): (Vec<&str>, Vec<&str>) = names.iter().copied().partition(is_program);
+    let ([program], true) = (&programs[..], others.contains(&FILE_NAME)) else { return Ok(()) };
+
+    let targets = others.iter().map(|&name| (name, settings.folder.join(name))).chain([(*program, own)]);
+    let changed =
+        Vec::from_iter(targets.filter(|(name, target)| fs::read(offered.join(name)).ok() != fs::read(target).ok()));
+    if changed.is_empty() {
+        return Ok(());
+    }
+    // The new one must run here, and must find the same install by its own settings.
+    files::set_executable(&offered.join(program), true)?;
+    let mut probe = Command::new(offered.join(program));
+    let answer = probe.env(MODE, "probe").stdin(Stdio::null()).stderr(Stdio::null()).output()?;
+    if !answer.status.success() || answer.stdout.trim_ascii() != settings.install_as_written().as_bytes() {
+        return Err(io::Error::other("the new one does not run here, or would install the game in another folder"));
+    }
+    // The program comes first, since it reads both its own settings and the old ones.
+    for (name, target) in changed.iter().rev() {
+        let staged = files::StagedFile::create_beside(target)?;
+        io::copy(&mut fs::File::open(offered.join(name))?, &mut staged.file())?;
+        staged.file().sync_all()?;
+        staged.persist_with(|path| {
+            files::set_executable(path, name == program).and_then(|()| files::rename_over_open(path, target))
+        })?;
+    }
+    Ok(())
+}

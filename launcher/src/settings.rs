@@ -1,0 +1,116 @@
+//! `launcher.toml`, which lies beside the program.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use baler_loader::manifest::Hash;
+use baler_loader::manifest::format::clean_name;
+use baler_loader::manifest::whole_game::check_path;
+use baler_loader::update::{Selection, Updater, UpdaterBuilder};
+use serde::Deserialize;
+
+pub(crate) const FILE_NAME: &str = "launcher.toml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    site: String,
+    /// Several are parted by spaces, as are content keys.
+    public_key: String,
+    pub run: String,
+    channel: Option<String>,
+    install: Option<String>,
+    pub name: Option<String>,
+    picture: Option<PathBuf>,
+    #[serde(default)]
+    content_key: String,
+    adopt: Option<PathBuf>,
+    #[serde(default)]
+    pub labels: Vec<String>,
+    #[serde(default)]
+    variants: Vec<String>,
+    /// The launcher's own, from which the paths above start.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+impl Settings {
+    pub fn read() -> Result<Self, String> {
+        let program =
+            std::env::current_exe().map_err(|error| format!("The launcher cannot find its own folder: {error}."))?;
+        let path = program.with_file_name(FILE_NAME);
+        let text = std::fs::read_to_string(&path).map_err(|error| {
+            format!(
+                "The launcher needs the file `{}`. Unpack all of its folder, and start it again. ({error})",
+                path.display()
+            )
+        })?;
+        let wrong = |why: &dyn std::fmt::Display| format!("There is a mistake in `{}`: {why}", path.display());
+        let mut settings: Self = toml::from_str(&text).map_err(|error| wrong(&error))?;
+        (settings.run, settings.folder) = (clean_name(settings.run.trim()), program.with_file_name(""));
+        check_path(&settings.run).map_err(|_| wrong(&"`run` is a path from the game's folder, such as `bin/game`"))?;
+        Ok(settings)
+    }
+
+    pub fn updater(&self) -> Result<Updater, String> {
+        let wrong =
+            |key: &str, why: &dyn std::fmt::Display| format!("There is a mistake in `{FILE_NAME}`, in `{key}`: {why}");
+        let keys = self.public_key.split_whitespace().map(str::parse).collect::<Result<Vec<_>, _>>();
+        let mut keys = keys.map_err(|error| wrong("public_key", &error))?.into_iter();
+        let content_keys = self.content_key.split_whitespace().map(str::parse).collect::<Result<Vec<_>, _>>();
+        let site = self.site.trim();
+        let site =
+            if site.contains("://") { site.into() } else { self.folder.join(site).to_string_lossy().into_owned() };
+
+        let install = self.install();
+        let builder = Updater::builder(site, &install, keys.next().ok_or_else(|| wrong("public_key", &"it is empty"))?);
+        let mut builder = keys.fold(builder, UpdaterBuilder::also_trust);
+        builder = content_keys
+            .map_err(|error| wrong("content_key", &error))?
+            .into_iter()
+            .fold(builder, UpdaterBuilder::content_key);
+        builder = self.adopt.iter().map(|copy| self.folder.join(copy)).fold(builder, UpdaterBuilder::adopt);
+        builder = self.channel.iter().map(|channel| channel.trim()).fold(builder, UpdaterBuilder::channel);
+        // The executable comes with each release, so none can need a newer one.
+        let builder = builder.game_version(u64::MAX).retries(3, Duration::from_millis(500));
+        builder.build().map_err(|error| format!("There is a mistake in `{FILE_NAME}`: {error}"))
+    }
+
+    /// If the game is to be installed beside the launcher, the launcher's files must not pass for someone else's.
+    pub fn claim_own_folder(&self) {
+        if self.install().canonicalize().is_ok_and(|install| self.folder.canonicalize().is_ok_and(|own| own == install))
+        {
+            _ = std::fs::create_dir(self.folder.join(".baler"));
+        }
+    }
+
+    pub fn selection(&self) -> Selection {
+        let selection = if self.labels.is_empty() { Selection::everything() } else { Selection::labels(&self.labels) };
+        selection.variants(&self.variants)
+    }
+
+    pub fn picture(&self) -> Option<PathBuf> {
+        self.picture.as_ref().map(|picture| self.folder.join(picture))
+    }
+
+    pub fn install(&self) -> PathBuf {
+        self.folder.join(self.install_as_written())
+    }
+
+    /// By default it is in the user's own data, which needs no administrator. A game that has a name keeps that folder
+    /// when its site changes.
+    pub fn install_as_written(&self) -> String {
+        if let Some(install) = &self.install {
+            return install.clone();
+        }
+        let variable = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let below_home = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+        let data = variable(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" });
+        let data = data.or_else(|| variable("HOME").map(|home| home.join(below_home))).unwrap_or_default();
+        let (game, channel) = (self.name.as_ref().unwrap_or(&self.site), self.channel.as_deref().unwrap_or("stable"));
+        let stem = Path::new(self.name.as_ref().unwrap_or(&self.run)).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = String::from_iter(stem.chars().filter(|it| it.is_alphanumeric()).take(24));
+        let code = &Hash::of(format!("{game}\n{channel}").as_bytes()).to_string()[..8];
+        data.join("baler-games").join(format!("{stem}-{code}")).to_string_lossy().into_owned()
+    }
+}

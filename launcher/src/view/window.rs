@@ -1,0 +1,141 @@
+//! The launcher's window: a picture, the release's notes, a progress bar and a row of buttons.
+
+use std::path::Path;
+
+use minifb::{Key, KeyRepeat, MouseButton, MouseMode, WindowOptions};
+
+use super::canvas::{Area, Canvas, Picture};
+use super::{Action, Screen};
+
+const WIDTH: usize = 640;
+const PICTURE_HEIGHT: usize = 200;
+/// Of all that lies below the picture.
+const BODY_HEIGHT: usize = 330;
+const MARGIN: usize = 24;
+const LINE: usize = 22;
+const BUTTON: (usize, usize) = (120, 36);
+
+const BACKGROUND: u32 = 0x1c_1f_26;
+const TROUGH: u32 = 0x37_3c_48;
+const HOVER: u32 = 0x4a_51_61;
+const ACCENT: u32 = 0x2b_6f_d6;
+const TEXT: u32 = 0xf4_f5_f7;
+const FAINT: u32 = 0xc3_c8_d2;
+
+pub(super) struct Window {
+    window: minifb::Window,
+    canvas: Canvas,
+    title: String,
+    /// Where the picture ends.
+    top: usize,
+    /// The button on which the mouse went down.
+    pressed: Option<Action>,
+    /// How many lines of the notes are scrolled away.
+    scroll: usize,
+    drawn: Option<(Screen, Option<Action>, usize)>,
+}
+
+impl Window {
+    pub fn open(title: &str, picture: Option<&Path>) -> Option<Self> {
+        let picture = picture.and_then(Picture::read);
+        let top = picture.as_ref().map_or(0, |_| PICTURE_HEIGHT);
+        let title = title.replace(char::is_control, " ");
+        let mut window = minifb::Window::new(&title, WIDTH, top + BODY_HEIGHT, WindowOptions::default()).ok()?;
+        window.set_target_fps(0);
+        let mut canvas = Canvas::new(WIDTH, top + BODY_HEIGHT, BACKGROUND)?;
+        picture.iter().for_each(|picture| canvas.cover(Area { x: 0, y: 0, width: WIDTH, height: top }, picture));
+        Some(Self { window, canvas, title, top, pressed: None, scroll: 0, drawn: None })
+    }
+
+    /// Draws one frame, and gives what the player has chosen.
+    pub fn show(&mut self, screen: &Screen) -> Option<Action> {
+        let mouse = self.window.get_mouse_pos(MouseMode::Discard).map(|(x, y)| (x as usize, y as usize));
+        let under_mouse = self.buttons(screen).find(|(_, area)| mouse.is_some_and(|it| area.holds(it))).map(|it| it.0);
+        let is_pressed = |key| self.window.is_key_pressed(key, KeyRepeat::Yes);
+        let wheel = self.window.get_scroll_wheel().map_or(0, |(_, turn)| turn.signum() as isize);
+        self.scroll = self
+            .scroll
+            .saturating_add_signed(isize::from(is_pressed(Key::Down)) - isize::from(is_pressed(Key::Up)) - wheel);
+
+        let is_pause = |action: &Action| matches!(action, Action::Pause | Action::Resume);
+        let keys = self.window.get_keys_pressed(KeyRepeat::No);
+        let chosen = match () {
+            () if !self.window.is_open() || keys.contains(&Key::Escape) => Some(Action::Quit),
+            () if keys.contains(&Key::Enter) => screen.actions.last().copied(),
+            () if keys.contains(&Key::Space) => screen.actions.iter().copied().find(is_pause),
+            () if self.window.get_mouse_down(MouseButton::Left) => {
+                self.pressed = self.pressed.or(under_mouse);
+                None
+            }
+            () => self.pressed.take().filter(|&pressed| Some(pressed) == under_mouse),
+        };
+        if self.drawn != Some((screen.clone(), under_mouse, self.scroll)) {
+            self.draw(screen, under_mouse);
+            self.drawn = Some((screen.clone(), under_mouse, self.scroll));
+        }
+        _ = self.window.update_with_buffer(&self.canvas.pixels, WIDTH, self.top + BODY_HEIGHT);
+        chosen
+    }
+
+    fn draw(&mut self, screen: &Screen, under_mouse: Option<Action>) {
+        let (top, width, buttons) = (self.top, WIDTH - 2 * MARGIN, Vec::from_iter(self.buttons(screen)));
+        let canvas = &mut self.canvas;
+        canvas.fill(Area { x: 0, y: top, width: WIDTH, height: BODY_HEIGHT }, BACKGROUND);
+        let end = canvas.write(&self.title, (MARGIN, top + 46), 30.0, TEXT);
+        canvas.write(&screen.release, (end + 14, top + 46), 20.0, FAINT);
+
+        // A long status, such as an error, takes its room from the notes.
+        let bar = Area { x: MARGIN, y: top + BODY_HEIGHT - MARGIN - BUTTON.1 - 26, width, height: 8 };
+        let (status, rows) = (canvas.wrap(&screen.status, 18.0, width), (bar.y - top - 70) / LINE);
+        let (status, notes) = (&status[..status.len().min(rows)], canvas.wrap(&screen.notes, 18.0, width));
+        let room = rows.saturating_sub(status.len() + 1);
+        self.scroll = self.scroll.min(notes.len().saturating_sub(room));
+        for (line, row) in notes.iter().skip(self.scroll).zip(0..room) {
+            canvas.write(line, (MARGIN, top + 82 + row * LINE), 18.0, FAINT);
+        }
+        if notes.len() > room {
+            let (y, height) =
+                (top + 66 + self.scroll * room * LINE / notes.len(), room * room * LINE / notes.len() + 4);
+            canvas.fill(Area { x: WIDTH - 14, y, width: 4, height }, HOVER);
+        }
+        for (line, row) in status.iter().rev().zip(0..) {
+            canvas.write(line, (MARGIN, bar.y - 12 - row * LINE), 18.0, TEXT);
+        }
+        if let Some(progress) = screen.progress {
+            canvas.fill(bar, TROUGH);
+            canvas.fill(Area { width: (width as f32 * progress.min(1.0)) as usize, ..bar }, ACCENT);
+        }
+        for (action, area) in buttons {
+            let is_main = matches!(action, Action::Play | Action::Retry);
+            canvas.fill(
+                area,
+                if under_mouse == Some(action) {
+                    HOVER
+                } else if is_main {
+                    ACCENT
+                } else {
+                    TROUGH
+                },
+            );
+            let x = area.x + area.width.saturating_sub(canvas.measure(label(action), 18.0)) / 2;
+            canvas.write(label(action), (x, area.y + 24), 18.0, TEXT);
+        }
+    }
+
+    fn buttons<'a>(&self, screen: &'a Screen) -> impl Iterator<Item = (Action, Area)> + use<'a> {
+        let ((width, height), y) = (BUTTON, self.top + BODY_HEIGHT - MARGIN - BUTTON.1);
+        let area = move |place: usize| Area { x: WIDTH - MARGIN - width - place * (width + 12), y, width, height };
+        screen.actions.iter().rev().enumerate().map(move |(place, &action)| (action, area(place)))
+    }
+}
+
+fn label(action: Action) -> &'static str {
+    match action {
+        Action::Pause => "Pause",
+        Action::Resume => "Resume",
+        Action::Repair => "Repair",
+        Action::Retry => "Try again",
+        Action::Play => "Play now",
+        Action::Quit => "Close",
+    }
+}

@@ -1,0 +1,65 @@
+//! What the launcher says, in a player's words.
+
+use baler_loader::update::{Error, ErrorKind, Progress, Reason};
+
+/// What has gone wrong and what to do, and then the details for whoever is asked to help.
+pub(crate) fn sentence(error: &Error) -> String {
+    let advice = match (error.kind(), error.reason()) {
+        (_, &Reason::NoRoom { needed, free, .. }) => {
+            &format!("There is not enough room on the disk. Free {}, and try again.", size((needed - free) as f64))
+        }
+        (ErrorKind::DiskFull, _) => "The disk is full. Free some space, and try again.",
+        (ErrorKind::Unreachable, _) => {
+            "The game's server cannot be reached. Check your internet connection, and try again."
+        }
+        (ErrorKind::NotFound, _) => "The game's server does not have the game at the moment. Try again later.",
+        (ErrorKind::Untrusted | ErrorKind::Damaged, _) => {
+            "What the server sent is not the real game, so it was not used. If your network has a sign-in page, sign in first."
+        }
+        (ErrorKind::Outdated, _) => {
+            "The server has only an old release of the game. Check this computer's date, or try again later."
+        }
+        (ErrorKind::TooNew | ErrorKind::ContentKey, _) => {
+            "This launcher is too old for the game's new release. Download the launcher again."
+        }
+        (ErrorKind::Io, _) => {
+            "The game's files cannot be written. Check that you may write to its folder, and try again."
+        }
+        (ErrorKind::NotInstalled, _) => "The game is not installed yet, or is damaged.",
+        _ => "The launcher is not set up correctly. Please tell the game's makers.",
+    };
+    format!("{advice}\n({error})")
+}
+
+/// `speed` is in bytes each second.
+pub(crate) fn status(
+    Progress { done, total, is_waiting, is_retrying, .. }: Progress,
+    speed: Option<f64>,
+    is_paused: bool,
+) -> String {
+    let amount = format!("{} of {}", size(done as f64), size(total as f64));
+    match speed {
+        _ if is_paused => format!("Paused at {amount}"),
+        _ if is_waiting => "Waiting for another launcher to finish updating...".to_owned(),
+        _ if is_retrying => format!("{amount}. Trying to reach the server again..."),
+        _ if done >= total => "Installing...".to_owned(),
+        Some(speed) => format!("{amount}, {}/s, {} left", size(speed), time((total - done) as f64 / speed)),
+        None => format!("Downloading {amount}"),
+    }
+}
+
+fn size(bytes: f64) -> String {
+    match bytes {
+        1e9.. => format!("{:.2} GB", bytes / 1e9),
+        1e6.. => format!("{:.1} MB", bytes / 1e6),
+        _ => format!("{} kB", (bytes / 1e3).ceil()),
+    }
+}
+
+fn time(seconds: f64) -> String {
+    match seconds {
+        7200.0.. => format!("{:.0} hours", seconds / 3600.0),
+        120.0.. => format!("{:.0} minutes", seconds / 60.0),
+        _ => format!("{} s", seconds.ceil()),
+    }
+}

@@ -1,0 +1,224 @@
+//! The launcher without a display, on games that are shell scripts. `.ci/launcher` runs it in a window, and under Wine.
+#![cfg(unix)]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use baler::Builder;
+use baler::publish::{Publication, SecretKey, Site, create_keys};
+
+#[path = "../../bundler/tests/support/server.rs"]
+#[allow(dead_code)]
+mod server;
+
+use server::{Manner, Server};
+
+struct Studio {
+    folder: tempfile::TempDir,
+    key: SecretKey,
+    /// Linux will not run a file that a child of another thread has inherited open for writing.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Studio {
+    fn new() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let (_turn, folder) = (TURN.lock().unwrap_or_else(PoisonError::into_inner), tempfile::tempdir().unwrap());
+        create_keys(folder.path().join("key")).unwrap();
+        let studio =
+            Self { key: fs::read_to_string(folder.path().join("key")).unwrap().parse().unwrap(), folder, _turn };
+        studio.write("players/launcher.toml", &studio.settings("../site"));
+        fs::copy(env!("CARGO_BIN_EXE_baler-launcher"), studio.path("players/Moss")).unwrap();
+        studio
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn settings(&self, site: &str) -> String {
+        format!("name = 'Moss'\nsite = '{site}'\npublic_key = '{}'\nrun = 'bin/game'\n", self.key.public_key())
+    }
+
+    fn publish(&self, script: &str) {
+        self.write("game/bin/game", &format!("#!/bin/sh\n{script}\n"));
+        Builder::new(self.path("game")).whole_game(true).build(self.path("out")).unwrap();
+        let publication = Publication::new(self.key.clone()).name("Spring").notes("New \"moss\"").replace(true);
+        Site::open(self.path("site")).unwrap().publish(self.path("out"), &publication).unwrap();
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.path("players/Moss"));
+        command.env_clear().env("HOME", self.path("home")).env("PATH", "/usr/bin:/bin").stdout(Stdio::piped());
+        command
+    }
+
+    fn play(&self) -> String {
+        stdout(&self.command().output().unwrap())
+    }
+
+    /// On a busy machine the update may come in the background, and so only for a later start.
+    #[track_caller]
+    fn comes_to(&self, expected: &str) {
+        let has_come =
+            (0..300).any(|_| self.play() == expected || (std::thread::sleep(Duration::from_millis(100)), false).1);
+        assert!(has_come, "{:?}", self.command().output().unwrap());
+    }
+}
+
+fn stdout(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[test]
+fn it_installs_and_passes_on_arguments_and_the_exit_code() {
+    let studio = Studio::new();
+    studio.publish("printf '%s|' \"$@\"; ls; exit 7");
+    for _ in 0..7 {
+        let output = studio.command().args(["--help", "two words", ""]).output().unwrap();
+        assert_eq!((stdout(&output).as_str(), output.status.code()), ("--help|two words||bin", Some(7)), "{output:?}");
+    }
+}
+
+#[test]
+fn it_updates_keeps_saves_and_plays_without_the_site() {
+    let studio = Studio::new();
+    studio.publish("echo progress > save; echo one");
+    assert_eq!(studio.play(), "one");
+    studio.publish("echo two; cat save");
+    studio.comes_to("two\nprogress");
+    fs::remove_dir_all(studio.path("site")).unwrap();
+    assert_eq!(studio.play(), "two\nprogress");
+}
+
+#[test]
+fn with_a_host_that_stalls_the_game_starts_and_the_next_start_has_the_update() {
+    let studio = Studio::new();
+    studio.publish("echo one");
+    assert_eq!(studio.play(), "one");
+    studio.publish("echo two");
+    let (answer, may_answer) = std::sync::mpsc::channel::<()>();
+    let server = Server::new(studio.path("site"), move |_| (may_answer.recv(), Manner::Good).1);
+    studio.write("players/launcher.toml", &studio.settings(&server.url));
+    assert_eq!(studio.play(), "one");
+    drop(answer);
+    while !server.requests().iter().any(|request| request.file.starts_with("patches/")) {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    // From here on only the process in the background can reach the site.
+    studio.write("players/launcher.toml", &studio.settings("nowhere"));
+    studio.comes_to("two");
+}
+
+#[test]
+fn it_goes_back_from_a_release_that_fails_to_start_and_takes_the_next() {
+    let studio = Studio::new();
+    studio.publish("echo progress > save; echo one");
+    assert_eq!(studio.play(), "one");
+    studio.publish("echo two; cat save");
+    studio.comes_to("two\nprogress");
+    for (failure, first_start) in
+        [("kill -SEGV $$", "bad\ntwo\nprogress"), ("no-such-library", "bad\ntwo\nprogress"), ("exit 1", "bad")]
+    {
+        studio.publish(&format!("echo bad; {failure}"));
+        studio.comes_to(first_start);
+        studio.play();
+        assert_eq!(studio.play(), "two\nprogress", "{failure}");
+    }
+    studio.publish("echo three; cat save");
+    studio.comes_to("three\nprogress");
+}
+
+#[test]
+fn a_missing_program_is_restored_and_a_repair_restores_the_rest() {
+    let studio = Studio::new();
+    studio.write("game/level", "right");
+    studio.publish("cat level; pwd > ~/folder");
+    assert_eq!(studio.play(), "right");
+    let folder = PathBuf::from(fs::read_to_string(studio.path("home/folder")).unwrap().trim());
+    fs::remove_file(folder.join("bin/game")).unwrap();
+    assert_eq!(studio.play(), "right");
+    fs::write(folder.join("level"), "wrong").unwrap();
+    assert_eq!(stdout(&studio.command().env("BALER_LAUNCHER", "repair").output().unwrap()), "right");
+}
+
+#[test]
+fn several_launchers_at_once_all_start_the_game() {
+    let studio = Studio::new();
+    studio.write("game/level", &"moss".repeat(500_000));
+    studio.publish("wc -c < level");
+    let launchers = Vec::from_iter((0..4).map(|_| studio.command().stderr(Stdio::piped()).spawn().unwrap()));
+    for output in launchers.into_iter().map(|launcher| launcher.wait_with_output().unwrap()) {
+        assert_eq!(stdout(&output), "2000000", "{output:?}");
+    }
+}
+
+#[test]
+fn a_server_that_is_told_to_stop_gets_to_save() {
+    let studio = Studio::new();
+    studio.publish("trap 'echo saved; exit 3' TERM; sleep 0.2; echo ready; while :; do sleep 0.05; done");
+    let mut launcher = studio.command().spawn().unwrap();
+    let mut lines = BufReader::new(launcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "ready");
+    assert!(Command::new("sh").args(["-c", &format!("kill {}", launcher.id())]).status().unwrap().success());
+    assert_eq!((lines.next().unwrap().as_str(), launcher.wait().unwrap().code()), ("saved", Some(3)));
+}
+
+#[test]
+fn it_replaces_itself_with_a_launcher_that_works_and_with_no_other() {
+    let studio = Studio::new();
+    let own = || {
+        (
+            fs::read(studio.path("players/Moss")).unwrap(),
+            fs::read_to_string(studio.path("players/launcher.toml")).unwrap(),
+        )
+    };
+    let settings = |site: &str| studio.settings(site) + "install = '../install'\n";
+    studio.write("players/launcher.toml", &settings("../site"));
+    let first = own();
+    studio.write("game/launcher/launcher.toml", &settings("../mirror"));
+    for (number, program) in ["exit 1", "echo ../elsewhere", "echo ../install"].into_iter().enumerate() {
+        studio.write("game/launcher/Moss 2", &format!("#!/bin/sh\n{program}\n"));
+        studio.publish(&format!("echo {number}"));
+        studio.comes_to(&number.to_string());
+        assert_eq!(own() == first, number < 2);
+    }
+    assert_eq!(own().1, settings("../mirror"));
+    assert_eq!(studio.play(), "../install");
+}
+
+#[test]
+fn its_errors_are_sentences_and_its_settings_may_be_saved_on_windows() {
+    let studio = Studio::new();
+    let says = |settings: &str, sentence: &str| {
+        studio.write("players/launcher.toml", settings);
+        let output = studio.command().output().unwrap();
+        assert!(stderr(&output).contains(sentence) && output.status.code() == Some(1), "{output:?}");
+    };
+    says(&studio.settings("../site"), "The game's server does not have the game");
+    studio.publish("echo one");
+    says(&studio.settings("../site").replace("bin/game", "../game"), "`run` is a path from the game's folder");
+    says(&studio.settings("../site").replace("run =", "rum ="), "There is a mistake in");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    says(&studio.settings(&url), "Check your internet connection");
+
+    let saved = format!("\u{feff}\n{}install = '.'\n", studio.settings("../site").replace("bin/game", ".\\bin\\game"));
+    studio.write("players/launcher.toml", &saved.replace('\n', "\r\n"));
+    assert_eq!(studio.play(), "one");
+}

@@ -1,0 +1,52 @@
+//! A copy of the game that the player has already, from a zip or a store. It is read, and never changed.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use baler_manifest::format::POINTER_FILE;
+use baler_manifest::whole_game::GameFile;
+use baler_manifest::{Hash, Manifest};
+
+use super::folder::{DISPLACED, GameFolder, entries};
+use super::{Install, record};
+use crate::internal::in_parallel;
+
+pub(super) struct AdoptedFile {
+    /// From the copy's folder.
+    pub path: PathBuf,
+    pub hash: Hash,
+    pub contents: Vec<(Hash, Range<u64>)>,
+}
+
+/// Whether a folder holds some version of this game. Any other folder, such as the player's home, must not be read.
+pub(super) fn is_copy(folder: &Path, manifest: &Manifest) -> bool {
+    let are_there = Vec::from_iter(GameFile::all(manifest).map(|file| folder.join(file.asset.path()).is_file()));
+    let count = are_there.iter().filter(|&&is_there| is_there).count();
+    count > 0 && 4 * count >= are_there.len()
+}
+
+/// Reads every file of the copy. There is none once a release is installed.
+pub(super) fn read(install: &Install, manifest: &Manifest) -> Vec<AdoptedFile> {
+    if install.folder.pointer().is_ok() || !is_copy(&install.copy, manifest) {
+        return Vec::new();
+    }
+    let own = [".baler", DISPLACED, POINTER_FILE].map(|name| install.folder.path().join(name));
+    let is_own = |path: &Path| {
+        let place = install.copy.join(path);
+        let is_manifest = place.starts_with(install.folder.path().join("manifests"))
+            && place.extension() == Some("manifest".as_ref());
+        let is_install =
+            place == install.folder.path() || place.starts_with(install.folder.path()) && GameFolder::is_at(&place);
+        path == Path::new(".baler") || own.contains(&place) || is_manifest || is_install
+    };
+    let files = Vec::from_iter(entries(&install.copy, is_own).into_iter().filter(|(_, kind)| kind.is_file()));
+    let read = |(path, _): &(PathBuf, _)| {
+        let contents = record::contents(&install.copy.join(path)).ok();
+        Ok::<_, ()>(contents.map(|contents| AdoptedFile {
+            path: path.clone(),
+            hash: record::hash_of(&contents),
+            contents,
+        }))
+    };
+    in_parallel(&files, 4, read).into_iter().flatten().flatten().collect()
+}

@@ -1,0 +1,124 @@
+//! Keeps a whole game as plain files, in a folder for each release.
+//!
+//! A release's folder is filled before the install's pointer names it, and is never renamed, so an update works while
+//! the game runs. Files that have not changed are hard links, so two releases take about the room of one.
+
+mod adopted;
+mod folder;
+mod placing;
+mod players;
+mod record;
+mod release;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use baler_manifest::format::{Disk, Folder, list};
+use baler_manifest::whole_game::{TREE_FILE, is_whole_game};
+use baler_manifest::{Hash, Manifest};
+
+use self::folder::GameFolder;
+use self::release::Release;
+use crate::Build;
+use crate::update::Result;
+
+const GAMES: &str = "games";
+
+/// An install's whole games.
+pub(super) struct PlainFiles {
+    install: Arc<Install>,
+    /// What has been found out about each release since the last check began.
+    releases: Mutex<Vec<Arc<Release>>>,
+}
+
+/// A whole game's files in an install, for tools that have no updater.
+#[doc(hidden)]
+pub struct InstalledGame(Arc<Release>);
+
+struct Install {
+    folder: Folder,
+    disk: Disk,
+    /// Where a copy of the game may lie that a first install can build on.
+    copy: PathBuf,
+}
+
+impl PlainFiles {
+    pub fn new(folder: Folder, disk: Disk, copy: Option<PathBuf>) -> Self {
+        let copy = copy.unwrap_or_else(|| folder.path().to_owned());
+        Self { install: Arc::new(Install { folder, disk, copy }), releases: Mutex::default() }
+    }
+
+    /// `None` unless the manifest is a whole game's.
+    pub fn release(&self, manifest: &Manifest) -> Option<Arc<Release>> {
+        is_whole_game(manifest).then_some(())?;
+        let mut releases = self.releases();
+        let known = releases.iter().find(|release| release.manifest.hash() == manifest.hash()).cloned();
+        Some(known.unwrap_or_else(|| releases.push_mut(Arc::new(Release::new(self.install.clone(), manifest))).clone()))
+    }
+
+    /// The files may change between one check and the next.
+    pub fn forget(&self) {
+        self.releases().clear();
+    }
+
+    /// Whether the install's own folder holds a copy of this game.
+    pub fn holds_copy_of(&self, manifest: &Manifest) -> bool {
+        is_whole_game(manifest) && adopted::is_copy(self.install.folder.path(), manifest)
+    }
+
+    /// Brings the player's own files into a release's folder, and gives its path.
+    pub fn enter(&self, manifest: Hash) -> Result<PathBuf> {
+        let folder = self.install.game_folder(manifest);
+        players::gather(&self.install, &folder).map(|()| folder.path)
+    }
+
+    /// Deletes the folders of the releases that the install no longer has, unless a game still runs from them.
+    pub fn sweep(&self, current: Hash, kept: &[Hash]) {
+        let kept = Vec::from_iter(kept.iter().map(|&manifest| self.install.path_of(manifest)));
+        players::sweep(&self.install, &self.install.game_folder(current), &kept);
+    }
+
+    fn releases(&self) -> MutexGuard<'_, Vec<Arc<Release>>> {
+        self.releases.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl InstalledGame {
+    /// `None` unless the build is a whole game that was opened from an install.
+    pub fn of(build: &Build) -> Option<Self> {
+        let files = PlainFiles::new(Folder::new(build.folder()?), Disk::default(), None);
+        files.release(build.manifest()).filter(|release| release.folder.path.is_dir()).map(Self)
+    }
+
+    /// The folder that holds its files.
+    pub fn path(&self) -> &Path {
+        &self.0.folder.path
+    }
+
+    /// Reads each of its files. Gives their number, and the names of those that are not as they were published.
+    pub fn verify(&self) -> (usize, Vec<&str>) {
+        let Release { install, folder, files, .. } = &*self.0;
+        let is_partial = install.folder.is_partial();
+        let files =
+            Vec::from_iter(files[1..].iter().filter(|file| !is_partial || folder.record.contains_key(&file.name)));
+        let damaged = files.iter().filter(|file| !self.0.is_right(file)).map(|file| file.name.as_str());
+        (files.len(), damaged.chain((!placing::is_as_listed(folder)).then_some(TREE_FILE)).collect())
+    }
+}
+
+impl Install {
+    /// Its name is short, since Windows limits the length of a whole path.
+    fn path_of(&self, manifest: Hash) -> PathBuf {
+        self.folder.path().join(GAMES).join(&manifest.to_string()[..12])
+    }
+
+    fn game_folder(&self, manifest: Hash) -> GameFolder {
+        GameFolder::read(self.path_of(manifest))
+    }
+
+    /// Every release's folder but `this`.
+    fn other_folders(&self, this: &Path) -> Vec<GameFolder> {
+        let paths = list(&self.folder.path().join(GAMES)).into_iter();
+        paths.filter(|path| path != this && GameFolder::is_at(path)).map(GameFolder::read).collect()
+    }
+}

@@ -1,0 +1,254 @@
+//! Finds which of a release's files this machine has, and stages the others as their bundles arrive.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use baler_common::internal::files;
+use baler_manifest::format::{Hasher, MAX_FRAME, read_range};
+use baler_manifest::whole_game::{GameFile, TREE_FILE, file_hash};
+use baler_manifest::{Asset, Bundle, Cause, Hash, Manifest};
+use foldhash::HashMap;
+
+use super::adopted::{self, AdoptedFile};
+use super::folder::{GameFolder, kind};
+use super::record::Entry;
+use super::{Install, placing};
+use crate::internal::LocalContent;
+use crate::update::Result;
+use crate::update::core::{Fill, Unpacker};
+use crate::update::error::{Error, Reason};
+
+/// Room for the downloads that are under way, and for the install's own small files.
+const SPARE_ROOM: u64 = 128 << 20;
+
+pub(in crate::update::blocking) struct Release {
+    pub(super) install: Arc<Install>,
+    pub(super) manifest: Manifest,
+    pub(super) folder: GameFolder,
+    is_current: bool,
+    /// The first is the tree.
+    pub(super) files: Vec<ReleaseFile>,
+    /// For a bundle and a slot in it: each file that has that content, and the content's place among the file's.
+    uses: HashMap<(usize, u32), Vec<(usize, usize)>>,
+    /// By hash, the files of the install's other releases.
+    others: OnceLock<HashMap<Hash, Vec<(PathBuf, Entry)>>>,
+    adopted: OnceLock<(Vec<AdoptedFile>, HashMap<Hash, usize>)>,
+    /// Whether each content has been found whole in the staging folder, or written there.
+    staged: Mutex<HashMap<(usize, usize), bool>>,
+}
+
+pub(super) struct ReleaseFile {
+    pub name: String,
+    pub bundle: usize,
+    pub hash: Hash,
+    pub size: u64,
+    contents: Vec<(Hash, Range<u64>)>,
+    /// Whether each content was right, once the installed file has been read.
+    verdicts: OnceLock<Vec<bool>>,
+    twin: OnceLock<Option<PathBuf>>,
+}
+
+impl Release {
+    pub(super) fn new(install: Arc<Install>, manifest: &Manifest) -> Self {
+        let (mut files, mut uses) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+        for file in manifest.exact_asset(TREE_FILE).map(GameFile::of).into_iter().chain(GameFile::all(manifest)) {
+            let (mut contents, mut end) = (Vec::new(), 0);
+            for content in &file.contents {
+                uses.entry((content.bundle().index(), content.slot())).or_default().push((files.len(), contents.len()));
+                contents.push((content.hash(), end..end + content.size()));
+                end += content.size();
+            }
+            let (name, bundle) = (file.asset.path().to_owned(), file.asset.bundle().index());
+            let (hash, (verdicts, twin)) = (file_hash(contents.iter().map(|content| content.0)), Default::default());
+            files.push(ReleaseFile { name, bundle, hash, size: end, contents, verdicts, twin });
+        }
+        let is_current = install.folder.pointer().is_ok_and(|pointer| pointer.manifest == manifest.hash());
+        let (folder, (others, adopted, staged)) = (install.game_folder(manifest.hash()), Default::default());
+        Self { install, manifest: manifest.clone(), folder, is_current, files, uses, others, adopted, staged }
+    }
+
+    /// Where a file lies in the release's folder, if it seems fit to stay there.
+    fn placed(&self, file: &ReleaseFile) -> Option<PathBuf> {
+        if file.name == TREE_FILE {
+            return Some(self.folder.tree_file()).filter(|path| !self.folder.record.is_empty() && file.is_at(path));
+        }
+        let entry = self.folder.record.get(&file.name).filter(|entry| entry.hash == file.hash)?;
+        let path = self.folder.file(entry);
+        let len = path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?.len();
+        // A game may add to its own files, so only a repair or another release takes that back.
+        (entry.is_editable || if self.is_current { len >= file.size } else { entry.is_intact(&path) }).then_some(path)
+    }
+
+    /// As [`placed`](Self::placed), unless it has been read and found wrong.
+    pub(super) fn stays(&self, file: &ReleaseFile) -> bool {
+        file.verdicts.get().is_none_or(|verdicts| !verdicts.contains(&false)) && self.placed(file).is_some()
+    }
+
+    /// Reads a file of the release's folder.
+    pub(super) fn is_right(&self, file: &ReleaseFile) -> bool {
+        let read = || self.folder.record.get(&file.name).map_or(vec![false], |it| file.read(&self.folder.file(it)));
+        !file.verdicts.get_or_init(read).contains(&false)
+    }
+
+    /// A file with the same bytes, in another release or in the player's own copy of the game.
+    pub(super) fn twin<'a>(&self, file: &'a ReleaseFile) -> Option<&'a Path> {
+        let find = || {
+            let others = self.others.get_or_init(|| {
+                let mut others = HashMap::<_, Vec<_>>::default();
+                for folder in self.install.other_folders(&self.folder.path) {
+                    folder
+                        .record
+                        .values()
+                        .for_each(|it| others.entry(it.hash).or_default().push((folder.file(it), it.clone())));
+                }
+                others
+            });
+            // A file that a repair has found wrong may be a link to its twin.
+            let is_doubtful = file.verdicts.get().is_some();
+            let is_intact =
+                |(path, entry): &&(PathBuf, Entry)| if is_doubtful { file.is_at(path) } else { entry.is_intact(path) };
+            let twins = others.get(&file.hash).into_iter().flatten();
+            let namesakes = twins.clone().take(64).filter(|(_, entry)| entry.path == file.name);
+            let adopted =
+                || self.adopted().1.get(&file.hash).map(|&it| self.install.copy.join(&self.adopted().0[it].path));
+            namesakes.chain(twins).find(is_intact).map(|(path, _)| path.clone()).or_else(adopted)
+        };
+        file.twin.get_or_init(find).as_deref()
+    }
+
+    pub(super) fn adopted(&self) -> &(Vec<AdoptedFile>, HashMap<Hash, usize>) {
+        self.adopted.get_or_init(|| {
+            let files = adopted::read(&self.install, &self.manifest);
+            let places = files.iter().enumerate().map(|(place, file)| (file.hash, place)).collect();
+            (files, places)
+        })
+    }
+
+    pub(super) fn staged_path(&self, number: usize) -> PathBuf {
+        self.folder.staging().join(number.to_string())
+    }
+
+    /// After a kill or a power cut nothing says what was whole, so it is read.
+    fn is_staged(&self, (number, place): (usize, usize)) -> bool {
+        let known = self.staged().get(&(number, place)).copied();
+        known.unwrap_or_else(|| {
+            let (hash, range) = &self.files[number].contents[place];
+            let is_whole = File::open(self.staged_path(number)).is_ok_and(|file| has_hash(&file, range, *hash));
+            self.staged().insert((number, place), is_whole);
+            is_whole
+        })
+    }
+
+    fn lacks(&self, (number, place): (usize, usize)) -> bool {
+        let file = &self.files[number];
+        !self.stays(file) && self.twin(file).is_none() && !self.is_staged((number, place))
+    }
+
+    fn uses_in<'a>(&'a self, bundle: Bundle<'a>) -> impl Iterator<Item = (usize, usize)> {
+        bundle.contents().flat_map(|asset| self.uses_of(asset))
+    }
+
+    fn uses_of(&self, asset: Asset<'_>) -> impl Iterator<Item = (usize, usize)> + use<'_> {
+        self.uses.get(&(asset.bundle().index(), asset.slot())).into_iter().flatten().copied()
+    }
+
+    fn staged(&self) -> MutexGuard<'_, HashMap<(usize, usize), bool>> {
+        self.staged.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Unpacker for Release {
+    fn holds(&self, bundle: Bundle<'_>) -> bool {
+        // Only the end of a download places a file, so the current release holds just those that are placed.
+        self.uses_in(bundle).all(|it| if self.is_current { self.stays(&self.files[it.0]) } else { !self.lacks(it) })
+    }
+
+    fn is_sound(&self, bundle: Bundle<'_>) -> bool {
+        self.uses_in(bundle).all(|(number, _)| match number {
+            0 => placing::is_as_listed(&self.folder),
+            _ => self.is_right(&self.files[number]),
+        })
+    }
+
+    fn add_content(&self, local: &mut LocalContent) {
+        local.add_whole_game();
+        for file in &self.files {
+            let entry = self.folder.record.get(&file.name);
+            let Some(path) = entry.map(|entry| self.folder.file(entry)).or_else(|| self.placed(file)) else { continue };
+            let is_intact = file.verdicts.get().is_none() && entry.is_none_or(|entry| entry.is_intact(&path));
+            // What is still right of a damaged or edited file need not be downloaded.
+            let verdicts =
+                if is_intact { Vec::new() } else { file.verdicts.get().cloned().unwrap_or_else(|| file.read(&path)) };
+            let contents = file.contents.iter().enumerate().filter(|(place, _)| verdicts.get(*place) != Some(&false));
+            contents.for_each(|(_, (hash, range))| local.add_file(*hash, path.clone(), range.clone()));
+        }
+        for AdoptedFile { path, contents, .. } in &self.adopted().0 {
+            contents
+                .iter()
+                .for_each(|(hash, range)| local.add_file(*hash, self.install.copy.join(path), range.clone()));
+        }
+    }
+
+    fn begin(&self, lacking: &[Bundle<'_>]) -> Result<()> {
+        let uses = lacking.iter().flat_map(|&bundle| self.uses_in(bundle)).filter(|&it| self.lacks(it));
+        let size: u64 =
+            uses.map(|(number, place)| &self.files[number].contents[place].1).map(|it| it.end - it.start).sum();
+        let (path, needed) = (self.install.folder.path(), size + size.min(SPARE_ROOM));
+        if let Some(free) = files::free_space(path).filter(|&free| free < needed) {
+            return Err(Error::new(path.display(), Reason::NoRoom { needed, free }));
+        }
+        if kind(&self.folder.path).is_some_and(|kind| !kind.is_dir()) {
+            return Err(Error::new(
+                self.folder.path.display(),
+                Reason::Disk(Cause::Io(io::ErrorKind::NotADirectory.into())),
+            ));
+        }
+        self.install.disk.make_folder(&self.folder.staging()).map_err(Error::on_disk)
+    }
+
+    fn write(&self, asset: Asset<'_>, fill: Fill<'_>) -> Result<()> {
+        for (number, place) in self.uses_of(asset).filter(|&it| self.lacks(it)) {
+            let start = self.files[number].contents[place].1.start;
+            fill(&mut self.install.disk.write_at(&self.staged_path(number), start).map_err(Error::on_disk)?)?;
+            self.staged().insert((number, place), true);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, wanted: &[bool]) -> Result<()> {
+        let files =
+            Vec::from_iter(self.files.iter().enumerate().filter(|(_, file)| wanted[file.bundle] && !self.stays(file)));
+        let lacks_some = |&&(number, file): &&(usize, &ReleaseFile)| {
+            (0..file.contents.len()).any(|place| self.lacks((number, place)))
+        };
+        match files.iter().find(lacks_some) {
+            Some((_, file)) => {
+                Err(Error::in_local_content(io::Error::other(format!("`{}` changed during the update", file.name))))
+            }
+            None => placing::place(self, &files),
+        }
+    }
+}
+
+impl ReleaseFile {
+    /// Whether each content is right in the file at `path`. One more answer is for its length.
+    fn read(&self, path: &Path) -> Vec<bool> {
+        let file = File::open(path).ok();
+        let is_right = |(hash, range): &(Hash, Range<u64>)| file.as_ref().is_some_and(|it| has_hash(it, range, *hash));
+        self.contents.iter().map(is_right).chain([path.metadata().is_ok_and(|it| it.len() == self.size)]).collect()
+    }
+
+    fn is_at(&self, path: &Path) -> bool {
+        !self.read(path).contains(&false)
+    }
+}
+
+fn has_hash(file: &File, range: &Range<u64>, hash: Hash) -> bool {
+    let mut hasher = Hasher::default();
+    let mut add =
+        |start: u64| read_range(file, start..range.end.min(start + MAX_FRAME as u64)).map(|it| _ = hasher.update(&it));
+    range.clone().step_by(MAX_FRAME).try_for_each(&mut add).is_ok() && hasher.finish() == hash
+}
