@@ -9,7 +9,7 @@ defaults:
   run:
     shell: bash
 jobs:
-  extension:
+  for-games:
     strategy:
       matrix:
         os: [ubuntu-latest, windows-latest]
@@ -21,16 +21,18 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo build --locked --release -p baler-godot
+      - run: cargo build --locked --release -p baler-godot -p baler-launcher
       - uses: actions/upload-artifact@v4
         with:
-          name: extension-${{ matrix.os }}
+          name: for-games-${{ matrix.os }}
           path: |
             target/release/libbaler_godot.so
             target/release/baler_godot.dll
+            target/release/baler-launcher
+            target/release/baler-launcher.exe
           if-no-files-found: error
   package:
-    needs: extension
+    needs: for-games
     strategy:
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
@@ -47,14 +49,14 @@ jobs:
         run: apt-get update && apt-get install -y cmake python3 && git config --global safe.directory "$PWD"
       - uses: actions/download-artifact@v5
         with:
-          pattern: extension-*
+          pattern: for-games-*
           merge-multiple: true
-          path: extensions
-      - run: .ci/package dist extensions
+          path: others
+      - run: .ci/package dist others
       - if: runner.os == 'Linux'
         run: |
           cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler-cookers -p baler -p baler-kit \
-            -p baler-bevy -p baler-c -p baler-godot
+            -p baler-bevy -p baler-c -p baler-godot -p baler-launcher
           cp target/package/*.crate dist
       - uses: actions/upload-artifact@v4
         with:

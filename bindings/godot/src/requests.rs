@@ -44,6 +44,7 @@ enum Request {
         faults: Vec<String>,
     },
     Confirm,
+    Withdraw,
     Abandon {
         reason: String,
     },
@@ -105,6 +106,9 @@ pub fn answer(game: &mut Game, request: &str) -> Value {
         Ok(Request::Confirm) => {
             game.confirm();
             json!({})
+        }
+        Ok(Request::Withdraw) => {
+            json!({"answer": game.updater.as_ref().is_some_and(|updater| updater.withdraw(&game.running).is_ok())})
         }
         Ok(Request::Abandon { reason }) => json!({"answer": game.abandon(&reason)}),
         Ok(Request::AbandonedRelease) => {

@@ -40,7 +40,7 @@ pub(super) fn draft(
         (identity.date, identity.commit) = (known.date, known.commit.clone());
     }
     if let Some(last) = last.filter(|last| last.identity.has_other_runtime(&identity)) {
-        warnings.push(describe_runtime_change(&last.identity, &identity, candidate.is_rollback()));
+        warnings.push(describe_runtime_change(&last.identity, &identity));
     }
     let sequence = last.map_or(Some(1), |last| last.sequence.checked_add(1));
     let (share, site) = (share(situation)?, head.iter().chain(others).find_map(|head| head.newest.release.site));
@@ -75,17 +75,17 @@ pub(super) fn draft(
     Ok((release, share))
 }
 
-fn describe_runtime_change(old: &Identity, new: &Identity, is_rollback: bool) -> String {
+fn describe_runtime_change(old: &Identity, new: &Identity) -> String {
     let words = |identity: &Identity| -> BTreeSet<String> {
         identity.runtime.iter().flat_map(|runtime| runtime.split(' ')).map(str::to_owned).collect()
     };
     let (old, new) = (words(old), words(new));
     let parts: BTreeSet<&str> = old.symmetric_difference(&new).filter_map(|word| word.split('=').next()).collect();
-    let outcome = match is_rollback {
-        true => "newer executables go back to the content that they shipped with",
-        false => "only executables exported with this change take the release, and the others need a newer game",
-    };
-    format!("an update cannot change the game's {}, so {outcome}", Vec::from_iter(parts).join(" or ").replace('-', " "))
+    format!(
+        "an update cannot change the game's {}, so only executables that match this release take it; older ones are told \
+         that they need a newer game, and newer ones go back to the content that they shipped with",
+        Vec::from_iter(parts).join(" or ").replace('-', " ")
+    )
 }
 
 fn lifetime_of(release: &Release) -> Option<Duration> {

@@ -159,7 +159,7 @@ func _ready():
         ("abandon update", "3 -\nfalse\nAVAILABLE \n".to_owned()),
         ("crash", "4 -\n".into()),
         ("crash", "4 -\n".into()),
-        ("update retry", format!("3 {failed}\nABANDONED {failed}\n")),
+        ("update retry", format!("3 {failed}\nUP_TO_DATE \n")),
         ("abandon", "4 -\ntrue\n".into()),
         ("update", "3 no menu\nABANDONED no menu\n".into()),
         ("retry", "3 no menu\n".into()),
@@ -347,6 +347,39 @@ func _ready():
     plays();
     goes_down.send(()).unwrap();
     plays();
+}
+
+#[test]
+#[ignore = "needs Godot 4"]
+fn time_on_the_update_screen_does_not_confirm_a_release() {
+    const SCRIPT: &str = r#"extends Node
+func _ready():
+	print(Rules.LIVES)
+	Baler.confirm_after = 0.2
+	if "update" in OS.get_cmdline_user_args():
+		await Baler.check()
+		await Baler.download()
+		get_tree().quit()
+		return
+	# It offers the downloadable content, and so it waits.
+	var screen = preload("res://addons/baler/update_screen.tscn").instantiate()
+	screen.labels.append("winter")
+	add_child(screen)
+	await get_tree().create_timer(0.6).timeout
+	if "crash" in OS.get_cmdline_user_args():
+		OS.kill(OS.get_process_id())
+	get_tree().quit()
+"#;
+    let (studio, _server) = Studio::new(|_| Manner::Good, true);
+    studio.0.write("main.gd", SCRIPT);
+    studio.edit("project.godot", "run/main_scene", "run/flush_stdout_on_print=true\nrun/main_scene");
+    // The plug-in adds this by itself.
+    studio.edit("project.godot", "Baler=\"*res://addons/baler/baler.gd\"", "");
+    studio.release("game");
+    studio.edit("rules.gd", "= 3", "= 4");
+    studio.release("second");
+    let lives = ["update", "quit", "quit", "crash", "crash", "quit"].map(|word| studio.play(word).remove(0));
+    assert_eq!(String::from_iter(lives), "344443");
 }
 
 #[test]

@@ -196,7 +196,7 @@ fn an_export_that_fails_exits_with_1_and_leaves_no_game() {
     studio.edit("project.godot", "Baler example", "Baler failure");
     studio.export_preset(&PLAIN, "game");
     let first = files(&studio.0.beside("game"));
-    fails("--export-release", "Other", "game/other", &[], "a folder of its own");
+    fails("--export-release", "Other", "game/game.other", &[], "a folder of its own");
     assert!(files(&studio.0.beside("game")) == first);
 
     let absent = [("BALER", "absent")];
@@ -207,6 +207,7 @@ fn an_export_that_fails_exits_with_1_and_leaves_no_game() {
 
     studio.0.write("levels/ice.gd", "extends Node\nconst ICE = preload(\"res://winter/glacier.tscn\")\n");
     fails("--export-pack", "Linux", "pack/game.zip", &[], "cannot load without `winter/glacier.tscn`");
-    studio.edit("rules.gd", "= 3", "= 3\nvar broken: Nonsense");
-    fails("--export-release", "Linux", "game/game", &[], "`res://rules.gd` cannot be loaded");
+    studio.edit("rules.gd", "= 3", "= 3\nconst NEXT = \"res://menu.gd\"");
+    studio.0.write("menu.gd", "extends Node\nfunc (");
+    fails("--export-release", "Linux", "game/game", &[], "`res://menu.gd` cannot be loaded");
 }

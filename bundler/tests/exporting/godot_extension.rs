@@ -178,7 +178,6 @@ fn what_no_update_can_change_needs_a_newer_game_by_itself() {
 fn each_executable_keeps_to_the_releases_of_its_own_engine() {
     let mut studio = Studio::new();
     studio.release("old");
-    assert_eq!(studio.update("old", &[]), "AVAILABLE");
     studio.minor_version = 7;
     studio.project.write("rules.txt", "2");
     studio.export("new");
@@ -330,6 +329,23 @@ fn a_release_with_a_new_fault_is_abandoned_and_a_check_says_so() {
     }
     assert_eq!(studio.plays("game", "rules.txt").unwrap(), "2");
     assert_eq!(studio.update("game", &[]), "ABANDONED");
+}
+
+#[test]
+fn a_start_that_ends_before_the_game_neither_confirms_nor_fails_a_release() {
+    let studio = Studio::new();
+    studio.release("game");
+    studio.project.write("rules.txt", "2");
+    studio.release("next");
+    studio.update("game", &[]);
+    for withdraws in [true, false, true, true, false] {
+        let mut game = studio.start("game");
+        assert_ne!(game.running.manifest().hash(), game.shipped.manifest().hash());
+        if withdraws {
+            ask(&mut game, json!({"call": "withdraw"}));
+        }
+    }
+    assert_eq!(studio.plays("game", "rules.txt").unwrap(), "1");
 }
 
 #[test]

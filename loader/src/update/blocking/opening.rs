@@ -54,6 +54,11 @@ impl Updater {
         result
     }
 
+    /// Ends a start on trial that says nothing about its build, as when the player quits on an update screen.
+    pub fn withdraw(&self, running: &Build) -> Result<()> {
+        self.trial().take().map_or(Ok(()), |_lock| self.context.withdraw(running.manifest().hash()))
+    }
+
     /// Says that a release does not work, so that [`open`](Self::open) gives an earlier one from now on. Returns false,
     /// and changes nothing, if there is none to go back to. The build that shipped cannot be abandoned.
     pub fn abandon(&self, release: &Build, reason: &str) -> Result<bool> {

@@ -64,7 +64,13 @@ pub(crate) async fn check_release<P: Platform>(
     // The release that this game is left with may still be completed and mended.
     let running = installed.as_ref().filter(|it| it.requires <= context.game_version && !context.has_shipped_since(it));
     let running = running.and_then(|installed| VerifiedRelease::installed(context, installed));
-    let Some(release) = running.filter(VerifiedRelease::is_trusted) else { return Ok(Verdict::NeedsNewerGame(newest)) };
+    let running = running.filter(VerifiedRelease::is_trusted);
+    #[cfg(feature = "update")]
+    let running = match running {
+        None => super::needs::last_that_runs(release, selection, monitor).await?,
+        running => running,
+    };
+    let Some(release) = running else { return Ok(Verdict::NeedsNewerGame(newest)) };
     match compare(release).await {
         Ok(Verdict::Available(plan)) => Ok(Verdict::Available(Box::new(UpdatePlan { too_new: Some(newest), ..*plan }))),
         // A label that it lacks, or files that were pruned, only the newer game can give.

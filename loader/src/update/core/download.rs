@@ -77,7 +77,9 @@ fn check_still_due<P: Platform>(plan: &UpdatePlan<P>, installed: Option<&Install
     let context = &plan.release.context;
     if plan.too_new.is_none() {
         plan.release.check_is_current(plan.info.sequence, context.least_sequence(installed))
-    } else if installed.is_some_and(|installed| plan.release.is_installed(installed)) {
+    } else if installed.is_some_and(|installed| plan.release.is_installed(installed))
+        || plan.info.sequence > context.least_sequence(installed)
+    {
         Ok(())
     } else {
         Err(Error::new(context.platform.describe(""), Reason::Overtaken))

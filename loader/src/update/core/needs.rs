@@ -2,8 +2,12 @@
 
 use baler_manifest::site::{Installed, Release};
 
+use super::patching::unless_unusable;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
+use super::saved_selection::SavedSelection;
+use super::scope::Scope;
+use crate::update::{Monitor, Result, Selection};
 
 /// How a release stands to this game's executable.
 #[derive(PartialEq)]
@@ -31,5 +35,33 @@ pub(super) fn fit<P: Platform>(release: &VerifiedRelease<P>, installed: Option<&
         Fit::NeedsNewerGame
     } else {
         Fit::Runs
+    }
+}
+
+/// For an executable that has installed nothing, and did not ship with all that is selected: the channel's last release
+/// that it can run. Only a build with a runtime is known to be tied to one executable.
+pub(super) async fn last_that_runs<P: Platform>(
+    mut release: VerifiedRelease<P>,
+    selection: &Selection,
+    monitor: &Monitor,
+) -> Result<Option<VerifiedRelease<P>>> {
+    let context = release.context.clone();
+    let Some(shipped) = context.shipped_build().filter(|build| build.identity().runtime.is_some()) else {
+        return Ok(None);
+    };
+    let wanted = SavedSelection::default().with(selection)?.bundles(shipped.manifest());
+    if shipped.manifest().bundles().all(|bundle| !wanted[bundle.index()] || context.shipped_as(bundle).is_some()) {
+        return Ok(None);
+    }
+    let (least, mut restored) = (context.least_sequence(context.installed().as_ref()), u64::MAX);
+    loop {
+        restored = restored.min(release.claims.restores.unwrap_or(u64::MAX));
+        let Some(earlier) = unless_unusable(release.previous(monitor).await)?.flatten() else { return Ok(None) };
+        release = earlier;
+        let Release { identity, sequence, is_staged, .. } = &release.claims;
+        let runs = identity.runtime == shipped.identity().runtime && identity.requires <= context.game_version;
+        if *sequence < least || runs && !is_staged && *sequence <= restored {
+            return Ok((*sequence >= least).then_some(release));
+        }
     }
 }

@@ -60,6 +60,22 @@ impl<P: Platform> VerifiedRelease<P> {
         self.blob(Kind::Release, rollout.record, monitor, open).await
     }
 
+    /// Fetches the release before this one, which this names by its hash.
+    #[cfg(feature = "update")]
+    pub(super) async fn previous(&self, monitor: &Monitor) -> Result<Option<Self>> {
+        let Some(hash) = self.claims.previous else { return Ok(None) };
+        let (context, file, mut accepted) = (&self.context, &Kind::Release.file(hash), None);
+        let mut accept = |text: &[u8]| {
+            let claims =
+                SignedRelease::parse(text).and_then(|signed| hash.check(signed.hash()).and_then(|()| signed.claims()));
+            accepted = Some(Self::new(context, claims.map_err(Error::in_download(file))?, text.to_vec()));
+            Ok(())
+        };
+        let (platform, hosts) = (&context.platform, &context.hosts);
+        WholeFile { platform, hosts, file, limit: SignedRelease::MAX_LEN }.to_memory(monitor, &mut accept).await?;
+        Ok(accepted)
+    }
+
     /// The release that the folder holds, if its record is sound.
     pub fn installed(context: &Arc<Context<P>>, installed: &Installed) -> Option<Self> {
         Self::recorded(context, installed.pointer.manifest).ok().filter(|release| release.is_installed(installed))

@@ -95,6 +95,16 @@ impl<P: Storage> Context<P> {
         })
     }
 
+    /// Takes the start that is on trial off the count.
+    #[cfg(feature = "update")]
+    pub fn withdraw(&self, build: Hash) -> Result<()> {
+        self.edit_starts(|starts| {
+            let counted = starts.unconfirmed.take_if(|(last, _)| *last == build);
+            starts.unconfirmed =
+                starts.unconfirmed.or(counted.filter(|it| it.1 > 1).map(|(last, count)| (last, count - 1)));
+        })
+    }
+
     /// Returns false, and changes nothing, if no other candidate opens.
     pub fn abandon(&self, build: Hash, why: &str, candidates: &[Hash], opens: impl Fn(Hash) -> bool) -> Result<bool> {
         let mut goes_back = false;

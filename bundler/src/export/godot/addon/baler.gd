@@ -63,6 +63,9 @@ var authorize: Callable = Callable()
 ## The running release is confirmed so many seconds after the first frame. With `INF`, only `confirm_release` and a
 ## normal exit confirm it.
 var confirm_after: float = 10.0
+## Set this while a screen of yours waits before the game proper, as the update screen does. Neither that time nor a quit
+## then confirms the release.
+var is_before_game: bool = false
 
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
 var _is_busy: bool = false
@@ -108,7 +111,9 @@ func _ready() -> void:
 
 
 func _process(_delta: float) -> void:
-	if _has_started and Time.get_ticks_msec() - _first_frame_at >= confirm_after * 1000.0:
+	if is_before_game:
+		_first_frame_at = Time.get_ticks_msec()
+	elif _has_started and Time.get_ticks_msec() - _first_frame_at >= confirm_after * 1000.0:
 		confirm_release()
 		set_process(false)
 
@@ -116,7 +121,7 @@ func _process(_delta: float) -> void:
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE and _native.is_valid():
 		# The engine gives up before its first frame if the main scene cannot be loaded.
-		var request: Dictionary = {"call": "confirm"} if _has_started else {"call": "started", "faults": ["the main scene"]}
+		var request: Dictionary = {"call": "withdraw" if is_before_game else "confirm"} if _has_started else {"call": "started", "faults": ["the main scene"]}
 		_native.call(JSON.stringify(request))
 
 

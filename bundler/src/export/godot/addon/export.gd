@@ -17,6 +17,9 @@ var _failure: String = ""
 ## For an export that is not bundled: the files to leave out, and those that must not be in it since they need one.
 var _downloadable: Dictionary = {}
 var _conflicts: Dictionary = {}
+## Whether the folder holds another preset's game, and that game's pack if Godot is about to write over it.
+var _is_others_folder: bool = false
+var _others_pack: PackedByteArray = []
 
 
 ## A setting as a game with these features reads it.
@@ -64,8 +67,10 @@ func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _
 	_conflicts = {}
 	# A game that goes into a zip is exported to a temporary folder first, and this is given that path.
 	_is_bundled = get_export_platform() is EditorExportPlatformPC and path.get_extension().to_lower() not in ["pck", "zip"]
+	_others_pack = []
 	if _is_bundled:
 		_check_scripts()
+		_check_folder()
 	elif not OS.has_environment("BALER_WHOLE_PACK"):
 		_find_downloadable()
 
@@ -92,8 +97,22 @@ func _check_scripts() -> void:
 		return
 	var faults: Array[String] = Faults.new().find(_setting)
 	if not faults.is_empty():
-		_failure = "The game would fail at its start, since `%s` cannot be loaded." % "`, `".join(faults)
+		_failure = "The game would fail, since `%s` cannot be loaded." % "`, `".join(faults)
 		_failure += " To export it all the same, turn off the setting `baler/export/check_scripts`."
+
+
+func _check_folder() -> void:
+	var other: String = FileAccess.get_file_as_string(_owner_file()) if FileAccess.file_exists(_owner_file()) else ""
+	_is_others_folder = other not in ["", _path.get_file()] and FileAccess.file_exists(_path.get_base_dir().path_join(other))
+	if _is_others_folder:
+		_failure = "`%s` holds the game `%s` already. Export each preset into a folder of its own." % [_path.get_base_dir(), other]
+		if other.get_basename() == _path.get_file().get_basename():
+			_others_pack = FileAccess.get_file_as_bytes(_path.get_basename() + ".pck")
+
+
+# It names the executable that the folder's packs belong to.
+func _owner_file() -> String:
+	return _path.get_base_dir().path_join("baler_packs/executable.txt")
 
 
 func _find_downloadable() -> void:
@@ -120,6 +139,8 @@ func _bundle(pack: String) -> void:
 		FileAccess.open(build.path_join(".gdignore"), FileAccess.WRITE)
 		FileAccess.open(build.path_join(".gitignore"), FileAccess.WRITE).store_line("*")
 		_run(PackedStringArray(["export", "godot", build, "-o", _path.get_base_dir(), "--boot-pack", pack]) + key_flags(_features))
+	if _failure == "":
+		FileAccess.open(_owner_file(), FileAccess.WRITE).store_string(_path.get_file())
 
 
 # A demo or a server has a target of its own, so that it never replaces the full game.
@@ -137,10 +158,13 @@ func _target() -> String:
 func _fail(pack: String) -> void:
 	var packs: String = _path.get_base_dir().path_join("baler_packs")
 	var owner: String = packs.path_join("boot.txt")
-	if _is_bundled and (not FileAccess.file_exists(owner) or FileAccess.get_file_as_string(owner) == pack.get_file()):
+	var is_own: bool = not FileAccess.file_exists(owner) or FileAccess.get_file_as_string(owner) == pack.get_file()
+	if _is_bundled and is_own and not _is_others_folder:
 		_remove_folder(packs)
 	if _is_bundled or _path.get_extension() == "html":
 		DirAccess.remove_absolute(pack)
+	if not _others_pack.is_empty():
+		FileAccess.open(pack, FileAccess.WRITE).store_buffer(_others_pack)
 	DirAccess.remove_absolute(_path)
 	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", _failure)
 	var is_command: bool = Array(OS.get_cmdline_args()).any(func(flag: String) -> bool: return flag.begins_with("--export-"))

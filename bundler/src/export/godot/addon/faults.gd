@@ -5,6 +5,7 @@ extends RefCounted
 
 var _seen: Dictionary = {}
 var _faults: Array[String] = []
+var _named: Array[String] = []
 
 
 ## The files that the main scene, the scene after the update screen or an autoload needs, and that cannot be loaded.
@@ -14,7 +15,12 @@ func find(setting: Callable) -> Array[String]:
 	for property: Dictionary in ProjectSettings.get_property_list():
 		if property["name"].begins_with("autoload/"):
 			_visit(str(ProjectSettings.get_setting(property["name"])).trim_prefix("*"))
-	return _faults
+	# A later scene may lack a file and never be used, so only its scripts count.
+	var at_start: int = _faults.size()
+	while not _named.is_empty():
+		_visit(_named.pop_back())
+	var later: Array[String] = _faults.slice(at_start).filter(func(path: String) -> bool: return FileAccess.file_exists(path))
+	return _faults.slice(0, at_start) + later
 
 
 func _visit(name_or_uid: String, fallback: String = "") -> void:
@@ -38,6 +44,16 @@ func _visit(name_or_uid: String, fallback: String = "") -> void:
 		for dependency: String in ResourceLoader.get_dependencies(path):
 			var parts: PackedStringArray = dependency.split("::")
 			_visit(parts[0], parts[2] if parts.size() > 2 else "")
+	if Engine.is_editor_hint() and path.get_extension() in ["gd", "tscn", "tres"]:
+		_visit_named_in(FileAccess.get_file_as_string(path))
+
+
+# The editor has the sources, and so can follow the scenes that the game changes to later.
+func _visit_named_in(source: String) -> void:
+	for found: RegExMatch in RegEx.create_from_string("\"(res://[^\"\n]+\\.(?:gd|tscn|scn)|uid://\\w+)\"").search_all(source):
+		var named: String = found.get_string(1)
+		if ResourceUID.has_id(ResourceUID.text_to_id(named)) if named.begins_with("uid://") else ResourceLoader.exists(named):
+			_named.append(named)
 
 
 # A game whose first scene is the update screen has only started once the scene after it runs.

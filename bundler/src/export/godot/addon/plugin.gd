@@ -36,6 +36,9 @@ func _enter_tree() -> void:
 			ProjectSettings.set_setting(setting, SETTINGS[setting])
 		ProjectSettings.set_initial_value(setting, SETTINGS[setting])
 		ProjectSettings.set_as_basic(setting, true)
+	# The plug-in may have been enabled by an edit of the project's file.
+	if not ProjectSettings.has_setting("autoload/Baler"):
+		_enable_plugin()
 	add_export_plugin(_export)
 	_panel = BalerPanel.new()
 	add_control_to_bottom_panel(_panel, "Baler")

@@ -23,9 +23,16 @@ var _is_finished: bool = false
 
 
 func _ready() -> void:
+	_baler.is_before_game = true
 	_baler.progressed.connect(_show_progress)
 	_skip.pressed.connect(_skip_update)
 	_check(false)
+
+
+# A game may take the screen away by itself. When it quits, the autoload is gone before the next frame.
+func _exit_tree() -> void:
+	if not _is_finished:
+		get_tree().process_frame.connect(_baler.set.bind(&"is_before_game", false), CONNECT_ONE_SHOT)
 
 
 func _check(is_accepted: bool) -> void:
@@ -86,6 +93,7 @@ func _finish() -> void:
 	if _is_finished:
 		return
 	_is_finished = true
+	_baler.is_before_game = false
 	hide()
 	finished.emit()
 	if next_scene != "":
