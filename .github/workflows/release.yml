@@ -21,15 +21,15 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo build --locked --release -p baler-godot -p baler-launcher
+      - run: cargo build --locked --release -p baler-godot && cargo build --locked --profile launcher -p baler-launcher
+      - run: |
+          mkdir for-games
+          find target/release target/launcher -maxdepth 1 \( -name '*baler_godot.so' -o -name baler_godot.dll -o -name baler-launcher \
+            -o -name baler-launcher.exe \) -exec cp {} for-games \;
       - uses: actions/upload-artifact@v4
         with:
           name: for-games-${{ matrix.os }}
-          path: |
-            target/release/libbaler_godot.so
-            target/release/baler_godot.dll
-            target/release/baler-launcher
-            target/release/baler-launcher.exe
+          path: for-games/*
           if-no-files-found: error
   package:
     needs: for-games
