@@ -4,12 +4,12 @@ import { Asset, type Group, Handle, Load, Residents } from "./asset.js";
 import { Connection } from "./connection.js";
 import { fetchEarly } from "./early.js";
 import { BalerError } from "./error.js";
-import type { Abandoned, Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from "./protocol.js";
+import type { Abandoned, AssetFile, Changes, Check, News, Origin, Progress, ReleaseInfo, Update } from "./protocol.js";
 import { Trace, callerSite } from "./trace.js";
 
 export { BalerError, type ErrorKind } from "./error.js";
 export { gpuVariants } from "./gpu.js";
-export type { Abandoned, Asset, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
+export type { Abandoned, Asset, AssetFile, Changes, Check, Group, Handle, Progress, ReleaseInfo, Trace, Update };
 
 export interface OpenOptions {
   /** The text of `game.key.pub`, or of several. With none, the URL is a plain build's folder, or its `.baler` file. */
@@ -150,6 +150,18 @@ export class Game {
       },
       cancel: () => this.#connection.call("forget", [number]),
     });
+  }
+
+  /** One asset without what it refers to, or nothing if no asset has the name. `isImage` prefers a variant that a browser decodes. */
+  async file(name: string, { isImage = false } = {}): Promise<AssetFile | undefined> {
+    const file = await this.#connection.call("file", [name, isImage]);
+    if (file) this.#residents.trace?.addFile(file);
+    return file;
+  }
+
+  /** Downloads assets, with all that they refer to, and holds none of them in memory. */
+  async preload(names: string[]): Promise<void> {
+    await this.#connection.call("preload", [(await this.#connection.call("plan", [names, true])).number]);
   }
 
   /** Records all later loads. With a `url`, such as `/.baler/trace` of `baler serve --trace`, the lines go there too. */

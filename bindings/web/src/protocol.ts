@@ -75,6 +75,15 @@ export interface Plan {
   assets: PlannedAsset[];
 }
 
+/** One asset, as a server would give it. */
+export interface AssetFile {
+  path: string;
+  format: string;
+  bundle: string;
+  /** Its `type` is that of the format. */
+  blob: Blob;
+}
+
 /** Each call that the worker takes, with its arguments and its result. */
 export interface Calls {
   start(module: WebAssembly.Module): void;
@@ -99,6 +108,9 @@ export interface Calls {
   /** The next piece of a plan's only asset. At the end it is empty, and the plan is forgotten. */
   piece(plan: number): Uint8Array<ArrayBuffer>;
   forget(plan: number): void;
+  file(name: string, isImage: boolean): AssetFile | undefined;
+  /** Fetches the bundles of a plan, reads nothing, and forgets the plan. */
+  preload(plan: number): void;
 }
 
 export type ToWorker = { id: number; call: keyof Calls; arguments: unknown[] } | { id: number; call: "abort" };

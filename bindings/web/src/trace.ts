@@ -1,5 +1,7 @@
 // Records what the game loads, in the format of `docs/traces.md`.
 
+import type { AssetFile } from "./protocol.js";
+
 const HEADER = '{"baler_trace":1}\n';
 
 export class Trace {
@@ -24,6 +26,12 @@ export class Trace {
   add(record: object): void {
     this.#lines.push(`${JSON.stringify([Math.round((performance.now() - this.#started) * 1000), record])}\n`);
     void this.#send();
+  }
+
+  /** @internal A file is given away whole, so nothing holds it. Its request's number is one that no load has. */
+  addFile({ path, bundle, blob }: AssetFile): void {
+    const number = 2 ** 31 + this.#lines.length;
+    [{ request: [number, [path]] }, { load: [path, blob.size, bundle] }, { end: [number, true] }, { free: path }].forEach((it) => this.add(it));
   }
 
   /** One request at a time keeps the lines in order. What a request fails to bring goes with the next. */

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import test from "node:test";
 import { validateBytes } from "gltf-validator";
 import * as ktx from "ktx-parse";
-import { PACKAGE, Studio } from "./rig.js";
+import { PACKAGE, Studio, png } from "./rig.js";
 
 const TARGETS = ["desktop", "mobile", "web", "webp", "basis"];
 
@@ -66,8 +66,7 @@ test("three.js draws a cooked model like its source, in mid-animation, and the b
     pen.drawImage(renderer.domElement, 0, 0);
     const { assets } = await game.loadAll(["flag.gltf", "wood.png", "beep.wav"]);
     const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(assets[2].bytes.slice().buffer);
-    const asImage = await useBaler(new THREE.TextureLoader(), game).loadAsync("wood.png").then(() => "loaded", (error) => error.message);
-    return { asImage, pixels: [...pen.getImageData(0, 0, 96, 96).data].filter((_, at) => at % 4 < 3), formats: assets.map((it) => it.format).join(), samples: sound.length };
+    return { pixels: [...pen.getImageData(0, 0, 96, 96).data].filter((_, at) => at % 4 < 3), formats: assets.map((it) => it.format).join(), samples: sound.length };
   }, target);
 
   const source = await look("source");
@@ -76,8 +75,52 @@ test("three.js draws a cooked model like its source, in mid-animation, and the b
     const seen = await look(target);
     const difference = seen.pixels.reduce((sum, value, at) => sum + Math.abs(value - source.pixels[at]), 0) / seen.pixels.length;
     assert.ok(difference < 1, `${target}: pixels differ by ${difference} of 255`);
-    assert.match(seen.asImage, formats.includes("ktx2") ? /needs a KTX2Loader/ : /loaded/);
     assert.deepEqual([seen.formats, seen.samples], [formats, source.samples]);
   }
   await page.screenshot({ path: process.env.SCREENSHOTS && `${process.env.SCREENSHOTS}/cooked.png` });
+});
+
+test("a TextureLoader draws a cooked image as it draws the source, in any format and with any settings", async (t) => {
+  const studio = await Studio.start(t);
+  studio.write("www/wood.png", png(32, 32, (x, y) => [y < 16 ? 220 : 30, x < 8 ? 200 : 40, 90, x >= 24 ? 128 : 255]));
+  fs.cpSync(studio.path("www/wood.png"), studio.path("project/art/wood.png"));
+  const rules = { bc7: 'format = "bc7"', astc: 'format = "astc"', uastc: 'format = "uastc"', mixed: 'format = "webp"\nvariants.gpu.bc7 = { format = "bc7" }' };
+  for (const [name, rule] of Object.entries(rules)) {
+    studio.write("project/baler.toml", `[[cook]]\ninclude = "art/*.png"\nuse = "texture"\nrole = "color"\n${rule}\n`);
+    studio.baler(`build project -o www/${name}`);
+  }
+  fs.symlinkSync(`${PACKAGE}/node_modules/three`, studio.path("www/three"));
+  studio.write("www/index.html", '<!doctype html><link rel=icon href=data:,><script type=importmap>{"imports": {"three": "/three/build/three.module.js"}}</script>');
+  const page = await studio.tab(await studio.browser());
+  const draw = (build, hasKtx2Loader) => page.evaluate(async ([build, hasKtx2Loader]) => {
+    const [THREE, { useBaler }, { KTX2Loader }] = await Promise.all(["three", "/dist/three.js", "/three/examples/jsm/loaders/KTX2Loader.js"].map((it) => import(it)));
+    const renderer = (globalThis.renderer ??= new THREE.WebGLRenderer());
+    const [loader, game] = [new THREE.TextureLoader(new THREE.LoadingManager()), build && (await open(`${build}/`))];
+    if (game) await game.setVariants(["bc7"]).then(() => useBaler(loader, game));
+    if (hasKtx2Loader) useBaler(new KTX2Loader(loader.manager).detectSupport(renderer), game);
+    let map;
+    await new Promise((resolve, reject) => (map = loader.load(game ? "art/wood.png" : "wood.png", resolve, undefined, reject)));
+    const shader = new THREE.ShaderMaterial({
+      uniforms: { map: { value: map } },
+      vertexShader: "varying vec2 at; void main() { at = uv; gl_Position = vec4(position, 1); }",
+      fragmentShader: "varying vec2 at; uniform sampler2D map; void main() { gl_FragColor = texture2D(map, at); }",
+    });
+    const changed = (change) => new THREE.MeshBasicMaterial({ map: Object.assign(map.clone(), change, { needsUpdate: true }), transparent: true });
+    const moved = { wrapT: THREE.RepeatWrapping, repeat: new THREE.Vector2(1, 1.5), offset: new THREE.Vector2(0, 0.25) };
+    return [changed({}), changed(moved), changed({ flipY: false }), changed({ colorSpace: THREE.SRGBColorSpace }), shader].map((material) => {
+      const [target, pixels] = [new THREE.WebGLRenderTarget(32, 32), new Uint8Array(4096)];
+      renderer.setRenderTarget(target);
+      renderer.render(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material), new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1));
+      renderer.readRenderTargetPixels(target, 0, 0, 32, 32, pixels);
+      return [...pixels];
+    });
+  }, [build, hasKtx2Loader]);
+
+  const distance = (one, other) => Math.max(...one.map((value, at) => Math.abs(value - other[at])));
+  const source = await draw();
+  assert.ok(distance(source[0], source[1]) > 100 && distance(source[0], source[2]) > 100);
+  for (const build of Object.keys(rules)) {
+    (await draw(build, build !== "mixed")).forEach((pixels, at) => assert.ok(distance(pixels, source[at]) < 8, `${build}, picture ${at}: ${distance(pixels, source[at])}`));
+  }
+  await assert.rejects(draw("bc7", false), /`art\/wood.png` is cooked to KTX2, so it needs a KTX2Loader/);
 });

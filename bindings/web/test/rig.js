@@ -7,6 +7,7 @@ import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
 import path from "node:path";
+import { deflateSync, gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const PACKAGE = path.resolve(import.meta.dirname, "..");
@@ -18,6 +19,20 @@ export function noise(seed, length) {
 
 export function sha(bytes) {
   return createHash("sha256").update(bytes).digest("hex");
+}
+
+/** A PNG whose pixels are `color(x, y)`, as red, green, blue and alpha. */
+export function png(width, height, color) {
+  const word = (number) => Buffer.from(new Uint32Array([number]).buffer).reverse();
+  const chunk = (name, data) => {
+    const body = Buffer.concat([Buffer.from(name), data]);
+    // A gzip file's last eight bytes start with the same checksum.
+    return [word(data.length), body, gzipSync(body).subarray(-8, -4).reverse()];
+  };
+  const rows = Array.from({ length: height }, (_, y) => [0, ...Array.from({ length: width }, (_, x) => color(x, y)).flat()]);
+  const head = Buffer.concat([word(width), word(height), Buffer.from([8, 6, 0, 0, 0])]);
+  const chunks = [chunk("IHDR", head), chunk("IDAT", deflateSync(Buffer.from(rows.flat()))), chunk("IEND", Buffer.alloc(0))];
+  return Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), ...chunks.flat()]);
 }
 
 export class Studio {

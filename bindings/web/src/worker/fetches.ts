@@ -20,6 +20,10 @@ export class Fetches {
 
   constructor(readonly onIdle: () => void) {}
 
+  has(key: string): boolean {
+    return this.#all.has(key);
+  }
+
   /** Waits for the fetch named `key`, which does `work` if it is new. It is given up once no one waits for it. */
   async join(key: string, work: Work, priority: number, signal: AbortSignal, report: (share: number) => void): Promise<void> {
     signal.throwIfAborted();

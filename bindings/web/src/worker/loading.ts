@@ -84,6 +84,15 @@ export class Loading {
     }
   }
 
+  async preload(number: number, signal: AbortSignal): Promise<void> {
+    const bundles = new Map(this.#plan(number).assets.map((asset, place) => [`${asset.mount} ${asset.file}`, { ...asset, place }]));
+    const fetches = [...bundles.values()].map(async ({ mount, file, place }) => {
+      const store = this.wasm.stores.get(mount);
+      if (file && store?.list(file).length === 0) await this.#fetch(number, place, [], { priority: 0, signal, count: () => undefined, size: 0 });
+    });
+    await Promise.all(fetches).finally(() => this.forget(number));
+  }
+
   async piece(number: number, signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
     const plan = this.#plan(number);
     let piece = new Uint8Array();
@@ -126,7 +135,7 @@ export class Loading {
     const excerpt = `${file}.excerpt`;
     let used = (await useStored(file)) ?? (await useStored(excerpt));
     // Only the first load of a bundle may take an excerpt. A second that needs more of it shows that the rest will follow.
-    if (!used && !this.#ignoreRanges.has(mount) && !(await store.ready(excerpt))) {
+    if (!used && !this.#ignoreRanges.has(mount) && !(await store.ready(excerpt)) && !this.#fetches.has(`${mount} ${file} false`)) {
       await this.#fetch(number, places[0], places, need);
       used = (await useStored(file)) ?? (await useStored(excerpt));
     }

@@ -2,6 +2,7 @@
 
 import { BalerError } from "../error.js";
 import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
+import { Files } from "./files.js";
 import { Loading } from "./loading.js";
 import { check, mount, update } from "./mounts.js";
 import { expectEarly, giveEarly } from "./network.js";
@@ -12,6 +13,7 @@ type Handlers = { [Name in keyof Calls]: (...values: Parameters<Calls[Name]>) =>
 
 let begin: (loading: Loading) => void;
 const started = new Promise<Loading>((resolve) => (begin = resolve));
+const files = started.then((loading) => new Files(loading));
 const running = new Map<number, AbortController>();
 
 function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {
@@ -32,12 +34,14 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
     abandon: async (mount, reason) => (await record((await started).wasm, "abandon", { mount, reason })) ?? false,
     abandoned: async (mount) => record((await started).wasm, "abandoned", { mount }),
     retry: async (mount) => record((await started).wasm, "retry", { mount }),
-    setVariants: async (preferences) => (await started).wasm.now("setVariants", { preferences }),
+    setVariants: async (preferences) => (await files).setVariants(preferences),
     find: async (how, name) => (await started).wasm.now(how, { name }),
     plan: async (names, follows) => (await started).plan(names, follows),
     read: async (plan, places, priority) => (await started).read(plan, places, priority, signal, tell),
     piece: async (plan) => (await started).piece(plan, signal),
     forget: async (plan) => (await started).forget(plan),
+    file: async (name, isImage) => (await files).get(name, isImage),
+    preload: async (plan) => (await started).preload(plan, signal),
   };
 }
 
