@@ -56,11 +56,13 @@ impl Plan {
         if self.json {
             return Ok(console::print_json(&comparison)?);
         }
-        let header = ["bundles", "over-fetch", "opens per root", "median bundle", "largest", "strategy"];
+        let header =
+            ["bundles", "over-fetch", "of loose files", "opens per root", "median bundle", "largest", "strategy"];
         let rows = comparison.strategies.iter().map(|it| {
             [
                 figure(it.bundles),
                 format!("+{:.1}%", (it.over_fetch - 1.0) * 100.0),
+                format!("+{:.1}%", (it.loose_over_fetch - 1.0) * 100.0),
                 format!("{:.1}", it.opens_per_root),
                 size(it.median_bundle_size),
                 size(it.largest_bundle_size),

@@ -19,6 +19,7 @@ pub(crate) struct Outcome {
     pub chosen: bool,
     pub bundles: usize,
     pub over_fetch: f64,
+    pub loose_over_fetch: f64,
     pub opens_per_root: f64,
     /// Source bytes.
     pub median_bundle_size: u64,
@@ -42,6 +43,7 @@ fn compare_plans(preview: Preview<'_>) -> Result<Comparison, Error> {
             chosen: strategy == preview.strategy(),
             bundles: sizes.len(),
             over_fetch: plan.figures.over_fetch(),
+            loose_over_fetch: plan.figures.loose_over_fetch(),
             opens_per_root: plan.figures.opens_per_root(),
             median_bundle_size: sizes.get(sizes.len() / 2).copied().unwrap_or(0),
             largest_bundle_size: sizes.last().copied().unwrap_or(0),

@@ -189,8 +189,13 @@ proptest! {
         prop_assert!(over_fetch(&compact.manifest) <= 1.1);
         prop_assert!((over_fetch(&compact.manifest) - compact.over_fetch).abs() < 1e-9);
         prop_assert!(compact.bundles <= shared.bundles && in_degree.bundles <= per_asset.bundles);
-        prop_assert!(web.bundles <= shared.bundles);
-        prop_assert!(!spec.labelled.is_empty() || web.manifest.hash() == compact.manifest.hash());
+        // `web` differs from `compact` only in labels and in loose assets, which it keeps with their own folder.
+        let linked = |manifest: &Manifest| {
+            let bundles = manifest.bundles().filter(|bundle| bundle.kind() != BundleKind::Loose);
+            BTreeSet::from_iter(bundles.map(|bundle| Vec::from_iter(bundle.assets().map(|it| it.path().to_owned()))))
+        };
+        prop_assert!(linked(&web.manifest).len() <= linked(&shared.manifest).len());
+        prop_assert!(!spec.labelled.is_empty() || linked(&web.manifest) == linked(&compact.manifest));
         prop_assert!(spec.max_size < 1 << 20 || shared.bundles <= in_degree.bundles);
     }
 

@@ -141,6 +141,33 @@ fn loose_assets_stay_with_their_folders() {
 }
 
 #[test]
+fn a_files_alternatives_share_no_bundle() {
+    let project = Project::new();
+    for name in ["hit.ogg", "hit.MP3", "jump.ogg", "jump.MP3", "hero.png", "hero@2x.png", "hit.png", "notes.txt"] {
+        project.write(name, name);
+    }
+    let expected = "hero.png | hero@2x.png | hit.MP3 jump.MP3 | hit.ogg jump.ogg | hit.png notes.txt";
+    assert_eq!(layout(&project.build().manifest), expected);
+}
+
+#[test]
+fn web_packs_only_small_loose_files_of_one_folder_and_type_unless_a_label_loads_them() {
+    let project = Project::new();
+    for (seed, name) in (0..).zip(["a/1.bin", "a/2.bin", "a/3.txt", "a/large.bin", "b/1.bin", "c/x1.ogg", "c/x2.mp3"]) {
+        project.write(name, noise(seed, if name.contains("large") { 20_000 } else { 100 }));
+    }
+    let expected = "a/1.bin a/2.bin | a/3.txt | a/large.bin | b/1.bin | c/x1.ogg | c/x2.mp3";
+    assert_eq!(layout(&under(&project, Strategy::Web)), expected);
+    project.settings("[[roots]]\ninclude = '**'\nlabels = 'all'");
+    let expected = "a/1.bin a/2.bin a/3.txt a/large.bin b/1.bin | c/x1.ogg | c/x2.mp3";
+    assert_eq!(layout(&under(&project, Strategy::Web)), expected);
+
+    let project = Project::new();
+    (0..40).for_each(|seed| _ = project.write(&format!("{seed}.bin"), noise(seed, 10_000)));
+    assert!(under(&project, Strategy::Web).bundles().all(|bundle| bundle.source_size() <= 64 << 10));
+}
+
+#[test]
 fn what_a_pinned_asset_refers_to_stays_out_of_its_referrers_bundles() {
     let project = Project::graph("p1>m1>t1 p1>t1 p1>own p2>m2>t2");
     project.settings("[[groups]]\nname = 'materials'\ninclude = 'm*'");

@@ -178,6 +178,16 @@ fn plan_writes_nothing_and_foretells_each_build() {
 }
 
 #[test]
+fn plan_counts_what_loose_files_fetch_in_vain() {
+    let project = Project::new();
+    project.write("a/small", [1; 100]);
+    project.write("b/large", [2; 300]);
+    let plans = json(&project, "plan project");
+    let figures = plans["strategies"].as_array().unwrap().iter().map(|plan| plan["loose_over_fetch"].as_f64().unwrap());
+    assert_eq!(Vec::from_iter(figures), [1.0, 2.0, 2.0, 2.0, 1.0]);
+}
+
+#[test]
 fn init_writes_settings_that_build_and_never_overwrites() {
     let project = Project::new();
     fs::remove_file(project.path("baler.toml")).unwrap();

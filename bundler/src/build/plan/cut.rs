@@ -17,12 +17,13 @@ pub(super) fn cut(
     nodes: &Nodes,
     previous: &PreviousLayout<'_>,
     parts: Vec<Part>,
-    limit: u64,
+    limit_of: impl Fn(NodeId) -> u64,
 ) -> Vec<Part> {
     let heights = heights_within_parts(nodes, &parts);
     let path = |node: NodeId| graph.path(nodes.get(node).lead);
     let mut pieces = Vec::with_capacity(parts.len());
     for mut part in parts {
+        let limit = limit_of(part.nodes[0]);
         if part.nodes.len() == 1 || part.size(nodes) <= limit {
             pieces.push(part);
             continue;

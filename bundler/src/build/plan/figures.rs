@@ -1,4 +1,4 @@
-//! What the roots fetch, against what they need. Sidecars and loose assets count in neither; equal content counts once.
+//! What the roots fetch, against what they need. Sidecars count in neither, loose assets count apart, and equal content once.
 
 use baler_manifest::format::Lists;
 
@@ -18,12 +18,19 @@ pub(crate) struct Figures {
     pub fetched: u128,
     /// The bytes that more than one root needs. They are stored once.
     pub shared: u64,
+    /// The bytes of all loose assets, and what they fetch when each is loaded alone.
+    loose_needed: u128,
+    loose_fetched: u128,
 }
 
 impl Figures {
     pub(super) fn measure(graph: &Graph<'_>, nodes: &Nodes, reach: &Reach, parts: &[Part]) -> Self {
         let (mut opens, mut fetched) = (0, 0);
+        let (mut loose_needed, mut loose_fetched) = (0, 0);
         for part in parts {
+            let loose = part.nodes.iter().filter(|&&node| nodes.is_loose(node)).map(|&node| nodes.get(node).size);
+            loose_fetched += loose.clone().count() as u128 * u128::from(part.size(nodes));
+            loose_needed += u128::from(loose.sum::<u64>());
             let roots = reach.roots.count_of(part.nodes.iter().copied());
             opens += roots;
             fetched += if roots == 0 { 0 } else { u128::from(roots) * u128::from(weight(graph, nodes, part)) };
@@ -35,17 +42,28 @@ impl Figures {
             needed: needed(graph, nodes, reach),
             fetched,
             shared: shared.sum(),
+            loose_needed,
+            loose_fetched,
         }
     }
 
     /// 1 means that no root fetches a byte that it does not need.
     pub fn over_fetch(&self) -> f64 {
-        if self.needed == 0 { 1.0 } else { self.fetched as f64 / self.needed as f64 }
+        ratio(self.fetched, self.needed)
+    }
+
+    /// The same for loose assets, each of which a game may load alone.
+    pub fn loose_over_fetch(&self) -> f64 {
+        ratio(self.loose_fetched, self.loose_needed)
     }
 
     pub fn opens_per_root(&self) -> f64 {
         self.opens as f64 / self.roots.max(1) as f64
     }
+}
+
+fn ratio(fetched: u128, needed: u128) -> f64 {
+    if needed == 0 { 1.0 } else { fetched as f64 / needed as f64 }
 }
 
 /// The bytes that count when a root opens `part`.

@@ -10,6 +10,7 @@ mod cut;
 mod figures;
 mod fold;
 mod hash;
+mod loose;
 mod names;
 mod nodes;
 mod parts;
@@ -20,6 +21,7 @@ mod result;
 
 use baler_manifest::Manifest;
 use figures::Figures;
+use loose::Loose;
 use nodes::Nodes;
 use previous::PreviousLayout;
 use reach::Reach;
@@ -41,8 +43,9 @@ pub(crate) fn plan(graph: &Graph<'_>, rules: Rules, previous: Option<&Manifest>)
         Strategy::InDegree => fold::by_in_degree(&nodes, &reach),
         Strategy::Shared | Strategy::Compact | Strategy::Web => fold::by_roots(&nodes, &reach),
     };
-    let parts = parts::gather(&nodes, &reach, &classes, rules.strategy);
-    let mut parts = cut::cut(graph, &nodes, &previous, parts, rules.max_bundle_size);
+    let loose = Loose::new(graph, &nodes, &reach, rules.strategy);
+    let parts = parts::gather(&nodes, &classes, &loose);
+    let mut parts = cut::cut(graph, &nodes, &previous, parts, |node| loose.limit(node, rules.max_bundle_size));
     if matches!(rules.strategy, Strategy::Compact | Strategy::Web) {
         parts = compact::merge(graph, &nodes, &reach, &previous, parts, rules);
     }

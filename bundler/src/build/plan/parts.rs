@@ -5,10 +5,9 @@ use baler_manifest::format::Lists;
 use foldhash::HashMap;
 
 use super::fold::Classes;
+use super::loose::{Loose, Pack};
 use super::nodes::Nodes;
-use super::reach::Reach;
 use crate::build::index::{IndexVec, NodeId};
-use crate::settings::Strategy;
 
 #[derive(Clone)]
 pub(super) struct Part {
@@ -26,14 +25,14 @@ impl Part {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Place {
+enum Place<'a> {
     Class(NodeId),
     Group(u32),
-    Loose { tags: u32 },
+    Loose(Pack<'a>),
 }
 
-/// Makes a part of each class, each group, each raw asset, and the loose nodes of each set of tags.
-pub(super) fn gather(nodes: &Nodes, reach: &Reach, classes: &Classes, strategy: Strategy) -> Vec<Part> {
+/// Makes a part of each class, each group, each raw asset, and each pack of loose nodes.
+pub(super) fn gather(nodes: &Nodes, classes: &Classes, loose: &Loose<'_>) -> Vec<Part> {
     let mut places = HashMap::default();
     let mut parts: Vec<Part> = Vec::new();
     for id in nodes.ids() {
@@ -42,8 +41,10 @@ pub(super) fn gather(nodes: &Nodes, reach: &Reach, classes: &Classes, strategy: 
             Some(_) if node.is_raw => (Place::Class(id), BundleKind::Raw),
             Some(group) => (Place::Group(group), BundleKind::Group),
             None if !nodes.is_loose(id) => (Place::Class(classes[id]), BundleKind::Shared),
-            None if strategy == Strategy::PerAsset => (Place::Class(id), BundleKind::Root),
-            None => (Place::Loose { tags: reach.tags.id(id) }, BundleKind::Loose),
+            None => match loose.pack(id) {
+                Some(pack) => (Place::Loose(pack), BundleKind::Loose),
+                None => (Place::Class(id), BundleKind::Root),
+            },
         };
         let index = *places.entry(place).or_insert_with(|| {
             parts.push(Part { nodes: Vec::new(), kind, is_merged: false, is_cut: false });

@@ -5,11 +5,13 @@ use baler_manifest::format::Number;
 use super::nodes::Nodes;
 use crate::build::index::NodeId;
 use crate::build::link::Graph;
-use crate::reach::{Inherited, post_order_numbers};
+use crate::reach::{Inherited, RunSet, post_order_numbers};
 
 pub(super) struct Reach {
     pub roots: Inherited<NodeId>,
     pub tags: Inherited<NodeId>,
+    /// The tags that are labels.
+    labels: RunSet,
 }
 
 impl Reach {
@@ -19,6 +21,11 @@ impl Reach {
         Self {
             roots: Inherited::new(&nodes.parents, |node| numbers[node.index()]),
             tags: Inherited::new(&nodes.parents, own_tags),
+            labels: RunSet::of(0..graph.label_count),
         }
+    }
+
+    pub fn is_labelled(&self, node: NodeId) -> bool {
+        self.tags.set(node).shared_with(&self.labels) > 0
     }
 }

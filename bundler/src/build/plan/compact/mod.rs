@@ -21,7 +21,6 @@ use super::previous::PreviousLayout;
 use super::reach::Reach;
 use crate::build::index::{IndexVec, NodeId};
 use crate::build::link::Graph;
-use crate::reach::RunSet;
 use crate::settings::{Rules, Strategy};
 
 pub(super) fn merge(
@@ -35,9 +34,9 @@ pub(super) fn merge(
     let figures = Figures::measure(graph, nodes, reach, &parts);
     let allowed = figures.needed + (figures.needed as f64 * rules.max_over_fetch) as u128;
     let edges = dependencies(nodes, &parts);
-    let by_label = (rules.strategy == Strategy::Web).then(|| needed_only_by_labels(graph, nodes, reach));
+    let by_label = (rules.strategy == Strategy::Web).then(|| needed_only_by_labels(nodes, reach));
     let cluster = |part: &Part| Cluster {
-        is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared),
+        is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared) && !nodes.is_loose(part.nodes[0]),
         tags: reach.tags.id(part.nodes[0]),
         loads_by_label: by_label.as_ref().is_some_and(|by_label| by_label[part.nodes[0]]),
         roots: Rc::clone(reach.roots.set(part.nodes[0])),
@@ -59,12 +58,10 @@ pub(super) fn merge(
 }
 
 /// A root without a label must not have to fetch a label's bundle for the little that it shares with it.
-fn needed_only_by_labels(graph: &Graph<'_>, nodes: &Nodes, reach: &Reach) -> IndexVec<NodeId, bool> {
-    let labels = RunSet::of(0..graph.label_count);
+fn needed_only_by_labels(nodes: &Nodes, reach: &Reach) -> IndexVec<NodeId, bool> {
     let mut only = IndexVec::from(vec![false; nodes.len()]);
     for node in nodes.ids().rev() {
-        let is_labelled = reach.tags.set(node).shared_with(&labels) > 0;
-        only[node] = is_labelled && nodes.parents.row(node).iter().all(|&parent| only[parent]);
+        only[node] = reach.is_labelled(node) && nodes.parents.row(node).iter().all(|&parent| only[parent]);
     }
     only
 }
