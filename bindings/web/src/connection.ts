@@ -1,7 +1,8 @@
 // The page's end of the worker.
 
 import { BalerError } from "./error.js";
-import type { Calls, FromWorker, News } from "./protocol.js";
+import type { Calls, FromWorker, News, Notice } from "./protocol.js";
+import { compileModule, startWorker } from "./start.js";
 
 export interface Watch {
   signal?: AbortSignal;
@@ -14,19 +15,18 @@ interface Pending extends Watch {
 }
 
 export class Connection {
-  readonly #worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  readonly #worker = startWorker();
   readonly #pending = new Map<number, Pending>();
   #count = 0;
   #ended?: BalerError;
 
-  constructor() {
-    this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
-    this.#worker.onerror = (event) => this.close(new BalerError("Io", `Baler's worker failed: ${event.message ?? "it did not load"}`));
-    // A host may not know the type of a `.wasm`, which `compileStreaming` insists on.
-    fetch(new URL("./baler.wasm", import.meta.url))
-      .then(({ body }) => WebAssembly.compileStreaming(new Response(body, { headers: { "content-type": "application/wasm" } })))
-      .then((module) => this.call("start", [module]))
-      .catch((error) => this.close(new BalerError("Unreachable", `\`baler.wasm\` did not load: ${error}`)));
+  constructor(readonly onNotice: (notice: Notice) => void, onModule?: (response: Response) => void) {
+    const fail = (file: string) => (error: { message: string }) => this.close(new BalerError("Unreachable", `\`${file}\` did not load: ${error.message}`));
+    this.#worker.then((worker) => {
+      worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
+      worker.onerror = (event) => this.close(new BalerError("Io", `Baler's worker failed: ${event.message}`));
+    }, fail("worker.js"));
+    compileModule(onModule).then((module) => this.call("start", [module])).catch(fail("baler.wasm"));
   }
 
   async call<Name extends keyof Calls>(call: Name, values: Parameters<Calls[Name]>, watch: Watch = {}): Promise<ReturnType<Calls[Name]>> {
@@ -34,14 +34,14 @@ export class Connection {
     watch.signal?.throwIfAborted();
     const id = this.#count++;
     const abort = (): void => {
-      this.#worker.postMessage({ id, call: "abort" });
+      this.#worker.then((worker) => worker.postMessage({ id, call: "abort" })).catch(() => undefined);
       this.#pending.get(id)?.reject(watch.signal?.reason);
     };
     watch.signal?.addEventListener("abort", abort);
     try {
       return await new Promise((resolve, reject) => {
         this.#pending.set(id, { ...watch, resolve, reject });
-        this.#worker.postMessage({ id, call, arguments: values });
+        this.#worker.then((worker) => worker.postMessage({ id, call, arguments: values })).catch(reject);
       });
     } finally {
       this.#pending.delete(id);
@@ -56,11 +56,12 @@ export class Connection {
 
   close(why: BalerError = new BalerError("Cancelled", "the game has been closed")): void {
     this.#ended ??= why;
-    this.#worker.terminate();
+    this.#worker.then((worker) => worker.terminate()).catch(() => undefined);
     this.#pending.forEach((pending) => pending.reject(why));
   }
 
   #receive(message: FromWorker): void {
+    if ("notice" in message) return this.onNotice(message.notice);
     const pending = this.#pending.get(message.id);
     if ("news" in message) pending?.onNews?.(message.news);
     else if ("kind" in message) pending?.reject(new BalerError(message.kind, message.message));

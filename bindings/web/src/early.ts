@@ -16,15 +16,20 @@ const TIMEOUT = 10_000;
 /** Gives the file that another names, if any. */
 type Link = (bytes: ArrayBuffer) => string | undefined;
 
-/** Asks what is newest and, on a first visit, follows that to the manifest. */
-export async function fetchEarly(origin: Origin, connection: Connection): Promise<void> {
-  if (origin.kind === "file") return;
+/** Asks what is newest and, on a first visit, follows that to the manifest. `hints` are files that such a visit needs. */
+export async function fetchEarly(origin: Origin, connection: Connection, hints?: string[]): Promise<void> {
+  if (origin.kind === "file" || origin.isAuthorized) return;
   const isSite = origin.kind === "site";
-  const links: Link[] = isSite ? [fieldLink("catalogue"), catalogueLink] : [fieldLink("manifest")];
+  const links: Link[] = hints ? [] : isSite ? [fieldLink("catalogue"), catalogueLink] : [fieldLink("manifest")];
   const isStored = openFolder(folderName(origin)).then((folder) => folder.getFileHandle(POINTER)).then(() => true, () => false);
-  const follow = async (file: string, cache: RequestCache): Promise<void> => {
+  const locate = (file: string): URL => {
     const url = new URL(origin.url);
     url.pathname = `${url.pathname.replace(/\/+$/, "")}/${file}`;
+    return url;
+  };
+  if (hints) void isStored.then((is) => is || connection.tell("fetchAhead", [hints.map((file) => locate(file).href)]));
+  const follow = async (file: string, cache: RequestCache): Promise<void> => {
+    const url = locate(file);
     connection.tell("expectEarly", [url.href]);
     const bytes = await fetchSmall(url, cache).catch(() => undefined);
     const next = bytes && !(await isStored) && links.shift()?.(bytes);

@@ -18,6 +18,25 @@ export interface Origin {
   target?: string;
   priority: number;
   onTrial: boolean;
+  /** Names its folder in place of the URL. */
+  storage?: string;
+  /** Whether the page must see each request first. */
+  isAuthorized: boolean;
+}
+
+/** A request to the site, which `authorize` may change. */
+export interface SiteRequest {
+  url: string;
+  headers: Record<string, string>;
+  credentials?: RequestCredentials;
+  /** The server has just answered this request with 401 or 403, so a token may have expired. */
+  readonly wasRefused: boolean;
+}
+
+/** Why the site was of no use. */
+export interface Failure {
+  kind: ErrorKind;
+  message: string;
 }
 
 /** The names that an update has touched. `dependents` load one of the others. */
@@ -50,6 +69,8 @@ export interface Check {
   status: "up-to-date" | "available" | "offline" | "needs-newer-game" | "abandoned";
   /** What the channel offers this browser, unless it is offline. */
   release?: ReleaseInfo;
+  /** With `offline`. */
+  error?: Failure;
 }
 
 export interface Update extends Changes {
@@ -57,6 +78,8 @@ export interface Update extends Changes {
   status: "up-to-date" | "updated" | "offline" | "needs-newer-game" | "abandoned";
   /** What the channel offers this browser, unless it is offline. A plain build has none. */
   release?: ReleaseInfo;
+  /** With `offline`. */
+  error?: Failure;
 }
 
 export interface PlannedAsset {
@@ -91,6 +114,8 @@ export interface Calls {
   expectEarly(url: string): void;
   /** Gives that file, or nothing if the worker must fetch it itself. */
   giveEarly(url: string, bytes: ArrayBuffer | undefined): void;
+  /** Starts to fetch files that the module is going to ask for. */
+  fetchAhead(urls: string[]): void;
   mount(number: number, origin: Origin): { isFresh: boolean; isStored: boolean };
   unmount(number: number): void;
   installed(number: number): ReleaseInfo | undefined;
@@ -109,8 +134,13 @@ export interface Calls {
   piece(plan: number): Uint8Array<ArrayBuffer>;
   forget(plan: number): void;
   file(name: string, isImage: boolean): AssetFile | undefined;
-  /** Fetches the bundles of a plan, reads nothing, and forgets the plan. */
-  preload(plan: number): void;
+  preload(names: string[]): void;
+  /** Keeps a site's mount on its release, whatever an update stores. */
+  pin(number: number): void;
+  /** Answers the service worker for the tab with this id. */
+  serve(tab: string): void;
+  /** Answers the notice `authorize`. A text is an error. */
+  authorized(ticket: number, request: SiteRequest | string): void;
 }
 
 export type ToWorker = { id: number; call: keyof Calls; arguments: unknown[] } | { id: number; call: "abort" };
@@ -121,4 +151,17 @@ export interface News {
   assets?: [number, Uint8Array<ArrayBuffer>][];
 }
 
-export type FromWorker = { id: number } & ({ news: News } | { result: unknown } | { kind: ErrorKind; message: string });
+/** What the worker says outside any call. */
+export interface Notice {
+  served?: Served;
+  authorize?: { ticket: number; mount: number; url: string; wasRefused: boolean };
+}
+
+/** A file that the game was given. */
+export interface Served {
+  path: string;
+  size: number;
+  bundle: string;
+}
+
+export type FromWorker = { notice: Notice } | { id: number } & ({ news: News } | { result: unknown } | { kind: ErrorKind; message: string });

@@ -2,9 +2,15 @@
 
 import type { Origin } from "./protocol.js";
 
-export function folderName({ url, kind, channel }: Origin): string {
+/** Games of many makers may share an origin, so the key tells apart those that have chosen the same name. */
+export function storageName(name: string, publicKey: string | string[] = []): string {
+  return `${[publicKey].flat()[0]?.match(/[0-9a-f]{16}/i)?.[0].toLowerCase() ?? ""}-${encodeURIComponent(name)}`;
+}
+
+export function folderName({ url, kind, channel, keys, storage }: Origin): string {
   // A token in the query must not cost a player what they have stored.
-  return encodeURIComponent(`${kind} ${channel} ${url.split("?")[0].replace(/\/+$/, "")}`).slice(-200);
+  const place = storage ? storageName(storage, keys) : url.split("?")[0].replace(/\/+$/, "");
+  return encodeURIComponent(`${kind} ${channel} ${place}`).slice(-200);
 }
 
 export async function openFolder(name: string): Promise<FileSystemDirectoryHandle> {

@@ -1,6 +1,6 @@
 // Records what the game loads, in the format of `docs/traces.md`.
 
-import type { AssetFile } from "./protocol.js";
+import type { Served } from "./protocol.js";
 
 const HEADER = '{"baler_trace":1}\n';
 
@@ -29,9 +29,9 @@ export class Trace {
   }
 
   /** @internal A file is given away whole, so nothing holds it. Its request's number is one that no load has. */
-  addFile({ path, bundle, blob }: AssetFile): void {
+  addFile({ path, size, bundle }: Served): void {
     const number = 2 ** 31 + this.#lines.length;
-    [{ request: [number, [path]] }, { load: [path, blob.size, bundle] }, { end: [number, true] }, { free: path }].forEach((it) => this.add(it));
+    [{ request: [number, [path]] }, { load: [path, size, bundle] }, { end: [number, true] }, { free: path }].forEach((it) => this.add(it));
   }
 
   /** One request at a time keeps the lines in order. What a request fails to bring goes with the next. */

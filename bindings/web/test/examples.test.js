@@ -15,7 +15,7 @@ test("three.js, Phaser and PixiJS draw from a site, offline too, and take an upd
   studio.write("app/package.json", '{"type": "module"}');
   run("npm", ["install", "--no-audit", `./${String(run("npm", ["pack", "--silent", PACKAGE])).trim()}`]);
   for (const engine of ["three", "phaser", "pixi.js"]) fs.symlinkSync(`${PACKAGE}/node_modules/${engine}`, studio.path(`app/node_modules/${engine}`));
-  run(`${PACKAGE}/node_modules/.bin/vite`, ["build", "--outDir", "../www"], { VITE_PUBLIC_KEY: studio.key });
+  run(process.execPath, [`${PACKAGE}/node_modules/vite/bin/vite.js`, "build", "--outDir", "../www"], { VITE_PUBLIC_KEY: studio.key });
   const publish = () => {
     studio.baler("build app/assets -o out --strict");
     studio.baler("publish out --to www/content --key key");

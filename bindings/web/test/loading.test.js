@@ -74,8 +74,11 @@ async function stored(page, isDone) {
 const hasBundles = (count) => (names) => names.filter((name) => name.startsWith("bundles/")).length === count;
 
 test("the package is under 200 kB gzipped", () => {
-  const sizes = ["baler.js", "worker.js", "baler.wasm"].map((name) => gzipSync(fs.readFileSync(`${PACKAGE}/dist/${name}`)).length);
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 200_000, String(sizes));
+  // A page takes one of these three ways. Only the last has no service worker.
+  for (const own of [["baler.js", "baler-sw.js"], ["boot.js", "baler-sw.js"], ["baler.js", "fallback.js"]]) {
+    const sizes = [...own, "worker.js", "baler.wasm"].map((name) => gzipSync(fs.readFileSync(`${PACKAGE}/dist/${name}`)).length);
+    assert.ok(sizes.reduce((sum, size) => sum + size) < 200_000, `${own}: ${sizes}`);
+  }
 });
 
 test("a second visit needs no content, works offline, and a release costs its patch", async (t) => {
@@ -94,7 +97,9 @@ test("a second visit needs no content, works offline, and a release costs its pa
 
   studio.manner = () => undefined;
   studio.edit();
-  const page = await studio.tab(again);
+  // A release stays stored for as long as a tab runs it.
+  await again.close();
+  const page = await studio.tab(await studio.browser());
   assert.deepEqual(await play(page), ["updated", studio.expected()]);
   assert.ok(studio.taken().reduce((sum, reply) => sum + reply.bytes, 0) < 1500);
   await stored(page, (names) => hasBundles(2)(names) && names.filter((name) => name.startsWith("manifests/")).length === 1);
@@ -180,7 +185,8 @@ test("two tabs update at once, and a tab that is closed in an update spoils noth
   studio.manner = () => undefined;
   await doomed.close();
   assert.deepEqual(await both(), [studio.expected(), studio.expected()]);
-  // Its release has been swept from storage, and is fetched again.
+  // Its release stays stored, so it needs no network.
+  studio.manner = () => "drop";
   const length = await old.evaluate(async () => (await new Response(await game.stream("one.bin")).arrayBuffer()).byteLength);
   assert.equal(length, 900_000);
 });
@@ -307,7 +313,7 @@ test("a trace shapes a build, and `baler serve` shows it while the game runs", a
   assert.deepEqual(await page.evaluate(async () => (await open("out/")).labelled("two")), ["two.level"]);
 });
 
-test("one asset of a large bundle costs its range, is kept, and a need for more fetches the bundle", async (t) => {
+test("one asset of a large bundle costs its range, is kept, and a need for more fetches only the rest", async (t) => {
   const studio = await Studio.start(t);
   const names = Array.from({ length: 20 }, (_, number) => `${number + 10}.bin`);
   for (const name of names) studio.write(`project/${name}`, noise(name, 40_000));
@@ -325,11 +331,11 @@ test("one asset of a large bundle costs its range, is kept, and a need for more 
     return studio.taken().filter((reply) => reply.file.includes("bundles/")).reduce((sum, reply) => sum + reply.bytes, 0);
   };
   const browser = await studio.browser();
-  assert.ok((await load(browser, ["15.bin"])) < 41_000);
+  const [excerpt, whole] = [await load(browser, ["15.bin"]), fs.statSync(fs.readdirSync(studio.path("www/site/bundles")).map((name) => studio.path(`www/site/bundles/${name}`))[0]).size];
+  assert.ok(excerpt < 41_000 && whole > 800_000);
   assert.equal(await load(browser, ["15.bin"]), 0);
-  const whole = await load(browser, ["16.bin"]);
-  assert.ok(whole > 800_000 && whole < 801_000);
-  assert.ok((await load(await studio.browser("together"), names)) < whole + 41_000);
+  assert.equal(await load(browser, ["16.bin"]), whole - excerpt);
+  assert.equal(await load(await studio.browser("together"), names), whole);
 
   const plain = await studio.browser("plain");
   studio.manner = () => "no-range";

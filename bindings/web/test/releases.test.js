@@ -75,7 +75,8 @@ test("the installed release and the one on offer each have their name, commit an
     assert.deepEqual([status, release.name], ["needs-newer-game", "2.0"]);
   }
   studio.manner = (file) => file.startsWith("site/") && "drop";
-  assert.deepEqual([await ask("check"), await ask("installed")], [{ status: "offline" }, second]);
+  const { status, error } = await ask("check");
+  assert.deepEqual([status, error.kind, await ask("installed")], ["offline", "Unreachable", second]);
 
   studio.baler("build project -o www/out");
   await page.evaluate(async () => void (globalThis.game = await open("out/")));

@@ -11,7 +11,10 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const PACKAGE = path.resolve(import.meta.dirname, "..");
-const TYPES = { ".html": "text/html", ".js": "text/javascript" };
+export const TYPES = {
+  ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".txt": "text/plain", ".json": "application/json", ".xml": "application/xml",
+  ".wasm": "application/wasm", ".png": "image/png", ".svg": "image/svg+xml", ".ttf": "font/ttf", ".wav": "audio/wav", ".webm": "video/webm",
+};
 
 export function noise(seed, length) {
   return createHash("shake256", { outputLength: length }).update(String(seed)).digest();
@@ -35,17 +38,36 @@ export function png(width, height, color) {
   return Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), ...chunks.flat()]);
 }
 
+export function total(replies) {
+  return replies.reduce((sum, reply) => sum + reply.bytes, 0);
+}
+
+/** Waits until the service worker has kept the page and the package, and the worker has stored all that it fetched. */
+export async function settled(page) {
+  await page.evaluate(async () => {
+    const isKept = async () => {
+      const urls = (await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()))).flat().map(({ url }) => url);
+      return urls.includes(location.href.split("?")[0]) && ["worker.js", "baler.wasm"].every((name) => urls.some((url) => url.endsWith(name)));
+    };
+    while (!(await isKept())) await new Promise((resolve) => setTimeout(resolve, 20));
+    await (globalThis.game ?? globalThis.baler).check();
+  });
+}
+
 export class Studio {
   root = fs.mkdtempSync(path.join(os.tmpdir(), "baler-web-"));
   /** Each reply, as `{ file, bytes }`. */
   log = [];
-  /** Gives "drop", "stall", "no-range" or "flip" for a file, or nothing. */
+  /** Gives "drop", "stall", "no-range" or "flip" for a file, a function that answers in its place, or nothing. */
   manner = () => undefined;
+  /** More headers for every file. */
+  headers = {};
   #cleanups = [];
 
   static async start(test) {
     const studio = new Studio();
     test.after(() => studio.end());
+    fs.cpSync(path.join(PACKAGE, "dist/baler-sw.js"), studio.path("www/baler-sw.js"));
     fs.cpSync(path.join(PACKAGE, "dist"), studio.path("www/dist"), { recursive: true });
     studio.write("www/index.html", "<!doctype html><link rel=icon href=data:,>");
     studio.baler("keygen -o key");
@@ -64,7 +86,7 @@ export class Studio {
   }
 
   baler(line, ...more) {
-    return execFileSync(process.env.BALER, [...line.split(" "), ...more], { cwd: this.root, stdio: "pipe", maxBuffer: 1 << 28 });
+    return execFileSync(process.env.BALER, [...line.split(" "), ...more], { cwd: this.root, stdio: "pipe", maxBuffer: 1 << 28, encoding: "utf8" });
   }
 
   publish(flags = "") {
@@ -88,22 +110,25 @@ export class Studio {
   }
 
   answer(request, response) {
-    const file = decodeURIComponent(request.url.split("?")[0].slice(1)) || "index.html";
-    const manner = this.manner(file);
+    const file = decodeURIComponent(request.url.split("?")[0].slice(1)).replace(/(^|\/)$/, "$1index.html");
+    const manner = this.manner(file, request);
+    if (typeof manner === "function") return manner(response);
     if (manner === "drop") return request.socket.destroy();
     if (manner === "stall") return undefined;
     if (!fs.existsSync(this.path(`www/${file}`))) return response.writeHead(404).end();
     const whole = fs.readFileSync(this.path(`www/${file}`));
     if (manner === "flip") whole[whole.length >> 1] ^= 1;
-    const range = manner !== "no-range" && request.headers.range?.match(/(\d+)-(\d+)/);
-    const body = range ? whole.subarray(Number(range[1]), Number(range[2]) + 1) : whole;
-    this.log.push({ file, bytes: body.length });
-    return response.writeHead(range ? 206 : 200, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(body);
+    const range = manner !== "no-range" && request.headers.range?.match(/(\d+)-(\d*)/);
+    const [start, end] = range ? [Number(range[1]), range[2] ? Number(range[2]) + 1 : whole.length] : [0, whole.length];
+    const headers = { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream", ...this.headers };
+    if (range) headers["content-range"] = `bytes ${start}-${end - 1}/${whole.length}`;
+    this.log.push({ file, bytes: end - start });
+    return response.writeHead(range ? 206 : 200, headers).end(whole.subarray(start, end));
   }
 
   /** The replies from the site since the last call. */
   taken() {
-    return this.log.splice(0).filter((reply) => /^(site|out|content)\//.test(reply.file));
+    return this.log.splice(0).filter((reply) => /^(site|out|content)\/|baler\/site\//.test(reply.file));
   }
 
   /** A browser whose storage lies on disk, as a player's does. */

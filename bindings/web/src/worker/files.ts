@@ -1,6 +1,5 @@
 // Gives single assets as files, for whatever answers the page's requests.
 
-import { BalerError } from "../error.js";
 import type { AssetFile, Plan } from "../protocol.js";
 import type { Loading } from "./loading.js";
 import { mediaType } from "./media-types.js";
@@ -20,13 +19,13 @@ export class Files {
 
   /** `undefined` if no asset has the name. */
   async get(name: string, isImage: boolean): Promise<AssetFile | undefined> {
-    let plan = this.#plan(name);
+    let plan = this.loading.planIfThere(name);
     if (!plan) return undefined;
     if (isImage && plan.assets[0].format === "ktx2") plan = this.#planDecodable(name, plan);
     const { path, format, hash, bundle } = plan.assets[0];
     const key = hash + format;
     if (this.#recent.has(key)) this.loading.forget(plan.number);
-    const entry = this.#recent.get(key) ?? { blob: this.#read(plan) };
+    const entry = this.#recent.get(key) ?? { blob: this.loading.readOne(plan).then((bytes) => new Blob([bytes], { type: mediaType(format) })) };
     this.#recent.set(key, entry);
     const blob = await entry.blob.catch((error) => (this.#recent.delete(key), Promise.reject(error)));
     clearTimeout(entry.timer);
@@ -34,27 +33,12 @@ export class Files {
     return { path, format, bundle, blob };
   }
 
-  async #read({ number, assets }: Plan): Promise<Blob> {
-    const parts: Uint8Array<ArrayBuffer>[] = [];
-    await this.loading.read(number, [0], 0, new AbortController().signal, (news) => news.assets?.forEach(([, bytes]) => parts.push(bytes)));
-    return new Blob(parts, { type: mediaType(assets[0].format) });
-  }
-
-  #plan(name: string): Plan | undefined {
-    try {
-      return this.loading.plan([name], false);
-    } catch (error) {
-      if (error instanceof BalerError && error.kind === "NotFound") return undefined;
-      throw error;
-    }
-  }
-
   /** Plans with as many of the game's preferences as give a variant that is not KTX2. */
   #planDecodable(name: string, best: Plan): Plan {
     const [all, kept] = [this.#preferences, [] as string[]];
     for (const more of [[], ...all.map((it) => [it])]) {
       this.setVariants([...kept, ...more]);
-      const plan = this.#plan(name);
+      const plan = this.loading.planIfThere(name);
       const isDecodable = plan && plan.assets[0].format !== "ktx2";
       if (plan) this.loading.forget(isDecodable ? best.number : plan.number);
       if (isDecodable) best = plan;

@@ -2,8 +2,10 @@
 
 import { BalerError } from "../error.js";
 import type { News, Plan } from "../protocol.js";
+import { piecesAround } from "./excerpts.js";
 import { Fetches } from "./fetches.js";
 import type { Located } from "./messages.js";
+import { eitherSignal } from "./signals.js";
 import type { Wasm } from "./wasm.js";
 
 /** Progress is sent no more often than this, in milliseconds. */
@@ -25,6 +27,9 @@ interface Need {
   size: number;
 }
 
+/** Gets assets whose bundle the site no longer has. */
+type Rescue = (wasm: Wasm, assets: Located[], signal: AbortSignal) => Promise<Uint8Array<ArrayBuffer>[]>;
+
 export class Loading {
   readonly #plans = new Map<number, Planned>();
   readonly #fetches = new Fetches(() => this.wasm.stores.forEach((store) => store.clearScratch()));
@@ -34,13 +39,30 @@ export class Loading {
   readonly #ignoreRanges = new Set<number>();
   #count = 0;
 
-  constructor(readonly wasm: Wasm) {}
+  constructor(readonly wasm: Wasm, readonly rescue?: Rescue) {}
 
   plan(names: string[], follows: boolean): Plan {
     const number = ++this.#count;
     const { roots, assets } = this.wasm.now("plan", { load: number, names, follows });
     this.#plans.set(number, { assets, users: 1, isStreaming: false });
     return { number, roots, assets };
+  }
+
+  /** Plans one asset alone, unless no asset has the name. */
+  planIfThere(name: string): Plan | undefined {
+    try {
+      return this.plan([name], false);
+    } catch (error) {
+      if (error instanceof BalerError && error.kind === "NotFound") return undefined;
+      throw error;
+    }
+  }
+
+  /** Reads the only asset of a plan. */
+  async readOne({ number }: Plan, signal = new AbortController().signal): Promise<Uint8Array<ArrayBuffer>> {
+    let bytes = new Uint8Array();
+    await this.read(number, [0], 0, signal, ({ assets }) => (bytes = assets?.[0][1] ?? bytes));
+    return bytes;
   }
 
   /** A fetch that another load has joined may still use the plan. */
@@ -58,7 +80,7 @@ export class Loading {
     }
     const sizeOf = (some: number[]): number => some.reduce((sum, place) => sum + plan.assets[place].size, 0);
     const [total, failed] = [sizeOf(places), new AbortController()];
-    const signal = AbortSignal.any([outer, failed.signal]);
+    const signal = eitherSignal(outer, failed.signal);
     let [done, toldAt] = [0, 0];
     const readBundle = async (own: number[]): Promise<void> => {
       const size = sizeOf(own);
@@ -70,8 +92,10 @@ export class Loading {
         toldAt = performance.now();
         tell({ progress: { done, total } });
       };
-      const readAll = (): News["assets"] => own.map((place) => [place, this.#readAsset(number, place)]);
-      tell({ assets: await this.#withBundle(number, own, { priority, signal, count, size }, readAll) });
+      const readAll = (): Uint8Array<ArrayBuffer>[] => own.map((place) => this.#readAsset(number, place));
+      const contents = await this.#withBundle(number, own, { priority, signal, count, size }, readAll)
+        .catch((error) => this.#recover(error, own.map((place) => plan.assets[place]), signal));
+      tell({ assets: own.map((place, at) => [place, contents[at]]) });
       count(1);
     };
     try {
@@ -84,7 +108,9 @@ export class Loading {
     }
   }
 
-  async preload(number: number, signal: AbortSignal): Promise<void> {
+  /** Fetches the bundles of which nothing is stored, and reads none. */
+  async preload(names: string[], signal: AbortSignal): Promise<void> {
+    const { number } = this.plan(names, true);
     const bundles = new Map(this.#plan(number).assets.map((asset, place) => [`${asset.mount} ${asset.file}`, { ...asset, place }]));
     const fetches = [...bundles.values()].map(async ({ mount, file, place }) => {
       const store = this.wasm.stores.get(mount);
@@ -104,6 +130,13 @@ export class Loading {
     } finally {
       if (piece.length === 0) this.forget(number);
     }
+  }
+
+  /** For a file that is gone, hosts answer with a 404, a 403 or their front page. */
+  async #recover(error: unknown, assets: Located[], signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>[]> {
+    const isGone = error instanceof BalerError && !["Unreachable", "Cancelled", "Io"].includes(error.kind);
+    if (!isGone || !this.rescue || this.wasm.stores.get(assets[0].mount)?.origin.kind !== "site") throw error;
+    return this.rescue(this.wasm, assets, signal).catch((other) => Promise.reject(other.kind === "Outdated" ? other : error));
   }
 
   #plan(number: number): Planned {
@@ -152,12 +185,15 @@ export class Loading {
       const preparing = this.#preparing.get(mount) ?? this.wasm.run("prepare", { load: number, place }).finally(() => this.#preparing.delete(mount));
       this.#preparing.set(mount, preparing);
       await preparing;
+      const store = this.wasm.stores.get(mount);
+      const excerpt = only.length > 0 ? undefined : await store?.bytesOf(`${file}.excerpt`);
       const useless = new AbortController();
       const onRangeIgnored = only.length > 0 ? (): void => (this.#ignoreRanges.add(mount), useless.abort()) : undefined;
-      const options = { signal: AbortSignal.any([outer, useless.signal]), priority, onRangeIgnored };
+      const options = { signal: eitherSignal(outer, useless.signal), priority, onRangeIgnored, pieces: excerpt && piecesAround(excerpt) };
       await this.wasm.run("fetch", { load: number, place, only }, { ...options, onProgress: ({ done }) => report(done / (bundleSize + 1)) }).catch((error) => {
         if (!useless.signal.aborted) throw error;
       });
+      if (excerpt) store?.remove(`${file}.excerpt`);
     };
     plan.users += 1;
     await this.#fetches.join(`${mount} ${file} ${only.length > 0}`, work, need.priority, need.signal, need.count).finally(() => this.#leave(number, plan));

@@ -1,12 +1,14 @@
 // The worker, where all fetching, decoding and hashing happens.
 
 import { BalerError } from "../error.js";
-import type { Calls, FromWorker, News, ToWorker } from "../protocol.js";
+import type { Calls, FromWorker, News, SiteRequest, ToWorker } from "../protocol.js";
 import { Files } from "./files.js";
 import { Loading } from "./loading.js";
 import { check, mount, update } from "./mounts.js";
-import { expectEarly, giveEarly } from "./network.js";
-import { confirm, record } from "./trials.js";
+import { expectEarly, fetchAhead, giveEarly } from "./network.js";
+import { rescue } from "./rescue.js";
+import { serve } from "./serve.js";
+import { confirm, record, storeOf } from "./trials.js";
 import { Wasm } from "./wasm.js";
 
 type Handlers = { [Name in keyof Calls]: (...values: Parameters<Calls[Name]>) => ReturnType<Calls[Name]> | Promise<ReturnType<Calls[Name]>> };
@@ -16,15 +18,30 @@ const started = new Promise<Loading>((resolve) => (begin = resolve));
 const files = started.then((loading) => new Files(loading));
 const running = new Map<number, AbortController>();
 
+/** The requests that wait for the page's `authorize`, by their tickets. */
+const unauthorized = new Map<number, (request: SiteRequest | string) => void>();
+let tickets = 0;
+
+async function authorize(mount: number, url: string, wasRefused: boolean): Promise<SiteRequest> {
+  const ticket = tickets++;
+  send({ notice: { authorize: { ticket, mount, url, wasRefused } } });
+  const answer = await new Promise<SiteRequest | string>((resolve) => unauthorized.set(ticket, resolve));
+  unauthorized.delete(ticket);
+  if (typeof answer === "string") throw new Error(answer);
+  return answer;
+}
+
 function send(message: FromWorker, transfer: ArrayBuffer[] = []): void {
   postMessage(message, transfer);
 }
 
 function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
   return {
-    start: (module) => begin(new Loading(new Wasm(module))),
+    start: (module) => begin(new Loading(new Wasm(module, authorize), rescue)),
     expectEarly,
     giveEarly,
+    fetchAhead: (urls) => urls.forEach(fetchAhead),
+    authorized: (ticket, request) => unauthorized.get(ticket)?.(request),
     mount: async (number, origin) => mount((await started).wasm, number, origin, signal),
     unmount: async (mount) => (await started).wasm.now("remove", { mount }),
     installed: async (mount) => (await started).wasm.now("installed", { mount }),
@@ -41,7 +58,9 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
     piece: async (plan) => (await started).piece(plan, signal),
     forget: async (plan) => (await started).forget(plan),
     file: async (name, isImage) => (await files).get(name, isImage),
-    preload: async (plan) => (await started).preload(plan, signal),
+    preload: async (names) => (await started).preload(names, signal),
+    pin: async (mount) => storeOf((await started).wasm, mount).pin(),
+    serve: async (tab) => serve(await files, tab, (notice) => send({ notice })),
   };
 }
 
@@ -61,3 +80,5 @@ onmessage = async ({ data }: MessageEvent<ToWorker>): Promise<void> => {
     running.delete(id);
   }
 };
+
+send({ notice: {} });

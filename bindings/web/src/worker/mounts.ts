@@ -2,50 +2,84 @@
 
 import { BalerError } from "../error.js";
 import type { Changes, Check, Origin, Update } from "../protocol.js";
+import { hold } from "../serving.js";
 import { folderName } from "../storage.js";
 import { Store } from "./store.js";
 import { begin, storeOf } from "./trials.js";
 import type { TaskOptions, Wasm } from "./wasm.js";
 
+/** A game that has a release waits for a silent host for so many ticks. Long work in the worker counts as one tick. */
+const [PATIENCE, TICK] = [8, 250];
+
+const WORKER_ID = String(Math.random());
+
+const unchanged = (): Changes => ({ added: [], removed: [], changed: [], dependents: [] });
+/** Each worker holds this lock for as long as it runs a release from the store. */
+const runningLock = (store: Store): string => `baler runs ${store.name}`;
+
 export async function mount(wasm: Wasm, number: number, origin: Origin, signal: AbortSignal): Promise<{ isFresh: boolean; isStored: boolean }> {
-  const [{ kind, url }, store] = [origin, new Store(folderName(origin))];
-  const where = kind === "file" ? splitOffFile(url) : { url };
-  wasm.now("add", { ...origin, ...where, mount: number, isSite: kind === "site" });
-  wasm.stores.set(number, store);
-  await store.refresh();
+  const store = new Store(origin, folderName(origin));
+  wasm.add(number, store);
+  await Promise.all([store.refresh(), hold(`${runningLock(store)} ${WORKER_ID}`).catch(() => undefined)]);
   // After a failed start, the game may never get as far as its own `update`.
-  const hasFailed = kind === "site" && origin.onTrial && (await begin(wasm, number)) > 0;
-  if (hasFailed) await update(wasm, number, { signal }).catch(() => signal.throwIfAborted());
+  const hasFailed = origin.kind === "site" && origin.onTrial && (await begin(wasm, number)) > 0;
+  const isOpen = tryToOpen(wasm, number, true) !== undefined;
   // A plain build has no `update` in its life, so it is opened from storage only when the network fails.
-  if (kind === "site" && tryToOpen(wasm, number, true)) return { isFresh: false, isStored: store.isStored };
-  const { status } = await update(wasm, number, { signal });
+  if (isOpen && origin.kind === "site" && !hasFailed) return { isFresh: false, isStored: store.isStored };
+  const { status } = await (isOpen ? update(wasm, number, { signal }) : install(wasm, number, { signal }, () => true)).catch((error) => {
+    tryToOpen(wasm, number, error.kind !== "Unreachable");
+    throw error;
+  });
   if (status === "needs-newer-game" && !tryToOpen(wasm, number)) {
     throw new BalerError("NeedsNewerGame", "the channel's release needs a higher `gameVersion`");
   }
-  return { isFresh: status !== "offline", isStored: store.isStored };
-}
-
-function splitOffFile(href: string): { url: string; singleFile?: string } {
-  const url = new URL(href);
-  const singleFile = url.pathname.split("/").pop();
-  url.pathname = url.pathname.replace(/[^/]*$/, "");
-  return { url: url.href, singleFile };
+  return { isFresh: status !== "offline" && !hasFailed, isStored: store.isStored };
 }
 
 export function check(wasm: Wasm, number: number, signal: AbortSignal): Promise<Check> {
   // A check may store this browser's place in staged rollouts, which all tabs must agree on.
-  return inTurn(wasm, number, signal, async () => {
-    try {
-      return await wasm.run("check", { mount: number }, { signal });
-    } catch (error) {
-      if (isOffline(error)) return { status: "offline" };
-      throw error;
-    }
-  });
+  return orOffline({ signal }, (options) => inTurn(wasm, number, signal, () => wasm.run("check", { mount: number }, options)));
 }
 
-export function update(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
-  return inTurn(wasm, number, options.signal, () => updateAlone(wasm, number, options));
+/** For a game that runs a release. If the host is slow, the update goes on for the next visit. */
+export async function update(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
+  const store = storeOf(wasm, number);
+  let isAwaited = true;
+  const result = await orOffline(options, (watched) => install(wasm, number, watched, () => isAwaited && !store.isPinned));
+  isAwaited = false;
+  return { ...unchanged(), ...result };
+}
+
+/** Whatever the host does, the game goes on with the release that it has. */
+async function orOffline<T>(options: TaskOptions, task: (options: TaskOptions) => Promise<T>): Promise<T | Check & { status: "offline" }> {
+  let [ticks, timer] = [0, 0];
+  const silence = new Promise<never>((_, reject) => {
+    timer = setInterval(() => ++ticks > PATIENCE && reject(new BalerError("Unreachable", "the server did not answer in time")), TICK);
+  });
+  try {
+    return await Promise.race([task({ ...options, onBytes: () => (ticks = 0) }), silence]);
+  } catch (error) {
+    if (!(error instanceof BalerError) || ["Settings", "Cancelled"].includes(error.kind)) throw error;
+    return { status: "offline", error: { kind: error.kind, message: error.message } };
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/** Stores the newest release and, if the game `switches`, moves to it. */
+function install(wasm: Wasm, number: number, options: TaskOptions, switches: () => boolean): Promise<Update> {
+  const store = storeOf(wasm, number);
+  return inTurn(wasm, number, options.signal, async () => {
+    const { held = [] } = (await navigator.locks?.query().catch(() => undefined)) ?? {};
+    const isShared = held.some(({ name }) => name?.startsWith(`${runningLock(store)} `) && !name.endsWith(WORKER_ID));
+    // The site may lose an old release at any time, so its files stay for as long as any tab runs it.
+    const { status, release } = await wasm.run("update", { mount: number }, { ...options, keepsReleases: () => isShared || !switches() });
+    if (status === "needs-newer-game") return { status, release, ...unchanged() };
+    const changes = switches() ? wasm.now("open", { mount: number }) : unchanged();
+    const isNewer = store.isPinned && release?.sequence !== wasm.now("installed", { mount: number })?.sequence;
+    const hasChanged = isNewer || Object.values(changes).some((names) => names.length > 0);
+    return { status: status === "abandoned" ? status : hasChanged ? "updated" : "up-to-date", release, ...changes };
+  });
 }
 
 /** Runs `task` while no other tab changes the mount's files. */
@@ -58,27 +92,10 @@ async function inTurn<T>(wasm: Wasm, number: number, signal: AbortSignal | undef
       // The game goes on at once, but the next tab must find all of it stored.
       await store.flush();
     };
-    // Tabs take turns. A page that is not served securely has no locks, and no storage to share either.
-    (navigator.locks?.request(`baler ${store.name}`, { signal }, work) ?? work()).catch(reject);
+    // Tabs take turns. Where there is no storage to share, there are no locks either.
+    const turn = navigator.locks?.request(`baler ${store.name}`, { signal }, work) ?? work();
+    turn.catch((error) => (error.name === "SecurityError" ? work() : reject(error))).catch(reject);
   });
-}
-
-async function updateAlone(wasm: Wasm, number: number, options: TaskOptions): Promise<Update> {
-  try {
-    const { status, release } = await wasm.run("update", { mount: number }, options);
-    if (status === "needs-newer-game") return { status, release, added: [], removed: [], changed: [], dependents: [] };
-    const changes = wasm.now("open", { mount: number });
-    const hasChanged = Object.values(changes).some((names) => names.length > 0);
-    return { status: status === "abandoned" ? status : hasChanged ? "updated" : "up-to-date", release, ...changes };
-  } catch (error) {
-    const changes = isOffline(error) ? tryToOpen(wasm, number) : undefined;
-    if (!changes) throw error;
-    return { status: "offline", ...changes };
-  }
-}
-
-function isOffline(error: unknown): boolean {
-  return error instanceof BalerError && error.kind === "Unreachable";
 }
 
 function tryToOpen(wasm: Wasm, number: number, mayUpdate = false): Changes | undefined {

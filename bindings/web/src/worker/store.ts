@@ -1,5 +1,6 @@
 // One mount's files. The module reads them at once; they reach the browser's private file system later, in order.
 
+import type { Origin } from "../protocol.js";
 import { openFolder } from "../storage.js";
 
 /** Files here are unfinished, and are never stored. */
@@ -13,7 +14,16 @@ export class Store {
   #folder?: FileSystemDirectoryHandle;
   #writes: Promise<void> = Promise.resolve();
 
-  constructor(readonly name: string) {}
+  /** Whether the game stays on its release, whatever an update stores. */
+  isPinned = false;
+
+  /** With no `name`, nothing is ever stored. */
+  constructor(readonly origin: Origin, readonly name = "") {}
+
+  /** A plain build is for development, where the game should see each change. */
+  pin(): void {
+    this.isPinned = this.origin.kind === "site";
+  }
 
   get isStored(): boolean {
     return this.#folder !== undefined;
@@ -82,6 +92,11 @@ export class Store {
     if (entry instanceof Blob) return new Uint8Array(new FileReaderSync().readAsArrayBuffer(entry.slice(start, end)));
     if (entry.length !== 1) entry.splice(0, entry.length, joined(entry));
     return entry[0].subarray(start, end);
+  }
+
+  /** A whole file, if it can be read. */
+  bytesOf(path: string): Promise<Uint8Array | undefined> {
+    return this.ready(path).then(() => this.read(path, 0, this.size(path))).catch(() => undefined);
   }
 
   append(path: string, bytes: Uint8Array): void {

@@ -1,11 +1,15 @@
 // Gives the module its commands, and does the operations that they ask for.
 
 import { BalerError, type ErrorKind } from "../error.js";
-import type { Progress } from "../protocol.js";
+import type { Progress, SiteRequest } from "../protocol.js";
 import { Boundary } from "./boundary.js";
+import type { Pieces } from "./excerpts.js";
 import type { Commands, Operations, SlowCommands } from "./messages.js";
 import { CORS, Download, retryAfter } from "./network.js";
 import type { Store } from "./store.js";
+
+/** The files that a release needs, which an update sweeps away once they are old. */
+const RELEASE_FILE = /^(bundles|manifests|\.baler\/releases)\//;
 
 export interface TaskOptions {
   signal?: AbortSignal;
@@ -13,6 +17,12 @@ export interface TaskOptions {
   onProgress?: (progress: Progress) => void;
   /** Called when a server answers a request for a range with the whole file. */
   onRangeIgnored?: () => void;
+  /** Called whenever the server has sent something. */
+  onBytes?: () => void;
+  /** Says whether old releases must stay stored. */
+  keepsReleases?: () => boolean;
+  /** What is here of the bundle that is fetched. A second try does without it. */
+  pieces?: Pieces;
   /** Gets an asset's bytes, which it must copy. */
   onPiece?: (piece: Uint8Array) => void;
 }
@@ -22,8 +32,18 @@ export class Wasm {
   readonly stores = new Map<number, Store>();
   readonly #boundary: Boundary;
 
-  constructor(module: WebAssembly.Module) {
+  constructor(readonly module: WebAssembly.Module, readonly authorize: (mount: number, url: string, wasRefused: boolean) => Promise<SiteRequest>) {
     this.#boundary = new Boundary(module);
+  }
+
+  /** Makes a mount known to the module. */
+  add(mount: number, store: Store): void {
+    const { origin } = store;
+    const url = new URL(origin.url);
+    const singleFile = origin.kind === "file" ? url.pathname.split("/").pop() : undefined;
+    if (singleFile) url.pathname = url.pathname.replace(/[^/]*$/, "");
+    this.now("add", { ...origin, url: url.href, singleFile, mount, isSite: origin.kind === "site" });
+    this.stores.set(mount, store);
   }
 
   /** Runs a command that does not wait. */
@@ -58,17 +78,24 @@ export class Wasm {
       read: ({ mount, path, start, end }) => ({ bytes: store(mount).read(path, start, end) }),
       append: ({ mount, path, bytes }) => store(mount).append(path, bytes),
       rename: ({ mount, path, to }) => store(mount).rename(path, to),
-      remove: ({ mount, path }) => store(mount).remove(path),
+      remove: ({ mount, path }) => (RELEASE_FILE.test(path) && options.keepsReleases?.() ? undefined : store(mount).remove(path)),
       list: ({ mount, path }) => ({ paths: store(mount).list(path) }),
       ready: ({ mount }) => Promise.all(store(mount).list("").map((path) => store(mount).ready(path))),
       draw: ({ mount }) => (store(mount).isStored ? { bytes: crypto.getRandomValues(new Uint8Array(8)) } : {}),
       fetch: async ({ mount, url, range }) => {
-        const download = downloads.push(new Download()) - 1;
-        const response = await downloads[download].start(url, range, options.priority ?? 0, store(mount).isStored);
+        const { isStored, origin } = store(mount);
+        const authorize = origin.isAuthorized ? this.authorize.bind(this, mount) : undefined;
+        const download = downloads.push(new Download(url, { priority: options.priority ?? 0, isKept: isStored, authorize })) - 1;
+        const response = await (options.pieces && download === 0 && !range ? downloads[0].complete(options.pieces) : downloads[download].start(range));
+        if (response.ok) options.onBytes?.();
         if (range && response.status === 200) options.onRangeIgnored?.();
         return options.signal?.aborted ? undefined : { download, status: response.status, retryAfter: retryAfter(response) };
       },
-      next: async ({ download }) => ({ bytes: await downloads[download].next() }),
+      next: async ({ download }) => {
+        const bytes = await downloads[download].next();
+        options.onBytes?.();
+        return { bytes };
+      },
       hangUp: ({ download }) => downloads[download].hangUp(),
       now: () => ({ seconds: Date.now() / 1000 }),
       sleep: ({ milliseconds }) => new Promise((resolve) => setTimeout(resolve, milliseconds)),

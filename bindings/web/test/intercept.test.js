@@ -1,0 +1,106 @@
+// A page that calls `intercept` itself.
+
+import assert from "node:assert/strict";
+import http from "node:http";
+import test from "node:test";
+import { gzipSync } from "node:zlib";
+import { Studio, settled } from "./rig.js";
+
+const WORKER = 'onmessage = async ({ data }) => postMessage(await (await fetch(data)).text());';
+
+/** Publishes a game whose files each hold `version`. Its page sets `said` to the one that it plays. */
+function release(studio, version) {
+  for (const name of ["one", "two", "three", "four"]) studio.write(`project/${name}/version.txt`, `${version} ${name}`);
+  studio.write("project/worker.js", WORKER);
+  studio.write("project/Build/game.data.gz", gzipSync("unpacked"));
+  studio.write("project/baler.toml", '[build]\nstrategy = "per-asset"');
+  studio.write("www/late.js", 'globalThis.said = await (await fetch("one/version.txt")).text();');
+  studio.write("www/game.html", `<!doctype html><link rel=icon href=data:,><script type=module>
+    import { intercept } from "./dist/baler.js";
+    globalThis.game = await intercept("site/", { publicKey: ${JSON.stringify(studio.key)} });
+    await import("./late.js");
+  </script>`);
+  studio.publish("--allow lost-assets");
+}
+
+const said = async (frame) => (await frame.waitForFunction(() => globalThis.said)).jsonValue();
+
+async function play(studio, browser, query = "") {
+  const page = await browser.newPage();
+  await page.goto(`${studio.url}game.html${query}`);
+  return [await said(page), page];
+}
+
+test("it answers on a first visit, after a hard reload, and with the whole host down or wrong", async (t) => {
+  const studio = await Studio.start(t);
+  release(studio, "1.0");
+  studio.headers = { "cache-control": "no-store", "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+  const browser = await studio.browser();
+  const [first, page] = await play(studio, browser);
+  assert.equal(first, "1.0 one");
+  await settled(page);
+  assert.equal(studio.log.filter(({ file }) => file.endsWith("baler.wasm")).length, 1);
+
+  const reloaded = page.waitForEvent("load");
+  await (await browser.newCDPSession(page)).send("Page.reload", { ignoreCache: true });
+  await reloaded;
+  assert.deepEqual([await said(page), await page.evaluate(() => game.hasServiceWorker)], ["1.0 one", true]);
+  const seen = await page.evaluate(async () => {
+    const worker = new Worker("worker.js");
+    const fromWorker = new Promise((resolve) => (worker.postMessage("two/version.txt"), (worker.onmessage = worker.onerror = ({ data }) => resolve(data))));
+    const part = async (range) => fetch("one/version.txt", { headers: { range } }).then(async (it) => `${it.status} ${await it.text()}`);
+    const head = await fetch("one/version.txt", { method: "HEAD" });
+    return [crossOriginIsolated, await fromWorker, await part("bytes=-3"), await part("bytes=7-"), head.headers.get("content-length"), await (await fetch("Build/game.data.gz")).text()];
+  });
+  assert.deepEqual(seen, [true, "1.0 two", "206 one", "416 ", "7", "unpacked"]);
+  await settled(page);
+  await browser.close();
+
+  const again = await studio.browser();
+  for (const manner of ["drop", "stall", (response) => response.writeHead(503).end(), (response) => response.writeHead(404).end()]) {
+    studio.manner = () => manner;
+    const [version, tab] = await play(studio, again, "?from=friend");
+    assert.equal(version, "1.0 one", String(manner));
+    await tab.close();
+  }
+});
+
+test("a tab and its workers stay on their release, even when the service worker is stopped", async (t) => {
+  const studio = await Studio.start(t);
+  const browser = await studio.browser();
+  const start = async (version) => {
+    release(studio, version);
+    const [, page] = await play(studio, browser);
+    await page.evaluate(async (text) => {
+      globalThis.workers = [new Worker("worker.js"), new Worker(URL.createObjectURL(new Blob([text])))];
+      globalThis.ask = (worker, name) => new Promise((resolve) => (worker.postMessage(new URL(name, location.href).href), (worker.onmessage = ({ data }) => resolve(data))));
+      await ask(workers[0], "one/version.txt");
+    }, WORKER);
+    return page;
+  };
+  const versions = (page) => page.evaluate(async () => [await (await fetch("two/version.txt")).text(), await ask(workers[0], "three/version.txt"), await ask(workers[1], "four/version.txt")].join());
+  const [old, fresh] = [await start("1.0"), await start("1.1")];
+  const devtools = await browser.newCDPSession(fresh);
+  await devtools.send("ServiceWorker.enable");
+  await devtools.send("ServiceWorker.stopAllWorkers");
+  assert.deepEqual([await versions(old), await versions(fresh)], ["1.0 two,1.0 three,1.0 four", "1.1 two,1.1 three,1.1 four"]);
+
+  release(studio, "1.2");
+  assert.equal(await fresh.evaluate(async () => (await game.update()).status), "updated");
+  assert.equal(await fresh.evaluate(async () => (await game.load("one/version.txt")).text()), "1.1 one");
+  await old.evaluate(() => game.close());
+  assert.equal(await old.evaluate(async () => (await fetch("one/version.txt")).status), 404);
+  studio.manner = () => "drop";
+  assert.equal((await play(studio, browser))[0], "1.2 one");
+});
+
+test("the game starts in a sandboxed frame, which has no service worker, storage or locks", async (t) => {
+  const studio = await Studio.start(t);
+  release(studio, "1.0");
+  studio.headers = { "access-control-allow-origin": "*" };
+  const portal = http.createServer((_, response) => response.end(`<!doctype html><iframe sandbox=allow-scripts src="${studio.url}game.html"></iframe>`));
+  const page = await (await studio.browser()).newPage();
+  await page.goto(await studio.listen(portal));
+  const frame = page.frames()[1];
+  assert.deepEqual([await said(frame), await frame.evaluate(() => [game.hasServiceWorker, game.isStored])], ["1.0 one", [false, false]]);
+});
