@@ -8,29 +8,21 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { Studio } from "../test/rig.js";
+import { BYTES_PER_MS, DELAY, sendSlowly } from "./line.js";
 
-const [DELAY, BYTES_PER_MS, PIECE] = [50, 2500, 16_384];
 const endings = [];
 const studio = await Studio.start({ after: (ending) => endings.push(ending) });
-let [lineFreeAt, sent] = [0, []];
+let sent = [];
 const zipped = new Map();
 
-/** Adds 50 ms to each reply, and shares 20 Mbit/s among them. The package and loose files are gzipped. */
+/** The package and loose files are gzipped. */
 async function slowly(request, response) {
   const file = decodeURIComponent(request.url.slice(1)) || "index.html";
   if (!fs.existsSync(studio.path(`www/${file}`))) return response.writeHead(404).end();
   const body = zipped.get(file) ?? fs.readFileSync(studio.path(`www/${file}`));
   sent.push({ file, bytes: body.length });
-  await sleep(DELAY);
   const type = file.endsWith(".js") ? "text/javascript" : file === "index.html" ? "text/html" : "application/octet-stream";
-  response.writeHead(200, { "content-type": type, "content-length": body.length, ...(zipped.has(file) && { "content-encoding": "gzip" }) });
-  for (let at = 0; at < body.length; at += PIECE) {
-    const piece = body.subarray(at, at + PIECE);
-    lineFreeAt = Math.max(lineFreeAt, performance.now()) + piece.length / BYTES_PER_MS;
-    if (lineFreeAt - performance.now() > 3) await sleep(lineFreeAt - performance.now() - 3);
-    response.write(piece);
-  }
-  return response.end();
+  return sendSlowly(response, 200, { "content-type": type, ...(zipped.has(file) && { "content-encoding": "gzip" }) }, body);
 }
 
 function zip(file) {

@@ -27,6 +27,7 @@ mod simulate;
 mod site;
 mod update;
 mod watch;
+mod web;
 mod why;
 
 use std::io::{self, ErrorKind};
@@ -65,6 +66,7 @@ enum Command {
     Cat(read::Cat),
     Extract(read::Extract),
     Export(export::Export),
+    Web(web::Web),
     Addon(addon::Addon),
     Simulate(simulate::Simulate),
     Keygen(keygen::Keygen),
@@ -116,6 +118,7 @@ fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
         Command::Cat(command) => command.run(keys),
         Command::Extract(command) => command.run(keys),
         Command::Export(command) => command.run(keys),
+        Command::Web(command) => command.run(keys),
         Command::Addon(command) => command.run(),
         Command::Simulate(command) => command.run(keys),
         Command::Keygen(command) => command.run(),

@@ -104,7 +104,7 @@ struct Expected {
 }
 
 #[derive(clap::Args)]
-struct Signing {
+pub(super) struct Signing {
     /// The secret key's file; give two while changing keys [default: the key in BALER_SECRET_KEY]
     #[arg(long, value_name = "KEY")]
     key: Vec<PathBuf>,
@@ -114,9 +114,9 @@ struct Signing {
 }
 
 #[derive(clap::Args)]
-struct Terms {
+pub(super) struct Terms {
     #[command(flatten)]
-    signing: Signing,
+    pub signing: Signing,
     /// A version name for players, such as 1.4.2
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
@@ -241,8 +241,12 @@ impl Expected {
 }
 
 impl Signing {
+    pub fn keys(&self) -> Outcome<Vec<SecretKey>> {
+        read_keys(&self.key, SECRET_VARIABLE)
+    }
+
     fn publication(&self, needs_key: bool) -> Outcome<Publication> {
-        let keys: Vec<SecretKey> = read_keys(&self.key, SECRET_VARIABLE)?;
+        let keys = self.keys()?;
         if needs_key && keys.is_empty() {
             let message = format!("a secret key is needed: give `--key KEY`, or set `{SECRET_VARIABLE}` to its text\n");
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
@@ -250,7 +254,7 @@ impl Signing {
         Ok(keys.into_iter().fold(Publication::unsigned(), Publication::also_sign_with))
     }
 
-    fn report(&self, site: &Path, all: &[Published]) -> Outcome {
+    pub fn report(&self, site: &Path, all: &[Published]) -> Outcome {
         for published in all {
             let Published { release, is_new, files_uploaded, bytes_uploaded, patches, warnings, .. } = published;
             warnings.iter().for_each(|warning| console::say(format_args!("warning: {warning}")));
@@ -281,7 +285,7 @@ impl Signing {
 }
 
 impl Terms {
-    fn publication(&self, content_keys: &Keys, needs_key: bool) -> Outcome<Publication> {
+    pub fn publication(&self, content_keys: &Keys, needs_key: bool) -> Outcome<Publication> {
         let mut publication = self.signing.publication(needs_key)?;
         publication = content_keys.0.iter().cloned().fold(publication, Publication::content_key);
         publication = self.requires.into_iter().fold(publication, Publication::requires);

@@ -6,6 +6,8 @@ mod files;
 pub(crate) mod godot;
 mod outcome;
 pub(crate) mod unity;
+#[cfg(feature = "cli")]
+pub(crate) mod web;
 
 pub(crate) use extract::extract;
 pub(crate) use files::copy;

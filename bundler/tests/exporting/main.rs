@@ -12,6 +12,7 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 mod unity;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -12,9 +12,11 @@ use super::with_header;
 use crate::Error;
 use crate::cli::keys::Keys;
 use crate::cli::{Outcome, check, report, screen};
+use crate::export::web;
 use crate::inspect::page::Page;
 use crate::inspect::timeline::Timeline;
 use crate::notes::Notes;
+use crate::publish::Site;
 use crate::trace::Trace;
 
 pub(super) const PAGE: &str = "/.baler/live";
@@ -39,7 +41,9 @@ impl<'a> Live<'a> {
 
     /// It is made for each request, so a reload shows the newest build and findings.
     pub fn page(&self) -> Outcome<ResponseBox> {
-        let build = self.keys.open(self.out)?;
+        let uploaded = Some(web::site_in(self.out)).filter(|site| site.is_dir()).map(Site::open).transpose()?;
+        let uploaded = uploaded.map(|site| site.newest_build(None, None, &self.keys.0)).transpose()?.flatten();
+        let build = uploaded.map_or_else(|| self.keys.open(self.out), Ok)?;
         let notes = Notes::find(self.out, build.manifest());
         let (inspection, budgets) = (screen::inspect(&build, self.out), check::budgets(None, notes.as_ref())?);
         let (trace, title) = (self.read()?, report::title(self.out, notes.as_ref()));

@@ -1,0 +1,90 @@
+// Times finished games as they are, and after `baler web`: BALER=COMMAND node bench/games.js FOLDER...
+//
+// A visit lasts until the game has the last file that it loads by itself. With SCREENSHOTS set, pictures go to that folder.
+
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { PACKAGE, Studio, TYPES, sha } from "../test/rig.js";
+import { sendSlowly } from "./line.js";
+
+const [RUNS, QUIET] = [Number(process.env.RUNS ?? 5), 2500];
+const endings = [];
+const studio = await Studio.start({ after: (ending) => endings.push(ending) });
+const files = new Map();
+let [sent, trace] = [[], ""];
+
+/** Reads a folder into memory, so that the server does no work while it is timed. */
+function host(name) {
+  for (const entry of fs.readdirSync(studio.path(name), { recursive: true, withFileTypes: true }).filter((it) => it.isFile())) {
+    const file = path.join(entry.parentPath, entry.name);
+    const [plain, type] = [fs.readFileSync(file), TYPES[path.extname(file)] ?? "application/octet-stream"];
+    const isZipped = /text|json|xml|wasm|ttf/.test(type) || /\.(atlas|fnt|skel)$/.test(file);
+    const headers = { "content-type": type, etag: `"${sha(plain)}"`, "cache-control": "no-cache", ...(isZipped && { "content-encoding": "gzip" }) };
+    files.set(`/${path.relative(studio.root, file)}`, { headers, body: isZipped ? gzipSync(plain) : plain });
+  }
+}
+
+/** Like most static hosts, it gzips text and has browsers ask whether each file has changed. */
+const url = await studio.listen(http.createServer(async (request, response) => {
+  const file = decodeURIComponent(request.url.split("?")[0]).replace(/\/$/, "/index.html");
+  if (request.method === "POST") return request.on("data", (lines) => (trace += lines)).on("end", () => response.end());
+  const { headers = {}, body = Buffer.alloc(0) } = files.get(file) ?? {};
+  const range = !headers["content-encoding"] && request.headers.range?.match(/(\d+)-(\d*)/);
+  const status = !headers.etag ? 404 : request.headers["if-none-match"] === headers.etag ? 304 : range ? 206 : 200;
+  const [start, end] = status === 206 ? [Number(range[1]), range[2] ? Number(range[2]) + 1 : body.length] : [0, status === 200 ? body.length : 0];
+  sent.push({ file, bytes: end - start });
+  const part = status === 206 && { "content-range": `bytes ${start}-${end - 1}/${body.length}` };
+  return sendSlowly(response, status, { ...headers, ...part }, body.subarray(start, end));
+}));
+
+async function visit(profile, folder, picture) {
+  const browser = await studio.browser(profile, { viewport: { width: 400, height: 320 } });
+  const page = await browser.newPage();
+  await sleep(500);
+  const start = performance.now();
+  let last = start;
+  sent = [];
+  page.on("requestfinished", (request) => request.url().startsWith(url) && !/\/baler\/|\.baler|favicon/.test(request.url()) && (last = performance.now()));
+  await page.goto(url + folder);
+  while (performance.now() - last < QUIET) await sleep(200);
+  if (picture && process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${picture}.png` });
+  await browser.close();
+  const sum = (replies) => replies.reduce((all, reply) => all + reply.bytes, 0);
+  const own = sum(sent.filter(({ file }) => /baler-sw\.js|\/baler\/[0-9a-f]{16}\//.test(file)));
+  return { time: last - start, bytes: sum(sent) - own, own, requests: sent.length };
+}
+
+function upload(game, name, ...flags) {
+  studio.baler(`web -o ${name} --key key --package`, PACKAGE, game, ...flags);
+  host(name);
+}
+
+for (const [number, game] of process.argv.slice(2).map((folder) => path.resolve(folder)).entries()) {
+  const kinds = ["plain", "baler", "traced"].map((kind) => `${kind}-${number}`);
+  fs.cpSync(game, studio.path(kinds[0]), { recursive: true });
+  host(kinds[0]);
+  upload(game, kinds[1]);
+  trace = "";
+  await visit(`tracing-${number}`, `${kinds[1]}/?baler-trace`);
+  studio.write("start.trace", trace);
+  upload(game, kinds[2], "--trace", "start.trace");
+
+  // The kinds take turns, so that a busy moment of the machine falls on all of them.
+  const results = kinds.flatMap((kind) => ["first", "second"].map((which) => ({ kind, which, visits: [] })));
+  for (let run = 0; run < RUNS; run++) {
+    for (const { kind, which, visits } of results) visits.push(await visit(`${kind}-run-${run}`, `${kind}/`, run === 0 && `${kind}-${which}`));
+  }
+  console.log(game);
+  const median = ({ visits }) => visits.toSorted((a, b) => a.time - b.time)[visits.length >> 1];
+  for (const [place, result] of results.entries()) {
+    const [{ time, bytes, own, requests }, peer] = [median(result), median(results[place % 2])];
+    const share = peer.bytes > 0 ? ` (${(bytes / peer.bytes).toFixed(2)})` : "";
+    console.log(`  ${result.kind}, ${result.which}: ${Math.round(time)} ms (${(time / peer.time).toFixed(2)}), ${bytes} B${share} and ${own} B of the package, ${requests} requests`);
+  }
+}
+
+for (const ending of endings) await ending();
+process.exit();

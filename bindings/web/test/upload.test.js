@@ -1,0 +1,140 @@
+// `baler web`, on a game that knows nothing of Baler.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import http from "node:http";
+import test from "node:test";
+import { promisify } from "node:util";
+import { PACKAGE, Studio, noise, settled, total } from "./rig.js";
+
+/** As a bundler does, it gives each version's script a new name. */
+function writeGame(studio, version) {
+  fs.rmSync(studio.path("game"), { recursive: true, force: true });
+  studio.write("game/index.html", `<!DOCTYPE html><html lang="pt"><meta charset=utf-8><title>Xadrez ♞</title><link rel=icon href=data:,>
+    <script type=importmap>{"imports": {"rules": "./rules.js"}}</script><link rel=stylesheet href=style.css>
+    <script>var order = ["inline"]; document.write("<p>written</p>"); for (const name of ["DOMContentLoaded", "load"]) addEventListener(name, () => order.push(name));</script>
+    <script type=module src="main-${version}.js"></script><body onload="order.push('onload')">`);
+  studio.write(`game/main-${version}.js`, `import rules from "rules";
+    order.push("module");
+    navigator.storage && isSecureContext && origin !== "null" && navigator.serviceWorker.register("own-sw.js");
+    const level = await (await fetch("level.bin")).text();
+    await fetch("jump.ogg");
+    while (!order.includes("onload")) await new Promise((resolve) => setTimeout(resolve, 10));
+    const { color } = getComputedStyle(document.querySelector("p"));
+    globalThis.said = { version: "${version}", level: level.slice(-3), page: [rules, order, color, document.title, document.compatMode, document.documentElement.lang, location.search] };`);
+  const files = { "rules.js": "export default 'rules';", "style.css": "p { color: red }", "own-sw.js": "skipWaiting();", "jump.ogg": noise("ogg", 9000), "jump.mp3": noise("mp3", 9000) };
+  for (const [name, content] of Object.entries({ ...files, "level.bin": Buffer.concat([noise(1, 300_000), Buffer.from(version)]) })) studio.write(`game/${name}`, content);
+}
+
+/** It does not block, since `--previous` may ask this process's server. */
+function upload(studio, line) {
+  return promisify(execFile)(process.env.BALER, ["web", "game", "--key", "key", "--package", PACKAGE, ...line.split(" ")], { cwd: studio.root });
+}
+
+function deploy(studio, from, to) {
+  fs.rmSync(studio.path(`www/${to}`), { recursive: true, force: true });
+  fs.renameSync(studio.path(from), studio.path(`www/${to}`));
+}
+
+const said = async (frame) => (await frame.waitForFunction(() => globalThis.said)).jsonValue();
+
+async function play(browser, url) {
+  const page = await browser.newPage();
+  await page.goto(url);
+  const { version, level } = await said(page);
+  await settled(page);
+  return [`${version} ${level}`, page];
+}
+
+test("the game runs as it did, offline too, and takes patches on a host whose whole folder is replaced", async (t) => {
+  const studio = await Studio.start(t);
+  const [browser, url] = [await studio.browser(), `${studio.url}chess/`];
+  writeGame(studio, "1.0");
+  fs.cpSync(studio.path("game"), studio.path("www/original"), { recursive: true });
+  const original = await browser.newPage();
+  await original.goto(`${studio.url}original/?level=2`);
+  assert.match((await upload(studio, `-o upload --previous ${url}`)).stderr, /`--previous` has no release/);
+  deploy(studio, "upload", "chess");
+  const expected = await said(original);
+  studio.log = [];
+  const [, page] = await play(browser, `${url}?level=2`);
+  assert.deepEqual(await said(page), expected);
+  const files = studio.log.map(({ file }) => file).filter((file) => file.includes("baler/site/") && !file.includes("channels/"));
+  assert.deepEqual(files, [...new Set(files)]);
+  assert.deepEqual(studio.log.filter(({ file }) => !/baler|index\.html|favicon/.test(file)), []);
+  assert.ok(total(studio.taken()) < 315_000, "the sound's other format was fetched");
+  await page.close();
+
+  studio.manner = () => "drop";
+  assert.equal((await play(browser, url))[0], "1.0 1.0");
+  studio.manner = () => undefined;
+
+  // Each run starts from an empty folder, as in CI. This player misses a release.
+  for (const version of ["1.1", "1.2"]) {
+    writeGame(studio, version);
+    await upload(studio, `-o upload --previous ${url}`);
+    deploy(studio, "upload", "chess");
+  }
+  studio.taken();
+  assert.equal((await play(browser, url))[0], "1.2 1.2");
+  assert.ok(total(studio.taken()) < 5000);
+
+  // A site that is made afresh has no patches, but players still move to it.
+  await new Promise((resolve) => setTimeout(resolve, 2000));
+  writeGame(studio, "2.0");
+  await upload(studio, "-o upload");
+  deploy(studio, "upload", "chess");
+  assert.equal((await play(browser, url))[0], "2.0 2.0");
+
+  const portal = http.createServer((_, response) => response.end(`<!doctype html><iframe sandbox=allow-scripts src="${url}?level=2"></iframe>`));
+  studio.headers = { "access-control-allow-origin": "*" };
+  await original.goto(await studio.listen(portal));
+  assert.deepEqual(await said(original.frames()[1]), { ...expected, version: "2.0", level: "2.0" });
+});
+
+test("where each upload has a new path, a player gets a patch and keeps one copy", async (t) => {
+  const studio = await Studio.start(t);
+  const browser = await studio.browser();
+  let page;
+  for (const version of ["1.0", "1.1"]) {
+    await page?.close();
+    writeGame(studio, version);
+    await upload(studio, "-o upload --storage chess");
+    fs.cpSync(studio.path("upload"), studio.path(`www/html/${version}`), { recursive: true });
+    studio.taken();
+    const visit = await play(browser, `${studio.url}html/${version}/index.html`);
+    assert.equal(visit[0], `${version} ${version}`);
+    page = visit[1];
+  }
+  assert.ok(total(studio.taken()) < 5000);
+  const count = () => page.evaluate(async () => {
+    const folders = await Array.fromAsync((await (await navigator.storage.getDirectory()).getDirectoryHandle("baler")).keys());
+    return [folders, await caches.keys(), await navigator.serviceWorker.getRegistrations()].map((list) => list.length).join();
+  });
+  for (let tries = 0; tries < 100 && (await count()) !== "1,1,1"; tries++) await page.waitForTimeout(50);
+  assert.equal(await count(), "1,1,1");
+});
+
+test("a trace from `baler serve` makes a first visit ask for all that it needs at once", async (t) => {
+  const studio = await Studio.start(t);
+  const browser = await studio.browser();
+  writeGame(studio, "1.0");
+  await upload(studio, "-o upload");
+  await play(browser, `${await studio.serve("upload --trace start.trace")}?baler-trace`);
+  while (!fs.readFileSync(studio.path("start.trace"), "utf8").includes("jump.ogg")) await new Promise((resolve) => setTimeout(resolve, 20));
+  await upload(studio, "-o upload --trace start.trace");
+  deploy(studio, "upload", "chess");
+
+  // The module is held back until the level has been fetched.
+  const waiting = [];
+  studio.manner = (file, request) => {
+    if (total(studio.log) > 300_000 || fs.statSync(studio.path(`www/${file}`), { throwIfNoEntry: false })?.size > 300_000 && file.endsWith(".bale")) {
+      waiting.splice(0).forEach((answer) => setImmediate(answer));
+      return undefined;
+    }
+    return file.endsWith(".wasm") && ((response) => waiting.push(() => studio.answer(request, response)));
+  };
+  assert.equal((await play(browser, `${studio.url}chess/`))[0], "1.0 1.0");
+  assert.ok(total(studio.taken()) < 315_000);
+});

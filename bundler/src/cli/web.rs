@@ -1,0 +1,132 @@
+//! `baler web`.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use baler_common::internal::files::TemporaryFolder;
+
+use super::Outcome;
+use super::console::{self, count, size};
+use super::keys::Keys;
+use super::publish::Terms;
+use super::site::open_site;
+use crate::build::Options;
+use crate::export::web::{CHANNEL, Launch, Package, Upload, WebGame, site_in};
+use crate::publish::{Guard, SecretKey};
+use crate::{Error, Profile, Strategy};
+
+/// Turn a finished web game's folder into a folder to upload, which updates by patches and starts offline
+#[derive(clap::Args)]
+pub(super) struct Web {
+    /// The folder that you would otherwise upload, with its index.html. It is not changed
+    #[arg(value_name = "DIR")]
+    game: PathBuf,
+    /// The folder to write. Use the same one for each release, since patches are made from what it holds
+    #[arg(short = 'o', long = "output", value_name = "UPLOAD")]
+    upload: PathBuf,
+    /// Go on from the releases of this earlier upload, such as the game's address
+    #[arg(long, value_name = "URL|DIR")]
+    previous: Option<PathBuf>,
+    /// Have browsers store the game under this name, not under its address. For itch.io, where each upload has a new one
+    #[arg(long, value_name = "NAME")]
+    storage: Option<String>,
+    /// Fetch at once what this trace saw the game load as it started; may be repeated
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
+    /// How many releases the upload keeps, for tabs that still run them
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    keep: usize,
+    /// Read the settings from this file, not from DIR/baler.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Cook by the rules that name this target, beside those that name none
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    /// How hard to compress: fast or release
+    #[arg(long, default_value = "release")]
+    profile: Profile,
+    /// The built npm package `baler-web` [default: the one in node_modules, or the one that came with this command]
+    #[arg(long, value_name = "DIR", env = "BALER_WEB_PACKAGE")]
+    package: Option<PathBuf>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+impl Web {
+    pub fn run(&self, keys: &Keys) -> Outcome {
+        if !keys.0.is_empty() {
+            return Err("the upload holds the game's plain files too, so a content key would protect nothing".into());
+        }
+        // A label here only says what to fetch first, so no shipped game misses one.
+        let publication = self.terms.publication(keys, true)?.channel(CHANNEL).allow(Guard::DroppedLabel);
+        let public_keys = Vec::from_iter(self.terms.signing.keys()?.iter().map(SecretKey::public_key));
+        let (upload, package) = (Upload::new(&self.game, &self.upload)?, self.package()?);
+        if let Some(previous) = &self.previous
+            && !upload.continue_from(previous)?
+        {
+            console::say("warning: `--previous` has no release, so this one gets no patches from it");
+        }
+
+        let (scratch, location) = (TemporaryFolder::create()?, site_in(&self.upload));
+        let out = scratch.path().join("build");
+        let report = crate::build::build(&self.options(&location), &out).inspect_err(|error| {
+            if let Error::Unshippable { faults } = error {
+                console::findings("error", faults, true);
+            }
+        })?;
+        console::warnings(&report.warnings, false);
+        let built = keys.open(&out)?;
+        let game = WebGame::new(&built, &self.game)?;
+        let (assets, bundles) = (count(report.assets, "file"), count(report.bundles, "bundle"));
+        console::say(format_args!(
+            "Packed {assets} ({}) into {bundles} ({})",
+            size(report.bytes_in),
+            size(report.bytes_out)
+        ));
+        for left_out in &report.left_out {
+            console::say(format_args!(
+                "  left out `{}` ({}); `[build] include` ships it",
+                left_out.path, left_out.reason
+            ));
+        }
+
+        let site = open_site(&location)?;
+        // Players refuse a lower number than they have seen. By the clock, even a site that is made afresh has a higher one.
+        let is_new = site.preview(&out, &publication)?.is_new;
+        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+        let published = site.publish(&out, &publication.least_sequence(if is_new { now } else { 1 }))?;
+        site.prune(self.keep)?;
+        upload
+            .write(&game, &Launch { package: &package, public_keys: &public_keys, storage: self.storage.as_deref() })?;
+        self.terms.signing.report(&location, &[published])?;
+        let pages = Vec::from_iter(game.pages()).join("`, `");
+        console::say(format_args!("Upload all of `{}`; the game starts from `{pages}`", self.upload.display()));
+        Ok(())
+    }
+
+    fn options(&self, site: &Path) -> Options {
+        Options {
+            config: self.config.clone(),
+            strategy: Some(Strategy::Web),
+            profile: Some(self.profile),
+            previous: Some(site.to_owned()),
+            channel: Some(CHANNEL.to_owned()),
+            traces: self.traces.clone(),
+            target: self.target.clone(),
+            ..Options::new(&self.game)
+        }
+    }
+
+    fn package(&self) -> Outcome<Package> {
+        if let Some(folder) = &self.package {
+            let absent = || Error::refusal(folder, "this is not the built package `baler-web`");
+            return Ok(Package::find([folder.clone()])?.ok_or_else(absent)?);
+        }
+        let (here, command) = (std::env::current_dir()?, std::env::current_exe()?);
+        let installed = here.ancestors().map(|folder| folder.join("node_modules/baler-web"));
+        // An archive has it in `lib`, and a checkout beside the folder that Cargo builds into.
+        let own = ["../lib/baler-web", "../../bindings/web"].map(|place| command.with_file_name(place));
+        let hint = "the package `baler-web` was not found; install it with npm, or name its folder with `--package`";
+        Ok(Package::find(installed.chain(own))?.ok_or(hint)?)
+    }
+}

@@ -1,0 +1,99 @@
+//! What `baler web` writes and refuses. `bindings/web/test/upload.test.js` runs its uploads in a browser.
+
+use std::fs;
+
+use crate::support::{Project, files};
+
+const WEB: &str = "web project -o upload --key key --package package --profile fast";
+
+/// The package's scripts are never run here, so any text will do.
+fn game(page: impl AsRef<[u8]>) -> Project {
+    let project = Project::new();
+    project.write("index.html", page).write("main.js", "start()");
+    fs::create_dir(project.beside("package")).unwrap();
+    for name in ["boot.js", "baler-sw.js", "worker.js", "baler.wasm"] {
+        fs::write(project.beside("package").join(name), name).unwrap();
+    }
+    project.succeeds("keygen -o key");
+    project
+}
+
+fn launcher(project: &Project, name: &str) -> String {
+    String::from_utf8_lossy(&fs::read(project.beside("upload").join(name)).unwrap()).into_owned()
+}
+
+fn hinted_bundles(launcher: &str) -> usize {
+    launcher.matches("\"bundles/").count()
+}
+
+#[test]
+fn pages_as_people_save_them_give_the_same_launcher() {
+    let clean = "<!doctype html><head><title>Été</title></head><script src=\"main.js\"></script>";
+    let utf16 = Vec::from_iter(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes));
+    let shouted =
+        "\u{feff}<TITLE>Été</TITLE>\r\n<!-- <title>Old</title> -->\r\n<SCRIPT\r\nSRC = /main.js?v=2 ></SCRIPT>";
+    for page in [clean.as_bytes(), &utf16, shouted.as_bytes()] {
+        let project = game(page);
+        let before = files(&project.folder());
+        project.succeeds(WEB);
+        let launcher = launcher(&project, "index.html");
+        assert!(launcher.contains(">Été</") && !launcher.contains("Old"), "{launcher}");
+        assert_eq!(hinted_bundles(&launcher), 2, "{launcher}");
+        assert_eq!(fs::read(project.beside("upload/index.plain.html")).unwrap(), page);
+        assert_eq!(files(&project.folder()), before);
+    }
+}
+
+#[test]
+fn only_whole_pages_get_launchers_and_names_stay_text() {
+    let project = game("<meta http-equiv=Content-Security-Policy content=\"script-src 'self'\"><meta name=viewport>");
+    project.write("menu.html", "<div><script>show()</script></div>").write("credits.html", "<html><p>Us");
+    project.write("más/a&b #1.HTM", "<body><script src=../main.js></script>");
+    project.succeeds(&format!("{WEB} --storage </script>"));
+    let front = launcher(&project, "index.html");
+    assert!(front.contains("<meta name=viewport>") && !front.contains("script-src"), "{front}");
+    assert_eq!(front.matches("</script>").count(), 1, "{front}");
+    assert_eq!(launcher(&project, "menu.html"), "<div><script>show()</script></div>");
+    assert_eq!(launcher(&project, "credits.html"), "<html><p>Us");
+    let inner = launcher(&project, "más/a&b #1.HTM");
+    assert!(inner.is_ascii() && inner.contains("href=\"a%26b%20%231.plain.HTM\""), "{inner}");
+    assert!(inner.contains("\"../baler/site/\"") && hinted_bundles(&inner) == 2, "{inner}");
+}
+
+#[test]
+fn the_next_run_removes_only_its_own_old_files() {
+    let project = game("<p>");
+    project.write("old/level.txt", "1").write(".well-known/assetlinks.json", "[]").write(".env", "PASSWORD=1");
+    project.succeeds(WEB);
+    fs::write(project.beside("upload/CNAME"), "example.com").unwrap();
+    let first = files(&project.beside("upload"));
+    assert!(project.succeeds(WEB).contains("already") && files(&project.beside("upload")) == first);
+
+    fs::remove_dir_all(project.path("old")).unwrap();
+    project.succeeds(WEB);
+    let names = Vec::from_iter(files(&project.beside("upload")).into_keys().filter(|name| !name.starts_with("baler/")));
+    assert_eq!(
+        names,
+        [".well-known/assetlinks.json", "CNAME", "baler-sw.js", "index.html", "index.plain.html", "main.js"]
+    );
+    assert!(!project.beside("upload/old").exists());
+}
+
+#[test]
+fn it_refuses_what_would_lose_or_leak_files() {
+    let project = game("<p>");
+    for output in ["project", "project/upload", "."] {
+        project.refuses(&WEB.replace("-o upload", &format!("-o {output}")), "lies inside the other");
+    }
+    project.refuses(&WEB.replace("-o upload", "-o package"), "did not write");
+    project.refuses(&WEB.replace("--package package", "--package project"), "not the built package");
+    project.succeeds("keygen --content -o content.key");
+    project.refuses(&format!("{WEB} --content-key content.key"), "plain files");
+    for name in ["index.plain.html", "baler-sw.js", "baler/notes.txt"] {
+        project.write(name, "mine").refuses(WEB, "needs this name");
+        fs::remove_file(project.path(name)).unwrap();
+    }
+    fs::remove_file(project.path("index.html")).unwrap();
+    project.refuses(WEB, "it has no page");
+    assert!(!project.beside("upload").exists());
+}
