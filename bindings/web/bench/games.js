@@ -1,6 +1,6 @@
 // Times finished games as they are, and after `baler web`: BALER=COMMAND node bench/games.js FOLDER...
 //
-// A visit lasts until the game has the last file that it loads by itself. With SCREENSHOTS set, pictures go to that folder.
+// A visit lasts until the game has the last file that it loads by itself.
 
 import fs from "node:fs";
 import http from "node:http";
@@ -10,7 +10,7 @@ import { gzipSync } from "node:zlib";
 import { PACKAGE, Studio, TYPES, sha } from "../test/rig.js";
 import { sendSlowly } from "./line.js";
 
-const [RUNS, QUIET] = [Number(process.env.RUNS ?? 5), 2500];
+const [RUNS, QUIET] = [Number(process.env.RUNS ?? 3), 5000];
 const endings = [];
 const studio = await Studio.start({ after: (ending) => endings.push(ending) });
 const files = new Map();
@@ -40,21 +40,37 @@ const url = await studio.listen(http.createServer(async (request, response) => {
   return sendSlowly(response, status, { ...headers, ...part }, body.subarray(start, end));
 }));
 
-async function visit(profile, folder, picture) {
-  const browser = await studio.browser(profile, { viewport: { width: 400, height: 320 } });
-  const page = await browser.newPage();
+/** A machine without a GPU would spend the visit drawing. */
+function skipDrawing() {
+  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) prototype.drawArrays = prototype.drawElements = prototype.clear = () => undefined;
+}
+
+/** It ends when the game has got the files that are `needed` or, without those, when it has long asked for nothing. */
+async function visit(profile, address, needed) {
+  const browser = await studio.browser(profile, { viewport: { width: 200, height: 160 } });
+  const [page, got] = [await browser.newPage(), new Set()];
+  await page.addInitScript(skipDrawing);
   await sleep(500);
   const start = performance.now();
   let last = start;
   sent = [];
-  page.on("requestfinished", (request) => request.url().startsWith(url) && !/\/baler\/|\.baler|favicon/.test(request.url()) && (last = performance.now()));
-  await page.goto(url + folder);
-  while (performance.now() - last < QUIET) await sleep(200);
-  if (picture && process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${picture}.png` });
+  page.on("response", async (response) => {
+    const name = response.url().slice(url.length).split("/").slice(1).join("/");
+    if (!response.url().startsWith(url) || !response.ok() || /^(\?|$)|baler|trace|favicon/.test(name)) return;
+    await response.finished().catch(() => undefined);
+    if (got.size < got.add(name).size) last = performance.now();
+  });
+  await page.goto(url + address, { waitUntil: "commit" });
+  while (needed ? ![...needed].every((name) => got.has(name)) : performance.now() - last < QUIET) {
+    if (performance.now() - start > 100_000) throw new Error(`${address} never got ${[...needed].filter((name) => !got.has(name))}`);
+    await sleep(50);
+  }
+  // What was fetched must reach the disk.
+  await sleep(500);
   await browser.close();
   const sum = (replies) => replies.reduce((all, reply) => all + reply.bytes, 0);
   const own = sum(sent.filter(({ file }) => /baler-sw\.js|\/baler\/[0-9a-f]{16}\//.test(file)));
-  return { time: last - start, bytes: sum(sent) - own, own, requests: sent.length };
+  return { got, time: last - start, bytes: sum(sent) - own, own, requests: sent.length };
 }
 
 function upload(game, name, ...flags) {
@@ -68,16 +84,17 @@ for (const [number, game] of process.argv.slice(2).map((folder) => path.resolve(
   host(kinds[0]);
   upload(game, kinds[1]);
   trace = "";
-  await visit(`tracing-${number}`, `${kinds[1]}/?baler-trace`);
+  const { got: needed } = await visit(`plain-${number}-profile`, `${kinds[0]}/`);
+  await visit(`tracing-${number}`, `${kinds[1]}/?baler-trace`, needed);
   studio.write("start.trace", trace);
   upload(game, kinds[2], "--trace", "start.trace");
 
   // The kinds take turns, so that a busy moment of the machine falls on all of them.
   const results = kinds.flatMap((kind) => ["first", "second"].map((which) => ({ kind, which, visits: [] })));
   for (let run = 0; run < RUNS; run++) {
-    for (const { kind, which, visits } of results) visits.push(await visit(`${kind}-run-${run}`, `${kind}/`, run === 0 && `${kind}-${which}`));
+    for (const { kind, which, visits } of results) visits.push(await visit(`${kind}-run-${run}`, `${kind}/`, needed));
   }
-  console.log(game);
+  console.log(`${game}: ${needed.size} files`);
   const median = ({ visits }) => visits.toSorted((a, b) => a.time - b.time)[visits.length >> 1];
   for (const [place, result] of results.entries()) {
     const [{ time, bytes, own, requests }, peer] = [median(result), median(results[place % 2])];

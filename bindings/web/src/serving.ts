@@ -35,6 +35,8 @@ export interface Answer {
   id: string;
   blob?: Blob;
   hasFailed?: boolean;
+  /** The tab's `crossOriginIsolated`. */
+  isIsolated: boolean;
 }
 
 /** From a page: URLs to keep for starting offline. The reply is the page's id, once the service worker controls it. */

@@ -13,6 +13,7 @@ function release(studio, version) {
   for (const name of ["one", "two", "three", "four"]) studio.write(`project/${name}/version.txt`, `${version} ${name}`);
   studio.write("project/worker.js", WORKER);
   studio.write("project/Build/game.data.gz", gzipSync("unpacked"));
+  studio.write("project/bundles/level.manifest", "own");
   studio.write("project/baler.toml", '[build]\nstrategy = "per-asset"');
   studio.write("www/late.js", 'globalThis.said = await (await fetch("one/version.txt")).text();');
   studio.write("www/game.html", `<!doctype html><link rel=icon href=data:,><script type=module>
@@ -50,9 +51,10 @@ test("it answers on a first visit, after a hard reload, and with the whole host 
     const fromWorker = new Promise((resolve) => (worker.postMessage("two/version.txt"), (worker.onmessage = worker.onerror = ({ data }) => resolve(data))));
     const part = async (range) => fetch("one/version.txt", { headers: { range } }).then(async (it) => `${it.status} ${await it.text()}`);
     const head = await fetch("one/version.txt", { method: "HEAD" });
-    return [crossOriginIsolated, await fromWorker, await part("bytes=-3"), await part("bytes=7-"), head.headers.get("content-length"), await (await fetch("Build/game.data.gz")).text()];
+    const texts = await Promise.all(["Build/game.data.gz", "bundles/level.manifest"].map(async (name) => (await fetch(name)).text()));
+    return [crossOriginIsolated, await fromWorker, await part("bytes=-3"), await part("bytes=7-"), head.headers.get("content-length"), ...texts];
   });
-  assert.deepEqual(seen, [true, "1.0 two", "206 one", "416 ", "7", "unpacked"]);
+  assert.deepEqual(seen, [true, "1.0 two", "206 one", "416 ", "7", "unpacked", "own"]);
   await settled(page);
   await browser.close();
 

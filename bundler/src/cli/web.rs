@@ -45,7 +45,7 @@ pub(super) struct Web {
     /// How hard to compress: fast or release
     #[arg(long, default_value = "release")]
     profile: Profile,
-    /// The built npm package `baler-web` [default: the one in node_modules, or the one that came with this command]
+    /// The built npm package `baler-web` [default: the one in node_modules, or in this command's checkout]
     #[arg(long, value_name = "DIR", env = "BALER_WEB_PACKAGE")]
     package: Option<PathBuf>,
     #[command(flatten)]
@@ -124,8 +124,8 @@ impl Web {
         }
         let (here, command) = (std::env::current_dir()?, std::env::current_exe()?);
         let installed = here.ancestors().map(|folder| folder.join("node_modules/baler-web"));
-        // An archive has it in `lib`, and a checkout beside the folder that Cargo builds into.
-        let own = ["../lib/baler-web", "../../bindings/web"].map(|place| command.with_file_name(place));
+        // In a checkout, Cargo builds the command into `target/PROFILE`.
+        let own = [command.with_file_name("../../bindings/web")];
         let hint = "the package `baler-web` was not found; install it with npm, or name its folder with `--package`";
         Ok(Package::find(installed.chain(own))?.ok_or(hint)?)
     }

@@ -11,7 +11,7 @@ fn game(page: impl AsRef<[u8]>) -> Project {
     let project = Project::new();
     project.write("index.html", page).write("main.js", "start()");
     fs::create_dir(project.beside("package")).unwrap();
-    for name in ["boot.js", "baler-sw.js", "worker.js", "baler.wasm"] {
+    for name in ["boot.js", "baler-sw.js", "worker.js", "baler.wasm", "THIRD-PARTY.txt"] {
         fs::write(project.beside("package").join(name), name).unwrap();
     }
     project.succeeds("keygen -o key");

@@ -9,7 +9,7 @@ import { tabOf } from "./tabs.js";
 declare const self: ServiceWorkerGlobalScope;
 
 /** The updater fetches and stores these itself. */
-const SITE_FILE = /(\/(channels|releases|catalogues|manifests|bundles|patches)\/[^/]+\.(release|catalogue|z?manifest|bale|patch)|\.baler)(\?|$)/;
+const SITE_FILE = /(\/channels\/[^/]+\.release|\/(releases|catalogues|manifests|patches)\/[0-9a-f]{32}\.\w+|\.baler?)(\?|$)/;
 
 self.oninstall = () => void self.skipWaiting();
 
@@ -30,10 +30,10 @@ async function answer(event: FetchEvent, name: string | undefined, isCode: boole
   const { request, resultingClientId: child } = event;
   const tab = await tabOf(event);
   if (tab && name !== undefined) {
-    const { blob, hasFailed } = await tab.ask({ name: name.replace(/(^|\/)$/, "$1index.html"), isImage: request.destination === "image", child });
+    const { blob, hasFailed, isIsolated } = await tab.ask({ name: name.replace(/(^|\/)$/, "$1index.html"), isImage: request.destination === "image", child });
     // The host's own copy may be of another release.
     if (hasFailed) return Response.error();
-    const response = blob && respond(request, name, blob);
+    const response = blob && respond(request, name, blob, isIsolated);
     if (response) return response;
   }
   return fromHost(event, tab !== undefined && (isCode || /font|image/.test(request.destination)));

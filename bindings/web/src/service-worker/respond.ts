@@ -4,12 +4,10 @@
 const ENCODED = /\.(data|wasm|framework\.js|symbols\.json)\.(gz|br)$/;
 
 /** Nothing, if only the host can give it. */
-export function respond(request: Request, name: string, blob: Blob): Response | undefined {
-  const headers = new Headers({
-    "content-type": blob.type,
-    // A page that is isolated for the sake of threads starts only workers and frames that say this.
-    "cross-origin-embedder-policy": "credentialless",
-  });
+export function respond(request: Request, name: string, blob: Blob, isIsolated = false): Response | undefined {
+  const headers = new Headers({ "content-type": blob.type });
+  // A page that is isolated for the sake of threads starts only workers and frames that say this.
+  if (isIsolated) headers.set("cross-origin-embedder-policy", "require-corp");
   const [, kind, encoding] = name.match(ENCODED) ?? [];
   if (encoding) {
     headers.set("content-type", kind === "wasm" ? "application/wasm" : kind === "framework.js" ? "text/javascript" : blob.type);

@@ -8,7 +8,7 @@ import type { Files } from "./files.js";
 export async function serve(files: Files, tab: string, tell: (notice: Notice) => void): Promise<void> {
   const channel = new BroadcastChannel(channelName(tab));
   channel.onmessage = async ({ data: { id, name, isImage, child } }: MessageEvent<Question>): Promise<void> => {
-    const answer: Answer = { id };
+    const answer: Answer = { id, isIsolated: crossOriginIsolated };
     try {
       if (child) await hold(lockName(child, tab));
       const file = await files.get(name, isImage);

@@ -7,7 +7,7 @@ use baler_manifest::format::Hasher;
 use crate::Error;
 
 const BOOT: &str = "boot.js";
-const LOADED: [&str; 2] = ["worker.js", "baler.wasm"];
+const LOADED: [&str; 3] = ["worker.js", "baler.wasm", "THIRD-PARTY.txt"];
 
 pub(crate) struct Package {
     /// The script that goes into each page.
@@ -32,7 +32,7 @@ impl Package {
         })
     }
 
-    /// The files that the page's script loads, with their names.
+    /// The files that the page's script loads, and the notices that must go with them, each with its name.
     pub(super) fn loaded(&self) -> impl Iterator<Item = (&str, &[u8])> {
         LOADED.into_iter().zip(self.loaded.iter().map(Vec::as_slice))
     }
