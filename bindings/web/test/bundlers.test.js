@@ -6,7 +6,7 @@ import fs from "node:fs";
 import test from "node:test";
 import { promisify } from "node:util";
 import webpack from "webpack";
-import { PACKAGE, Studio, total } from "./rig.js";
+import { PACKAGE, Studio, said, total } from "./rig.js";
 
 const VITES = ["vite5", "vite7", "vite"];
 
@@ -26,7 +26,6 @@ test("Vite 5, 7 and 8 and webpack", async (t) => {
   studio.write("app/index.html", '<!doctype html><link rel=icon href=data:,><script type="module" src="main.js"></script>');
   studio.write("app/assets/version.txt", "1.0");
   const browser = await studio.browser();
-  const said = async (page) => (await page.waitForFunction(() => globalThis.said)).jsonValue();
   const visit = async (url, then) => {
     const page = await browser.newPage();
     await page.goto(url);

@@ -1,10 +1,9 @@
 // A page that calls `intercept` itself.
 
 import assert from "node:assert/strict";
-import http from "node:http";
 import test from "node:test";
 import { gzipSync } from "node:zlib";
-import { Studio, settled } from "./rig.js";
+import { Studio, said, settled } from "./rig.js";
 
 const WORKER = 'onmessage = async ({ data }) => postMessage(await (await fetch(data)).text());';
 
@@ -23,8 +22,6 @@ function release(studio, version) {
   </script>`);
   studio.publish("--allow lost-assets");
 }
-
-const said = async (frame) => (await frame.waitForFunction(() => globalThis.said)).jsonValue();
 
 async function play(studio, browser, query = "") {
   const page = await browser.newPage();
@@ -99,10 +96,6 @@ test("a tab and its workers stay on their release, even when the service worker 
 test("the game starts in a sandboxed frame, which has no service worker, storage or locks", async (t) => {
   const studio = await Studio.start(t);
   release(studio, "1.0");
-  studio.headers = { "access-control-allow-origin": "*" };
-  const portal = http.createServer((_, response) => response.end(`<!doctype html><iframe sandbox=allow-scripts src="${studio.url}game.html"></iframe>`));
-  const page = await (await studio.browser()).newPage();
-  await page.goto(await studio.listen(portal));
-  const frame = page.frames()[1];
+  const frame = await studio.sandboxed(await (await studio.browser()).newPage(), `${studio.url}game.html`);
   assert.deepEqual([await said(frame), await frame.evaluate(() => [game.hasServiceWorker, game.isStored])], ["1.0 one", [false, false]]);
 });

@@ -42,6 +42,11 @@ export function total(replies) {
   return replies.reduce((sum, reply) => sum + reply.bytes, 0);
 }
 
+/** Waits until a page or frame has set the global `said`, and gives that. */
+export async function said(frame) {
+  return (await frame.waitForFunction(() => globalThis.said)).jsonValue();
+}
+
 /** Waits until the service worker has kept the page and the package, and the worker has stored all that it fetched. */
 export async function settled(page) {
   await page.evaluate(async () => {
@@ -138,6 +143,13 @@ export class Studio {
     const context = await chromium.launchPersistentContext(this.path(profile), { executablePath, args, ...options });
     this.#cleanups.unshift(() => context.close());
     return context;
+  }
+
+  /** Shows a page of the host in a sandboxed frame of another origin, and gives the frame. */
+  async sandboxed(page, url) {
+    this.headers = { "access-control-allow-origin": "*" };
+    await page.goto(await this.listen(http.createServer((_, response) => response.end(`<!doctype html><iframe sandbox=allow-scripts src="${url}"></iframe>`))));
+    return page.frames()[1];
   }
 
   /** A new tab, where `open`, `key` and `sha` are globals. */

@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import http from "node:http";
 import test from "node:test";
 import { promisify } from "node:util";
-import { PACKAGE, Studio, noise, settled, total } from "./rig.js";
+import { PACKAGE, Studio, noise, said, settled, total } from "./rig.js";
 
 /** As a bundler does, it gives each version's script a new name. */
 function writeGame(studio, version) {
@@ -17,7 +16,7 @@ function writeGame(studio, version) {
     <script type=module src="main-${version}.js"></script><body onload="order.push('onload')">`);
   studio.write(`game/main-${version}.js`, `import rules from "rules";
     order.push("module");
-    navigator.storage && isSecureContext && origin !== "null" && navigator.serviceWorker.register("own-sw.js");
+    if (origin !== "null") navigator.serviceWorker.register("own-sw.js");
     const level = await (await fetch("level.bin")).text();
     await fetch("jump.ogg");
     while (!order.includes("onload")) await new Promise((resolve) => setTimeout(resolve, 10));
@@ -36,8 +35,6 @@ function deploy(studio, from, to) {
   fs.rmSync(studio.path(`www/${to}`), { recursive: true, force: true });
   fs.renameSync(studio.path(from), studio.path(`www/${to}`));
 }
-
-const said = async (frame) => (await frame.waitForFunction(() => globalThis.said)).jsonValue();
 
 async function play(browser, url) {
   const page = await browser.newPage();
@@ -87,10 +84,7 @@ test("the game runs as it did, offline too, and takes patches on a host whose wh
   deploy(studio, "upload", "chess");
   assert.equal((await play(browser, url))[0], "2.0 2.0");
 
-  const portal = http.createServer((_, response) => response.end(`<!doctype html><iframe sandbox=allow-scripts src="${url}?level=2"></iframe>`));
-  studio.headers = { "access-control-allow-origin": "*" };
-  await original.goto(await studio.listen(portal));
-  assert.deepEqual(await said(original.frames()[1]), { ...expected, version: "2.0", level: "2.0" });
+  assert.deepEqual(await said(await studio.sandboxed(original, `${url}?level=2`)), { ...expected, version: "2.0", level: "2.0" });
 });
 
 test("where each upload has a new path, a player gets a patch and keeps one copy", async (t) => {
@@ -126,15 +120,10 @@ test("a trace from `baler serve` makes a first visit ask for all that it needs a
   await upload(studio, "-o upload --trace start.trace");
   deploy(studio, "upload", "chess");
 
-  // The module is held back until the level has been fetched.
-  const waiting = [];
-  studio.manner = (file, request) => {
-    if (total(studio.log) > 300_000 || fs.statSync(studio.path(`www/${file}`), { throwIfNoEntry: false })?.size > 300_000 && file.endsWith(".bale")) {
-      waiting.splice(0).forEach((answer) => setImmediate(answer));
-      return undefined;
-    }
-    return file.endsWith(".wasm") && ((response) => waiting.push(() => studio.answer(request, response)));
-  };
+  // The module is held back until the level has been asked for.
+  const isLevel = (file) => file.endsWith(".bale") && fs.statSync(studio.path(`www/${file}`)).size > 300_000;
+  const asked = new Promise((resolve) => (studio.manner = (file) => (isLevel(file) ? resolve() : undefined)));
+  await browser.route("**/baler.wasm", (route) => asked.then(() => route.continue()));
   assert.equal((await play(browser, `${studio.url}chess/`))[0], "1.0 1.0");
   assert.ok(total(studio.taken()) < 315_000);
 });

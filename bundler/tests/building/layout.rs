@@ -148,6 +148,9 @@ fn a_files_alternatives_share_no_bundle() {
     }
     let expected = "hero.png | hero@2x.png | hit.MP3 jump.MP3 | hit.ogg jump.ogg | hit.png notes.txt";
     assert_eq!(layout(&project.build().manifest), expected);
+
+    project.settings("[[references]]\nfrom = 'notes.txt'\nto = '*.{ogg,mp3,png}'");
+    assert_eq!(layout(&under(&project, Strategy::Web)), expected);
 }
 
 #[test]

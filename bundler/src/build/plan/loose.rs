@@ -1,4 +1,4 @@
-//! Sorts loose assets into the sets that are packed together.
+//! Sorts loose assets into the sets that are packed together, and tells which assets are alternatives.
 
 use foldhash::HashMap;
 
@@ -36,14 +36,17 @@ pub(super) struct Loose<'a> {
     nodes: &'a Nodes,
     reach: &'a Reach,
     strategy: Strategy,
-    /// How many loose assets there are of each stem and row of [`ALTERNATIVES`].
+    /// Of the assets that refer to nothing, how many there are of each stem and row of [`ALTERNATIVES`].
     forms: HashMap<(&'a str, usize), u32>,
 }
 
 impl<'a> Loose<'a> {
     pub fn new(graph: &'a Graph<'a>, nodes: &'a Nodes, reach: &'a Reach, strategy: Strategy) -> Self {
         let mut forms = HashMap::default();
-        let paths = nodes.ids().filter(|&node| nodes.is_loose(node)).map(|node| graph.path(nodes.get(node).lead));
+        let paths = nodes
+            .ids()
+            .filter(|&node| nodes.children.row(node).is_empty())
+            .map(|node| graph.path(nodes.get(node).lead));
         paths.filter_map(medium).for_each(|medium| *forms.entry(medium).or_default() += 1);
         Self { graph, nodes, reach, strategy, forms }
     }
@@ -52,16 +55,25 @@ impl<'a> Loose<'a> {
     pub fn pack(&self, node: NodeId) -> Option<Pack<'a>> {
         let (path, tags) = (self.graph.path(self.nodes.get(node).lead), self.reach.tags.id(node));
         let is_alone = self.is_fetched_alone(node);
-        let ending = match medium(path) {
-            Some(medium) if self.forms[&medium] > 1 => &path[stem(path).len()..],
-            // A web game's tools may put each file's hash in its name, so that alternatives share no stem.
-            medium if is_alone || (medium.is_some() && self.strategy == Strategy::Web) => extension(path),
-            _ => "",
-        };
+        // A web game's tools may put each file's hash in its name, so that alternatives share no stem.
+        let is_by_type = is_alone || (self.strategy == Strategy::Web && medium(path).is_some());
+        let ending = self.alternative(node).unwrap_or(if is_by_type { extension(path) } else { "" });
         if is_alone {
             return (self.nodes.get(node).size < ALONE_SIZE).then_some(Pack { tags, ending, folder: folder(path) });
         }
         (self.strategy != Strategy::PerAsset).then_some(Pack { tags, ending, folder: "" })
+    }
+
+    /// Under `web`, the ending of an alternative that an asset refers to. A list of sounds names every format, and a page
+    /// requests one of them.
+    pub fn listed_alternative(&self, node: NodeId) -> Option<&'a str> {
+        self.alternative(node).filter(|_| self.strategy == Strategy::Web && !self.nodes.is_loose(node))
+    }
+
+    fn alternative(&self, node: NodeId) -> Option<&'a str> {
+        let path = self.graph.path(self.nodes.get(node).lead);
+        let medium = medium(path).filter(|_| self.nodes.children.row(node).is_empty())?;
+        (self.forms[&medium] > 1).then(|| &path[medium.0.len()..])
     }
 
     /// The size limit of the bundle that holds `node`, where all others have `limit`.

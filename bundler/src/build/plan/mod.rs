@@ -47,7 +47,8 @@ pub(crate) fn plan(graph: &Graph<'_>, rules: Rules, previous: Option<&Manifest>)
     let parts = parts::gather(&nodes, &classes, &loose);
     let mut parts = cut::cut(graph, &nodes, &previous, parts, |node| loose.limit(node, rules.max_bundle_size));
     if matches!(rules.strategy, Strategy::Compact | Strategy::Web) {
-        parts = compact::merge(graph, &nodes, &reach, &previous, parts, rules);
+        let stays_apart = |node| nodes.is_loose(node) || loose.listed_alternative(node).is_some();
+        parts = compact::merge(graph, &nodes, &reach, &previous, parts, rules, stays_apart);
     }
 
     let figures = Figures::measure(graph, &nodes, &reach, &parts);

@@ -27,6 +27,8 @@ impl Part {
 #[derive(PartialEq, Eq, Hash)]
 enum Place<'a> {
     Class(NodeId),
+    /// Those of a class's alternatives that have one ending. They refer to nothing, so they can form no cycle.
+    Alternatives(NodeId, &'a str),
     Group(u32),
     Loose(Pack<'a>),
 }
@@ -40,7 +42,10 @@ pub(super) fn gather(nodes: &Nodes, classes: &Classes, loose: &Loose<'_>) -> Vec
         let (place, kind) = match node.pin.group {
             Some(_) if node.is_raw => (Place::Class(id), BundleKind::Raw),
             Some(group) => (Place::Group(group), BundleKind::Group),
-            None if !nodes.is_loose(id) => (Place::Class(classes[id]), BundleKind::Shared),
+            None if !nodes.is_loose(id) => match loose.listed_alternative(id) {
+                Some(ending) => (Place::Alternatives(classes[id], ending), BundleKind::Shared),
+                None => (Place::Class(classes[id]), BundleKind::Shared),
+            },
             None => match loose.pack(id) {
                 Some(pack) => (Place::Loose(pack), BundleKind::Loose),
                 None => (Place::Class(id), BundleKind::Root),

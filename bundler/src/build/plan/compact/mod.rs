@@ -30,13 +30,14 @@ pub(super) fn merge(
     previous: &PreviousLayout<'_>,
     parts: Vec<Part>,
     rules: Rules,
+    stays_apart: impl Fn(NodeId) -> bool,
 ) -> Vec<Part> {
     let figures = Figures::measure(graph, nodes, reach, &parts);
     let allowed = figures.needed + (figures.needed as f64 * rules.max_over_fetch) as u128;
     let edges = dependencies(nodes, &parts);
     let by_label = (rules.strategy == Strategy::Web).then(|| needed_only_by_labels(nodes, reach));
     let cluster = |part: &Part| Cluster {
-        is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared) && !nodes.is_loose(part.nodes[0]),
+        is_movable: matches!(part.kind, BundleKind::Root | BundleKind::Shared) && !stays_apart(part.nodes[0]),
         tags: reach.tags.id(part.nodes[0]),
         loads_by_label: by_label.as_ref().is_some_and(|by_label| by_label[part.nodes[0]]),
         roots: Rc::clone(reach.roots.set(part.nodes[0])),
