@@ -50,7 +50,8 @@ async function visit(profile, address, needed) {
   const browser = await studio.browser(profile, { viewport: { width: 200, height: 160 } });
   const [page, got] = [await browser.newPage(), new Set()];
   await page.addInitScript(skipDrawing);
-  await sleep(500);
+  // A browser that has just started is still busy.
+  await sleep(1500);
   const start = performance.now();
   let last = start;
   sent = [];
@@ -92,7 +93,7 @@ for (const [number, game] of process.argv.slice(2).map((folder) => path.resolve(
   // The kinds take turns, so that a busy moment of the machine falls on all of them.
   const results = kinds.flatMap((kind) => ["first", "second"].map((which) => ({ kind, which, visits: [] })));
   for (let run = 0; run < RUNS; run++) {
-    for (const { kind, which, visits } of results) visits.push(await visit(`${kind}-run-${run}`, `${kind}/`, needed));
+    for (const { kind, visits } of results) visits.push(await visit(`${kind}-run-${run}`, `${kind}/`, needed));
   }
   console.log(`${game}: ${needed.size} files`);
   const median = ({ visits }) => visits.toSorted((a, b) => a.time - b.time)[visits.length >> 1];

@@ -11,6 +11,9 @@ import type { Wasm } from "./wasm.js";
 /** Progress is sent no more often than this, in milliseconds. */
 const PROGRESS_INTERVAL = 16;
 
+/** The module reads a bundle of up to this size whole, however little it needs of it. */
+const WHOLE_SIZE = 4 << 20;
+
 interface Planned {
   assets: Located[];
   /** The loads and fetches that still use it. */
@@ -158,7 +161,8 @@ export class Loading {
       if (!(await store.ready(path))) return undefined;
       need.signal.throwIfAborted();
       try {
-        return [need.size * 4 >= bundleSize ? await store.withWhole(path, use) : use()];
+        const isSmall = bundleSize <= WHOLE_SIZE;
+        return [isSmall || need.size * 4 >= bundleSize ? await store.withWhole(path, use, isSmall && need.size < bundleSize) : use()];
       } catch (error) {
         if (!(error instanceof BalerError && ["Io", "Damaged"].includes(error.kind))) throw error;
         this.wasm.now("close", { load: number });

@@ -6,11 +6,15 @@ import { openFolder } from "../storage.js";
 /** Files here are unfinished, and are never stored. */
 const SCRATCH = /^\.baler\/(downloads\/|demand\/|staging\/|starts\.next)/;
 
+/** A page asks for a bundle's files one by one, so a bundle that was read stays in memory for so many milliseconds. */
+const KEEP = 3000;
+
 /** A file is in memory while it is written, and then a `Blob`. A handle has yet to be made ready. */
 type Entry = Uint8Array<ArrayBuffer>[] | Blob | FileSystemFileHandle;
 
 export class Store {
   readonly #files = new Map<string, Entry>();
+  readonly #recent = new Map<Blob, Promise<ArrayBuffer | undefined>>();
   #folder?: FileSystemDirectoryHandle;
   #writes: Promise<void> = Promise.resolve();
 
@@ -65,9 +69,15 @@ export class Store {
   }
 
   /** Calls `use` with a stored file in memory. One read of all of it is far quicker than one for each frame. */
-  async withWhole<T>(path: string, use: () => T): Promise<T> {
+  async withWhole<T>(path: string, use: () => T, isNeededAgain: boolean): Promise<T> {
     const entry = this.#files.get(path);
-    const bytes = entry instanceof Blob && (await entry.arrayBuffer().catch(() => undefined));
+    if (!(entry instanceof Blob)) return use();
+    const reading = this.#recent.get(entry) ?? entry.arrayBuffer().catch(() => undefined);
+    if (isNeededAgain && !this.#recent.has(entry)) {
+      this.#recent.set(entry, reading);
+      setTimeout(() => this.#recent.delete(entry), KEEP);
+    }
+    const bytes = await reading;
     if (!bytes || this.#files.get(path) !== entry) return use();
     this.#files.set(path, [new Uint8Array(bytes)]);
     try {
