@@ -28,6 +28,7 @@ mod simulate;
 mod site;
 mod update;
 mod watch;
+mod web;
 mod why;
 
 use std::io::{self, ErrorKind};
@@ -66,6 +67,7 @@ enum Command {
     Cat(read::Cat),
     Extract(read::Extract),
     Export(export::Export),
+    Web(web::Web),
     Addon(addon::Addon),
     Launcher(launcher::Launcher),
     Simulate(simulate::Simulate),
@@ -118,6 +120,7 @@ fn run(Arguments { command, content_keys }: Arguments) -> Outcome {
         Command::Cat(command) => command.run(keys),
         Command::Extract(command) => command.run(keys),
         Command::Export(command) => command.run(keys),
+        Command::Web(command) => command.run(keys),
         Command::Addon(command) => command.run(),
         Command::Launcher(command) => command.run(keys),
         Command::Simulate(command) => command.run(keys),

@@ -6,6 +6,8 @@ mod files;
 pub(crate) mod godot;
 mod outcome;
 pub(crate) mod unity;
+#[cfg(feature = "cli")]
+pub(crate) mod web;
 
 pub(crate) use extract::{copy_file, extract};
 pub(crate) use outcome::{ExportError, Exported};

@@ -16,6 +16,7 @@ mod studio;
 #[path = "../support/mod.rs"]
 mod support;
 mod unity;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -1,19 +1,33 @@
 // One mount's files. The module reads them at once; they reach the browser's private file system later, in order.
 
+import type { Origin } from "../protocol.js";
 import { openFolder } from "../storage.js";
 
 /** Files here are unfinished, and are never stored. */
 const SCRATCH = /^\.baler\/(downloads\/|demand\/|staging\/|starts\.next)/;
+
+/** A page asks for a bundle's files one by one, so a bundle that was read stays in memory for so many milliseconds. */
+const KEEP = 3000;
 
 /** A file is in memory while it is written, and then a `Blob`. A handle has yet to be made ready. */
 type Entry = Uint8Array<ArrayBuffer>[] | Blob | FileSystemFileHandle;
 
 export class Store {
   readonly #files = new Map<string, Entry>();
+  readonly #recent = new Map<Blob, Promise<ArrayBuffer | undefined>>();
   #folder?: FileSystemDirectoryHandle;
   #writes: Promise<void> = Promise.resolve();
 
-  constructor(readonly name: string) {}
+  /** Whether the game stays on its release, whatever an update stores. */
+  isPinned = false;
+
+  /** With no `name`, nothing is ever stored. */
+  constructor(readonly origin: Origin, readonly name = "") {}
+
+  /** A plain build is for development, where the game should see each change. */
+  pin(): void {
+    this.isPinned = this.origin.kind === "site";
+  }
 
   get isStored(): boolean {
     return this.#folder !== undefined;
@@ -55,9 +69,15 @@ export class Store {
   }
 
   /** Calls `use` with a stored file in memory. One read of all of it is far quicker than one for each frame. */
-  async withWhole<T>(path: string, use: () => T): Promise<T> {
+  async withWhole<T>(path: string, use: () => T, isNeededAgain: boolean): Promise<T> {
     const entry = this.#files.get(path);
-    const bytes = entry instanceof Blob && (await entry.arrayBuffer().catch(() => undefined));
+    if (!(entry instanceof Blob)) return use();
+    const reading = this.#recent.get(entry) ?? entry.arrayBuffer().catch(() => undefined);
+    if (isNeededAgain && !this.#recent.has(entry)) {
+      this.#recent.set(entry, reading);
+      setTimeout(() => this.#recent.delete(entry), KEEP);
+    }
+    const bytes = await reading;
     if (!bytes || this.#files.get(path) !== entry) return use();
     this.#files.set(path, [new Uint8Array(bytes)]);
     try {
@@ -82,6 +102,11 @@ export class Store {
     if (entry instanceof Blob) return new Uint8Array(new FileReaderSync().readAsArrayBuffer(entry.slice(start, end)));
     if (entry.length !== 1) entry.splice(0, entry.length, joined(entry));
     return entry[0].subarray(start, end);
+  }
+
+  /** A whole file, if it can be read. */
+  bytesOf(path: string): Promise<Uint8Array | undefined> {
+    return this.ready(path).then(() => this.read(path, 0, this.size(path))).catch(() => undefined);
   }
 
   append(path: string, bytes: Uint8Array): void {
