@@ -102,12 +102,12 @@ export class Game {
     return this.#mounts[0].update(options);
   }
 
-  /** Says that the running release works, and keeps it to go back to. */
+  /** Says that the release which the game last loaded from works, and keeps it to go back to. */
   confirm(): Promise<void> {
     return this.#mounts[0].confirm();
   }
 
-  /** Says that the running release does not work. If that gives true, reload the page to go back to an earlier one. */
+  /** Says that the same release does not work. If that gives true, reload the page to go back to an earlier one. */
   abandon(reason: string): Promise<boolean> {
     return this.#mounts[0].abandon(reason);
   }

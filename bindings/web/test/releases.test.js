@@ -150,11 +150,15 @@ async function play(studio, browser, options = { onTrial: true }) {
     return [version, status, abandoned?.release.name, abandoned?.reason].join(" ").trim();
   }, options);
   await page.close();
-  // The tab's worker lets go of its locks a moment later.
+  await locksFreed(studio, browser);
+  return said;
+}
+
+/** A closed tab's worker lets go of its locks a moment later. */
+async function locksFreed(studio, browser) {
   const next = await studio.tab(browser);
   await next.evaluate(async () => Promise.all((await navigator.locks.query()).held.map(({ name }) => navigator.locks.request(name, () => undefined))));
   await next.close();
-  return said;
 }
 
 test("a page goes back from a release that fails to start, and takes the next", async (t) => {
@@ -190,4 +194,42 @@ test("a page goes back from a release that fails to start, and takes the next", 
   assert.deepEqual([await start(tabs[0]), await tabs[1].evaluate(async () => (await game.abandoned()).reason)], ["1.1", "no menu"]);
   await tabs[0].evaluate(() => game.retry());
   assert.equal(await start(tabs[0]), "bad-3");
+});
+
+test("a confirmation is for the release that was played, not for an update that came since", async (t) => {
+  const studio = await Studio.start(t);
+  const browser = await studio.browser();
+  release(studio, "1.0");
+  const page = await studio.tab(browser);
+  await page.evaluate(async () => (await (globalThis.game = await open("site/", { publicKey: key, onTrial: true })).check(), game.close()));
+  release(studio, "bad-2");
+  await page.reload();
+  const status = await page.evaluate(async () => {
+    const game = await open("site/", { publicKey: key, onTrial: true });
+    await game.load("version.txt");
+    const { status } = await game.update();
+    await game.confirm();
+    return status;
+  });
+  await page.close();
+  await locksFreed(studio, browser);
+  assert.equal(status, "updated");
+  for (const line of ["bad-2", "bad-2", "1.0 abandoned bad-2 it failed to start 2 times in a row"]) assert.equal(await play(studio, browser), line);
+});
+
+test("a page that reloads as soon as it has updated starts on the new release", async (t) => {
+  const studio = await Studio.start(t);
+  const slowly = "const handle = FileSystemDirectoryHandle.prototype.getFileHandle; FileSystemDirectoryHandle.prototype.getFileHandle = async function (name, how) { if (how) await new Promise((done) => setTimeout(done, 100)); return handle.call(this, name, how); };";
+  beforeWorker(studio, slowly);
+  const browser = await studio.browser();
+  release(studio, "1.0");
+  assert.equal(await visit(studio, browser), "1.0");
+  release(studio, "1.1");
+  const names = await (await studio.tab(browser)).evaluate(async () => {
+    const before = await open("site/", { publicKey: key });
+    const { release } = await before.update();
+    before.close();
+    return [release.name, (await (await open("site/", { publicKey: key })).installed()).name];
+  });
+  assert.deepEqual(names, ["1.1", "1.1"]);
 });

@@ -26,6 +26,8 @@ struct Mount {
     origin: Rc<Origin>,
     priority: i32,
     current: Option<(MountId, Rc<Version>)>,
+    /// What was current at the game's last load. An update since then has not been tried.
+    played: Option<Rc<Version>>,
 }
 
 thread_local!(static STATE: RefCell<State> = RefCell::default());
@@ -66,7 +68,7 @@ impl State {
         match name {
             "add" => {
                 let (origin, priority) = (Rc::new(Origin::new(mount, command)?), command.number("priority") as i32);
-                self.mounts.insert(mount, Mount { origin, priority, current: None });
+                self.mounts.insert(mount, Mount { origin, priority, current: None, played: None });
             }
             "open" => return reply(self.open(mount)?),
             "remove" => {
@@ -80,6 +82,7 @@ impl State {
             "weakDependencies" => return names(self.names.weak_dependencies(&command.text("name"))?),
             "plan" => {
                 let plan = self.names.plan(&command.texts("names"), command.flag("follows"))?;
+                self.mounts.values_mut().for_each(|mount| mount.played = mount.running().ok().cloned());
                 let mounted = Vec::from_iter(self.mounts.values().filter_map(|mount| mount.running().ok()));
                 let new = Rc::new(Load::new(plan, &mounted)?);
                 self.loads.insert(load, new.clone());
@@ -104,7 +107,7 @@ impl State {
 
     /// Mounts the stored build, or switches to it.
     fn open(&mut self, mount: usize) -> Result<Changes, Failure> {
-        let Mount { origin, priority, current } = self.mounts.get_mut(&mount).ok_or_else(Failure::gone)?;
+        let Mount { origin, priority, current, .. } = self.mounts.get_mut(&mount).ok_or_else(Failure::gone)?;
         let version = Rc::new(Version::open(mount, origin)?);
         let (id, changes) = match *current {
             Some((id, _)) => (id, self.names.switch(id, &version.build)),
@@ -123,10 +126,11 @@ impl Mount {
     fn run_trial(&self, name: &str, command: &Message) -> Reply {
         // A plain build has no releases, so it is never abandoned.
         let Origin::Site(updater) = &*self.origin else { return reply(()) };
+        let judged = || self.played.as_ref().map_or_else(|| self.running(), Ok).map(|version| &version.build);
         match name {
             "beginTrial" => reply(u64::from(updater.begin_trial())),
-            "confirm" => reply(updater.confirm(&self.running()?.build)?),
-            "abandon" => reply(updater.abandon(&self.running()?.build, &command.text("reason"))?),
+            "confirm" => reply(updater.confirm(judged()?)?),
+            "abandon" => reply(updater.abandon(judged()?, &command.text("reason"))?),
             "abandoned" => reply(updater.abandoned()),
             "retry" => reply(updater.retry()?),
             _ => Err(Failure::new("Settings", "the module and the worker are of different versions")),

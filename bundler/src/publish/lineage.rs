@@ -15,6 +15,8 @@ use crate::paths::endings;
 const DEPTH: usize = 3;
 /// Without commits, a build that only lacks fewer new files than this has had them deleted.
 const LEAST_MISSING: usize = 3;
+/// So has a build that changes this many times more files than it lacks, which is a new version and no fix.
+const CHANGES_PER_MISSING: usize = 10;
 
 /// Why the candidate is taken to lack what the channel's newest release has.
 pub(super) enum Fork {
@@ -57,7 +59,8 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         distance > 0
             && match commits {
                 Some(_) => takes_back || distance < changes.count(),
-                None => distance + if takes_back { 1 } else { LEAST_MISSING } <= changes.count(),
+                None if takes_back => distance < changes.count(),
+                None => distance + LEAST_MISSING.max(distance / CHANGES_PER_MISSING) <= changes.count(),
             }
     };
     // A channel's first releases may have come from another channel.

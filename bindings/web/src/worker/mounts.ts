@@ -47,6 +47,8 @@ export async function update(wasm: Wasm, number: number, options: TaskOptions): 
   let isAwaited = true;
   const result = await orOffline(options, (watched) => install(wasm, number, watched, () => isAwaited && !store.isPinned));
   isAwaited = false;
+  // The page may reload as soon as it hears of the release.
+  if (result.status === "updated") await store.flush();
   return { ...unchanged(), ...result };
 }
 

@@ -222,9 +222,11 @@ impl<H: Host> Transaction for &Hosted<H> {
     /// Whoever still runs an old release fetches what they lack of it again.
     fn sweep(&self, keys: &[ContentKey]) {
         let Some(newest) = self.open_build(keys) else { return };
-        let confirmed = Starts::parse(&self.read(paths::STARTS).unwrap_or_default()).confirmed;
+        let starts = Starts::parse(&self.read(paths::STARTS).unwrap_or_default());
+        // The release on trial may yet be confirmed.
+        let earlier = starts.confirmed.into_iter().chain(starts.unconfirmed.map(|(hash, _)| hash));
         let mut kept = HashSet::default();
-        for build in [Some(newest), confirmed.and_then(|hash| self.open_release(hash, keys))].iter().flatten() {
+        for build in earlier.filter_map(|hash| self.open_release(hash, keys)).chain([newest]) {
             let hash = build.manifest().hash();
             kept.extend(build.manifest().bundles().map(|bundle| build.bundle_file(bundle)));
             for file in [Installed::pointer_to(hash).manifest_file(), paths::release(hash), paths::catalogue(hash)] {
