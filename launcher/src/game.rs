@@ -31,10 +31,11 @@ pub(crate) fn play(updater: &Updater, settings: &Settings) -> Result<i32, String
             }
             goes_back
         };
-        let child = match start(&folder, &settings.run) {
+        let run = renewal::program_of(&folder).unwrap_or_else(|| settings.run.clone());
+        let child = match start(&folder, &run) {
             Ok(child) => child,
             Err(error) if goes_back(&error.to_string()) => continue,
-            Err(error) => return Err(format!("The game could not be started. ({}: {error})", settings.run)),
+            Err(error) => return Err(format!("The game could not be started. ({run}: {error})")),
         };
         let (status, has_started) = supervise(child, || confirm(updater, settings, &build, &folder))?;
         if has_started {
@@ -85,9 +86,10 @@ fn confirm(updater: &Updater, settings: &Settings, build: &Build, folder: &Path)
     if updater.confirm(build).is_ok() && !is_proven(settings, build) {
         // This clears the release before it away, while the player is not waiting.
         _ = updater.open();
-        renewal::renew(settings, build, folder);
         _ = std::fs::write(proof(settings), build.manifest().hash().to_string());
     }
+    // After each start, since the player may have been offline at the first.
+    renewal::renew(settings, build, folder);
 }
 
 /// Whether this release has started here before. One crash then says little against it.

@@ -26,14 +26,15 @@ const PATIENCE: Duration = Duration::from_millis(220);
 fn main() {
     system::attach_console();
     let (mode, mut view) = (std::env::var(MODE).unwrap_or_default(), View::default());
-    let code = Settings::read().and_then(|settings| {
+    let code = Settings::read().and_then(|mut settings| {
+        if mode == "probe" {
+            // It answers for the place that it would take.
+            settings.folder = std::env::current_dir().map_err(|error| error.to_string())?;
+        }
         let updater = settings.updater()?;
         view = View::new(&settings);
         match mode.as_str() {
-            "probe" => {
-                println!("{}", settings.install_as_written());
-                Ok(0)
-            }
+            "probe" => renewal::answer_probe(&updater, &settings).map(|()| 0),
             "update" => update::quietly(&updater, &settings).map(|()| 0),
             _ => launch(&updater, &settings, &mut view, mode == "repair"),
         }
@@ -51,6 +52,9 @@ fn main() {
 /// Gives the game's exit code, or a sentence for the player.
 fn launch(updater: &Updater, settings: &Settings, view: &mut View, repairs: bool) -> Result<i32, String> {
     settings.claim_own_folder();
+    if repairs {
+        _ = updater.retry();
+    }
     let mut task = if repairs { Some(Task::Repair) } else { first_task(updater, settings) };
     let mut has_mended = false;
     loop {

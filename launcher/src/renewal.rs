@@ -7,9 +7,10 @@ use std::process::{Command, Stdio};
 
 use baler_common::internal::files;
 use baler_loader::Build;
+use baler_loader::update::Updater;
 
-use crate::MODE;
-use crate::settings::{FILE_NAME, Settings};
+use crate::settings::{FILE_NAME, Settings, parse_run};
+use crate::{MODE, words};
 
 const FOLDER: &str = "launcher/";
 
@@ -18,6 +19,19 @@ pub(crate) fn renew(settings: &Settings, build: &Build, game: &Path) {
     if let Err(error) = try_to_renew(settings, build, game) {
         eprintln!("The launcher could not update itself. ({error})");
     }
+}
+
+/// The program that a release's own settings name, if it has that. So a release may rename its program.
+pub(crate) fn program_of(game: &Path) -> Option<String> {
+    let settings: toml::Table = toml::from_str(&fs::read_to_string(game.join(FOLDER).join(FILE_NAME)).ok()?).ok()?;
+    parse_run(settings.get("run")?.as_str()?).filter(|run| game.join(run).is_file())
+}
+
+/// A new launcher that could not get updates would strand its players, so it shows that it can.
+pub(crate) fn answer_probe(updater: &Updater, settings: &Settings) -> Result<(), String> {
+    updater.start_peek().wait().ok_or("The site gave no answer.")?.map_err(|error| words::sentence(&error))?;
+    println!("{}", settings.install_as_written());
+    Ok(())
 }
 
 fn try_to_renew(settings: &Settings, build: &Build, game: &Path) -> io::Result<()> {
@@ -40,12 +54,16 @@ fn try_to_renew(settings: &Settings, build: &Build, game: &Path) -> io::Result<(
     if changed.is_empty() {
         return Ok(());
     }
-    // The new one must run here, and must find the same install by its own settings.
+    program_of(game).ok_or_else(|| io::Error::other("its `run` names no file of the release"))?;
+    // The new one must run here, and must find the site and the same install by its own settings.
     files::set_executable(&offered.join(program), true)?;
     let mut probe = Command::new(offered.join(program));
-    let answer = probe.env(MODE, "probe").stdin(Stdio::null()).stderr(Stdio::null()).output()?;
+    let answer =
+        probe.env(MODE, "probe").current_dir(&settings.folder).stdin(Stdio::null()).stderr(Stdio::null()).output()?;
     if !answer.status.success() || answer.stdout.trim_ascii() != settings.install_as_written().as_bytes() {
-        return Err(io::Error::other("the new one does not run here, or would install the game in another folder"));
+        return Err(io::Error::other(
+            "the new one does not run here, gets no release from its site, or has another install",
+        ));
     }
     // The program comes first, since it reads both its own settings and the old ones.
     for (name, target) in changed.iter().rev() {

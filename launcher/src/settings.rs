@@ -34,6 +34,11 @@ pub(crate) struct Settings {
     pub folder: PathBuf,
 }
 
+/// `None` unless it is a path inside the game's folder.
+pub(crate) fn parse_run(text: &str) -> Option<String> {
+    Some(clean_name(text.trim())).filter(|run| check_path(run).is_ok())
+}
+
 impl Settings {
     pub fn read() -> Result<Self, String> {
         let program =
@@ -47,8 +52,9 @@ impl Settings {
         })?;
         let wrong = |why: &dyn std::fmt::Display| format!("There is a mistake in `{}`: {why}", path.display());
         let mut settings: Self = toml::from_str(&text).map_err(|error| wrong(&error))?;
-        (settings.run, settings.folder) = (clean_name(settings.run.trim()), program.with_file_name(""));
-        check_path(&settings.run).map_err(|_| wrong(&"`run` is a path from the game's folder, such as `bin/game`"))?;
+        settings.folder = program.with_file_name("");
+        settings.run = parse_run(&settings.run)
+            .ok_or_else(|| wrong(&"`run` is a path from the game's folder, such as `bin/game`"))?;
         Ok(settings)
     }
 

@@ -13,7 +13,6 @@ use baler::Builder;
 use baler::publish::{Publication, SecretKey, Site, create_keys};
 
 #[path = "../../bundler/tests/support/server.rs"]
-#[allow(dead_code)]
 mod server;
 
 use server::{Manner, Server};
@@ -139,6 +138,7 @@ fn it_goes_back_from_a_release_that_fails_to_start_and_takes_the_next() {
         studio.play();
         assert_eq!(studio.play(), "two\nprogress", "{failure}");
     }
+    assert_eq!(stdout(&studio.command().env("BALER_LAUNCHER", "repair").output().unwrap()), "bad");
     studio.publish("echo three; cat save");
     studio.comes_to("three\nprogress");
 }
@@ -199,6 +199,36 @@ fn it_replaces_itself_with_a_launcher_that_works_and_with_no_other() {
     }
     assert_eq!(own().1, settings("../mirror"));
     assert_eq!(studio.play(), "../install");
+}
+
+#[test]
+fn new_settings_may_rename_the_program_but_cannot_cut_players_off() {
+    let studio = Studio::new();
+    let (first, own) =
+        (studio.settings("../site"), || fs::read_to_string(studio.path("players/launcher.toml")).unwrap());
+    create_keys(studio.path("other")).unwrap();
+    let other_key = fs::read_to_string(studio.path("other.pub")).unwrap();
+    studio.write(
+        "game/launcher/Moss",
+        &format!("#!/bin/sh\ncp '{}' \"$0.copy\"\nexec \"$0.copy\"\n", studio.path("players/Moss").display()),
+    );
+    let mistakes = [
+        studio.settings("../stie"),
+        first.replace("bin/game", "bin/gmae"),
+        first.replace(&studio.key.public_key().to_string(), other_key.trim()),
+    ];
+    for (number, settings) in mistakes.iter().enumerate() {
+        studio.write("game/launcher/launcher.toml", settings);
+        studio.publish(&format!("echo {number}"));
+        studio.comes_to(&number.to_string());
+        assert_eq!(own(), first);
+    }
+    let renamed = first.replace("bin/game", "go");
+    studio.write("game/launcher/launcher.toml", &renamed);
+    studio.write("game/go", "#!/bin/sh\necho renamed\n");
+    studio.publish("exit 127");
+    studio.comes_to("renamed");
+    assert_eq!(own(), renamed);
 }
 
 #[test]

@@ -1,14 +1,13 @@
 // The script of a page that `baler web` has written. It opens the release, and then becomes that release's own page.
 
 import { takeControl } from "./control.js";
-import type { Game } from "./game.js";
 import { openServed } from "./intercept.js";
 
 /** `bundler/src/export/web/page.rs` writes these. URLs start from the page. */
 declare const settings: {
   /** The page's name in the release. */
   page: string;
-  /** The original page, which runs on the host's plain files. */
+  /** The original page, which runs on the host's plain files. With `.js` after it, a script that holds its bytes. */
   plain: string;
   site: string;
   serviceWorker: string;
@@ -23,10 +22,15 @@ const START = "start";
 /** The id of a link to the plain page, which stays if the host forbids this script. */
 const LINK = "baler-plain";
 
-async function boot(): Promise<void> {
+let closeGame = (): void => undefined;
+
+/** Gives the bytes of the release's page. */
+async function boot(): Promise<Uint8Array> {
+  if (origin === "null") throw new Error("the frame is sandboxed");
   const script = new URL(settings.serviceWorker, location.href);
   const control = takeControl(script);
   const opening = openServed(settings.site, { publicKey: settings.publicKey, storage: settings.storage, hints: settings.hints }, script, control);
+  closeGame = () => void opening.then(([game]) => game.close(), () => undefined);
   // Without a service worker, there is no need to wait for the release.
   const [[game, refusal]] = await Promise.all([opening, control]);
   if (!game.hasServiceWorker) throw refusal;
@@ -36,18 +40,32 @@ async function boot(): Promise<void> {
   } else {
     game.preload(await game.labelled(START)).catch(() => undefined);
   }
-  const html = await readPage(game);
+  const file = await game.file(settings.page);
+  if (!file) throw new Error(`the release has no \`${settings.page}\``);
+  const bytes = new Uint8Array(await file.blob.arrayBuffer());
   keepServiceWorker(script);
   Object.assign(globalThis, { baler: game });
+  return bytes;
+}
+
+/** The page keeps its address, from which a game may make its URLs. A sandboxed frame can run a script, but fetch nothing. */
+function startPlain(why: unknown): void {
+  console.warn("Baler starts the game from plain files:", why);
+  closeGame();
+  const script = Object.assign(document.createElement("script"), { src: `${settings.plain}.js`, page: "" });
+  script.onload = () => become(Uint8Array.from(script.page, (byte) => byte.charCodeAt(0)));
+  script.onerror = () => location.replace(settings.plain + location.search + location.hash);
+  document.head.append(script);
+}
+
+function become(page: Uint8Array): void {
+  const html = decode(page);
   document.open();
   document.write(html);
   document.close();
 }
 
-async function readPage(game: Game): Promise<string> {
-  const file = await game.file(settings.page);
-  if (!file) throw new Error(`the release has no \`${settings.page}\``);
-  const bytes = new Uint8Array(await file.blob.arrayBuffer());
+function decode(bytes: Uint8Array): string {
   try {
     return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8", { fatal: true }).decode(bytes);
   } catch {
@@ -67,7 +85,4 @@ function keepServiceWorker(script: URL): void {
 }
 
 document.getElementById(LINK)?.remove();
-boot().catch((error) => {
-  console.warn("Baler starts the game from plain files:", error);
-  location.replace(settings.plain + location.search + location.hash);
-});
+boot().then(become, startPlain);

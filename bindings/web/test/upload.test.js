@@ -21,7 +21,7 @@ function writeGame(studio, version) {
     await fetch("jump.ogg");
     while (!order.includes("onload")) await new Promise((resolve) => setTimeout(resolve, 10));
     const { color } = getComputedStyle(document.querySelector("p"));
-    globalThis.said = { version: "${version}", level: level.slice(-3), page: [rules, order, color, document.title, document.compatMode, document.documentElement.lang, location.search] };`);
+    globalThis.said = { version: "${version}", level: level.slice(-3), page: [rules, order, color, document.title, document.compatMode, document.documentElement.lang, location.search, location.pathname.split("/").pop()] };`);
   const files = { "rules.js": "export default 'rules';", "style.css": "p { color: red }", "own-sw.js": "skipWaiting();", "jump.ogg": noise("ogg", 9000), "jump.mp3": noise("mp3", 9000) };
   for (const [name, content] of Object.entries({ ...files, "level.bin": Buffer.concat([noise(1, 300_000), Buffer.from(version)]) })) studio.write(`game/${name}`, content);
 }

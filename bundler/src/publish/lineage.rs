@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use baler_manifest::whole_game::TREE_FILE;
 use baler_manifest::{Asset, Manifest};
 
 use super::changes::Changes;
@@ -51,7 +52,8 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
     let is_origin = |earlier: &Manifest| {
         let has_old_content = |path: &String| {
             let hash = |manifest: &Manifest| manifest.exact_asset(path).map(Asset::hash);
-            hash(earlier) == hash(candidate.manifest())
+            // A whole game's list of modes and links returns to an earlier one by chance.
+            path != TREE_FILE && hash(earlier) == hash(candidate.manifest())
         };
         let takes_back = changes.changed.iter().chain(&changes.added).any(has_old_content);
         let distance = Changes::between(Some(earlier), candidate.manifest()).count();

@@ -74,7 +74,15 @@ fn the_next_run_removes_only_its_own_old_files() {
     let names = Vec::from_iter(files(&project.beside("upload")).into_keys().filter(|name| !name.starts_with("baler/")));
     assert_eq!(
         names,
-        [".well-known/assetlinks.json", "CNAME", "baler-sw.js", "index.html", "index.plain.html", "main.js"]
+        [
+            ".well-known/assetlinks.json",
+            "CNAME",
+            "baler-sw.js",
+            "index.html",
+            "index.plain.html",
+            "index.plain.html.js",
+            "main.js"
+        ]
     );
     assert!(!project.beside("upload/old").exists());
 }

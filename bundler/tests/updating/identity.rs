@@ -272,6 +272,28 @@ fn one_asset_that_goes_back_is_refused_where_git_cannot_tell_but_a_new_file_may_
 }
 
 #[test]
+fn without_commits_a_new_version_may_drop_a_few_new_files_but_a_small_fix_may_not() {
+    let studio = Studio::new("");
+    let write_all = |folder: &str, count, text: &str| {
+        (0..count).for_each(|n| _ = studio.write(&format!("{folder}/{n}"), &format!("{folder} {n} {text}")))
+    };
+    let build = |out: &str| studio.succeeds(&format!("build project -o {out}"));
+    write_all("levels", 50, "first");
+    build("one");
+    write_all("library", 3, "");
+    build("two");
+    studio.publish("one");
+    studio.publish("two");
+    std::fs::remove_dir_all(studio.path("library")).unwrap();
+    write_all("levels", 2, "fixed");
+    build("fix");
+    studio.is_refused("older", "publish fix --to site");
+    write_all("levels", 50, "second");
+    build("three");
+    studio.publish("three");
+}
+
+#[test]
 fn a_game_from_before_the_first_content_key_needs_a_newer_game() {
     let studio = Studio::new("");
     studio.release(1, "");

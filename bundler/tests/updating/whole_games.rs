@@ -380,6 +380,24 @@ fn edited_settings_go_forward_but_not_back_and_no_file_of_the_players_is_lost() 
 }
 
 #[test]
+fn a_shipped_file_that_the_game_saves_into_keeps_the_save_through_an_update_and_a_repair() {
+    let game = Game::new();
+    let saves = ["saves/profile.dat", "Save Games/1", "scores.txt", "data/world.db"].map(|path| (path, "mine"));
+    saves.iter().for_each(|(path, _)| _ = game.project.write(path, "a new player's"));
+    game.publish();
+    game.update();
+    saves.iter().for_each(|(path, text)| write(&game.folder(), path, text));
+    assert_eq!(game.update(), 0);
+    game.project.write("game", "version 2");
+    game.publish();
+    game.update();
+    game.assert_is_current(&saves);
+    game.update_with(game.updater(), true).unwrap();
+    game.assert_is_current(&saves);
+    game.project.succeeds("verify install");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_game_that_runs_keeps_its_files_and_what_it_saves_later_follows() {
     let game = Game::new();
@@ -454,6 +472,9 @@ fn a_copy_of_the_game_is_adopted_and_any_other_folder_is_refused() {
                 < 300_000
         );
         game.assert_is_current(&[("saves/one", "progress"), ("settings.ini", "volume=9")]);
+        if !in_place {
+            write(&game.folder(), "data/level.pak", "the game has written here");
+        }
         let after = tree(&copy);
         assert!(before.iter().all(|(path, node)| after.get(path) == Some(node)));
     }

@@ -23,9 +23,11 @@ use crate::warning::{Warning, WarningKind};
 /// The ends of the names of symbols, and of the folders that engines write beside a game for its developers.
 const NOT_FOR_PLAYERS: [&str; 7] =
     [".pdb", ".debug", ".dsym", ".sym", "_donotship", "_butdontshipitwithyourgame", "manifest_debugfiles_win64.txt"];
-/// A small file is one that the game rewrites if it has one of these extensions, or one of these words in its name.
-const EDITABLE_EXTENSIONS: [&str; 5] = ["cfg", "conf", "ini", "prefs", "sav"];
-const EDITABLE_WORDS: [&str; 5] = ["config.", "highscore", "options.", "preferences.", "settings."];
+/// A small file is one that the game rewrites if it has one of these extensions, or is data with one of these words in its path.
+const EDITABLE_EXTENSIONS: [&str; 7] = ["cfg", "conf", "db", "ini", "prefs", "sav", "save"];
+const DATA_EXTENSIONS: [&str; 10] = ["", "bin", "dat", "json", "sqlite", "toml", "txt", "xml", "yaml", "yml"];
+const EDITABLE_WORDS: [&str; 9] =
+    ["config", "options", "prefs", "preferences", "profile", "save", "score", "setting", "user"];
 const LARGEST_EDITABLE: u64 = 1 << 20;
 
 pub(super) struct Listing {
@@ -140,8 +142,8 @@ fn reason_to_leave_out(path: &str, is_folder: bool) -> Option<LeftOutReason> {
 }
 
 fn looks_editable(name: &str) -> bool {
-    let name = file_name(name).to_ascii_lowercase();
-    let is_data = matches!(extension(&name), "json" | "xml" | "toml" | "yaml" | "yml" | "txt" | "dat");
+    let name = name.to_ascii_lowercase();
+    let is_data = DATA_EXTENSIONS.contains(&extension(&name));
     EDITABLE_EXTENSIONS.contains(&extension(&name)) || is_data && EDITABLE_WORDS.iter().any(|word| name.contains(word))
 }
 

@@ -99,7 +99,7 @@ impl<'a> Upload<'a> {
                 storage,
                 hints: hints.for_page(page),
             };
-            files.push((page.plain_name(), page.original.to_vec()));
+            files.extend([(page.plain_name(), page.original.to_vec()), page.plain_script()]);
             files.push((page.name.to_owned(), page.launcher(&package.boot, &settings)));
         }
         files.extend(self.host_files()?);
@@ -160,7 +160,10 @@ impl<'a> WebGame<'a> {
 }
 
 fn taken_name<'a>(manifest: &'a Manifest, pages: &[Page<'_>]) -> Option<&'a str> {
-    let names = pages.iter().map(Page::plain_name).chain([SERVICE_WORKER, OWN_FOLDER].map(str::to_owned));
+    let names = pages
+        .iter()
+        .flat_map(|page| [page.plain_name(), page.plain_script().0])
+        .chain([SERVICE_WORKER, OWN_FOLDER].map(str::to_owned));
     let taken = names.filter_map(|name| manifest.asset(&name)).next().or(manifest.assets_in(OWN_FOLDER).next());
     taken.map(|asset| asset.path())
 }

@@ -76,6 +76,12 @@ impl<'a> Page<'a> {
         format!("{}.plain.{}", without_extension(self.name), extension(self.name))
     }
 
+    /// The name and text of a script that hands the original to the launcher, with a character for each byte.
+    pub fn plain_script(&self) -> (String, Vec<u8>) {
+        let text = json!(String::from_iter(self.original.iter().copied().map(char::from))).to_string();
+        (self.plain_name() + ".js", format!("document.currentScript.page = {};\n", script_safe(&text)).into())
+    }
+
     /// The names of the scripts and styles that load with it. They need not exist.
     pub fn loads(&self) -> impl Iterator<Item = String> {
         self.tags.iter().filter(|tag| LOADED.is_match(tag) && !LEGACY.is_match(tag)).filter_map(|tag| {

@@ -29,12 +29,9 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
             staged.set_extension("twin");
             let has_mode =
                 twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable));
-            duplicate(
-                disk,
-                twin,
-                &staged,
-                file.size > largest_copy && !is_editable && has_mode && linked.insert(twin),
-            )?;
+            // Through a link, the game could change a copy that lies outside the install.
+            let may_link = file.size > largest_copy && !is_editable && twin.starts_with(install.folder.path());
+            duplicate(disk, twin, &staged, may_link && has_mode && linked.insert(twin))?;
         }
         let stamp = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
         let modified = record::modified(&disk.run(Operation::Create, &staged, stamp).map_err(Error::on_disk)?);

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 
 use super::adopted::{self, AdoptedFile};
 use super::folder::{GameFolder, kind};
-use super::record::Entry;
+use super::record::{Entry, modified};
 use super::{Install, placing};
 use crate::internal::LocalContent;
 use crate::update::Result;
@@ -87,8 +87,14 @@ impl Release {
         file.verdicts.get().is_none_or(|verdicts| !verdicts.contains(&false)) && self.placed(file).is_some()
     }
 
-    /// Reads a file of the release's folder.
+    /// Reads a file of the release's folder. What the player has made of an editable one is right too.
     pub(super) fn is_right(&self, file: &ReleaseFile) -> bool {
+        let is_edited = |entry: &Entry| {
+            self.folder.file(entry).symlink_metadata().is_ok_and(|it| it.is_file() && modified(&it) != entry.modified)
+        };
+        if self.folder.record.get(&file.name).is_some_and(|entry| entry.is_editable && is_edited(entry)) {
+            return true;
+        }
         let read = || self.folder.record.get(&file.name).map_or(vec![false], |it| file.read(&self.folder.file(it)));
         !file.verdicts.get_or_init(read).contains(&false)
     }
