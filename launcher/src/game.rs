@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use baler_common::internal::files;
 use baler_loader::Build;
-use baler_loader::update::Updater;
+use baler_loader::update::{Monitor, Updater};
 
 use crate::settings::Settings;
 use crate::{MODE, renewal, system, words};
@@ -20,6 +20,9 @@ pub(crate) fn play(updater: &Updater, settings: &Settings) -> Result<i32, String
     loop {
         // Holding the build keeps an update from deleting its folder.
         let build = updater.open_on_trial().map_err(|error| words::sentence(&error))?;
+        if let Err(error) = updater.restore(&build, &Monitor::new()) {
+            eprintln!("The release that failed has changed some of this one's files. {}", words::sentence(&error));
+        }
         let folder = updater.game_folder(&build).map_err(|error| words::sentence(&error))?;
         let folder =
             folder.ok_or("This release was not built with `--whole-game`, so the launcher cannot start it.")?;

@@ -144,6 +144,20 @@ fn it_goes_back_from_a_release_that_fails_to_start_and_takes_the_next() {
 }
 
 #[test]
+fn a_release_that_writes_into_a_shared_file_and_crashes_does_not_spoil_the_one_before() {
+    // The larger one is stored in parts.
+    for len in [500_000, 3_000_000] {
+        let studio = Studio::new();
+        studio.write("game/world", &"moss".repeat(len));
+        studio.publish("head -c 8 world");
+        assert_eq!(studio.play(), "mossmoss");
+        studio.publish("echo bad; printf BAD | dd of=world conv=notrunc; kill -SEGV $$");
+        studio.comes_to("bad\nmossmoss");
+        assert_eq!(studio.play(), "mossmoss");
+    }
+}
+
+#[test]
 fn a_missing_program_is_restored_and_a_repair_restores_the_rest() {
     let studio = Studio::new();
     studio.write("game/level", "right");

@@ -99,3 +99,15 @@ test("the game starts in a sandboxed frame, which has no service worker, storage
   const frame = await studio.sandboxed(await (await studio.browser()).newPage(), `${studio.url}game.html`);
   assert.deepEqual([await said(frame), await frame.evaluate(() => [game.hasServiceWorker, game.isStored])], ["1.0 one", [false, false]]);
 });
+
+test("a host that lets browsers cache the page does not make old code run on a new release", async (t) => {
+  const studio = await Studio.start(t);
+  release(studio, "1.0");
+  studio.headers = { "cache-control": "max-age=600" };
+  const browser = await studio.browser();
+  const [, page] = await play(studio, browser);
+  await settled(page);
+  await page.close();
+  studio.write("www/game.html", '<!doctype html><script>globalThis.said = "new code";</script>');
+  assert.equal((await play(studio, browser))[0], "new code");
+});

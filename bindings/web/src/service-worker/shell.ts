@@ -48,7 +48,8 @@ export async function fromHost(event: FetchEvent, isKept: boolean): Promise<Resp
 
   // Some hosts answer with their front page for every file that they lack.
   const isRight = (response: Response): boolean => isWhole(response) && (isPage || isHtml(response) === (copy !== undefined && isHtml(copy)));
-  const fetched = fetch(request).then((response) => {
+  // A page from the browser's cache would run its old code on the newest release.
+  const fetched = fetch(request, isPage ? { cache: "no-cache" } : undefined).then((response) => {
     if (cache && (copy || isKept) && isRight(response)) event.waitUntil(cache.put(url, response.clone()).catch(() => undefined));
     return response;
   });

@@ -11,6 +11,7 @@ mod opening;
 mod outcome;
 mod plain_files;
 mod rate_limit;
+mod restoring;
 mod source;
 mod sweep;
 mod transport;

@@ -99,6 +99,34 @@ impl Release {
         !file.verdicts.get_or_init(read).contains(&false)
     }
 
+    /// Whether it is an earlier release, and a file that it shares with another has been changed.
+    pub(in crate::update::blocking) fn is_overwritten(&self) -> bool {
+        if self.is_current {
+            return false;
+        }
+        let others = self.install.other_folders(&self.folder.path);
+        let stamp = |path: PathBuf| path.symlink_metadata().ok().map(|it| (modified(&it), it.len()));
+        self.folder.record.values().filter(|it| !it.is_editable && !it.is_intact(&self.folder.file(it))).any(|entry| {
+            let own = stamp(self.folder.file(entry));
+            let mut twins = others
+                .iter()
+                .flat_map(|other| other.record.values().filter(|it| it.hash == entry.hash).map(|it| other.file(it)));
+            own.is_some() && twins.any(|twin| stamp(twin) == own)
+        })
+    }
+
+    /// For each bundle, whether the release's folder has been given files of it.
+    pub(in crate::update::blocking) fn installed_bundles(&self) -> Vec<bool> {
+        let is_installed = |(number, _): (usize, usize)| self.folder.record.contains_key(&self.files[number].name);
+        let mut installed =
+            Vec::from_iter(self.manifest.bundles().map(|bundle| self.uses_in(bundle).any(is_installed)));
+        self.files
+            .iter()
+            .filter(|file| self.folder.record.contains_key(&file.name))
+            .for_each(|file| installed[file.bundle] = true);
+        installed
+    }
+
     /// A file with the same bytes, in another release or in the player's own copy of the game.
     pub(super) fn twin<'a>(&self, file: &'a ReleaseFile) -> Option<&'a Path> {
         let find = || {
