@@ -19,8 +19,8 @@ declare const settings: {
 
 /** The label of what a trace saw. */
 const START = "start";
-/** The id of a link to the plain page, which stays if the host forbids this script. */
-const LINK = "baler-plain";
+/** A link to the plain page, which shows if the host forbids this script. */
+const link = document.getElementById("baler-plain") as HTMLElement;
 
 let closeGame = (): void => undefined;
 
@@ -49,12 +49,14 @@ async function boot(): Promise<Uint8Array> {
 }
 
 /** The page keeps its address, from which a game may make its URLs. A sandboxed frame can run a script, but fetch nothing. */
-function startPlain(why: unknown): void {
-  console.warn("Baler starts the game from plain files:", why);
-  closeGame();
-  const script = Object.assign(document.createElement("script"), { src: `${settings.plain}.js`, page: "" });
-  script.onload = () => become(Uint8Array.from(script.page, (byte) => byte.charCodeAt(0)));
-  script.onerror = () => location.replace(settings.plain + location.search + location.hash);
+function startPlain(folder: URL): void {
+  const script = Object.assign(document.createElement("script"), { src: `${folder}${settings.plain}.js`, page: "" });
+  script.onload = script.onerror = () => {
+    // Some hosts give the front page for every address below it.
+    if (script.page) become(Uint8Array.from(script.page, (byte) => byte.charCodeAt(0)));
+    else if (folder.pathname !== "/") startPlain(new URL("..", folder));
+    else link.hidden = false;
+  };
   document.head.append(script);
 }
 
@@ -84,5 +86,9 @@ function keepServiceWorker(script: URL): void {
   };
 }
 
-document.getElementById(LINK)?.remove();
-boot().then(become, startPlain);
+link.hidden = true;
+boot().then(become, (why) => {
+  console.warn("Baler starts the game from plain files:", why);
+  closeGame();
+  startPlain(new URL(".", location.href));
+});

@@ -87,6 +87,18 @@ test("the game runs as it did, offline too, and takes patches on a host whose wh
   assert.deepEqual(await said(await studio.sandboxed(original, `${url}?level=2`)), { ...expected, version: "2.0", level: "2.0" });
 });
 
+test("a host that gives the front page for every address starts the game there too", async (t) => {
+  const studio = await Studio.start(t);
+  studio.write("game/index.html", "<!doctype html><script>globalThis.said = location.pathname;</script>");
+  await upload(studio, "-o upload");
+  deploy(studio, "upload", "chess");
+  const front = (response) => response.setHeader("content-type", "text/html").end(fs.readFileSync(studio.path("www/chess/index.html")));
+  studio.manner = (file) => !fs.existsSync(studio.path(`www/${file}`)) && front;
+  const page = await (await studio.browser()).newPage();
+  await page.goto(`${studio.url}chess/levels/old/2`);
+  assert.equal(await said(page), "/chess/levels/old/2");
+});
+
 test("where each upload has a new path, a player gets a patch and keeps one copy", async (t) => {
   const studio = await Studio.start(t);
   const browser = await studio.browser();

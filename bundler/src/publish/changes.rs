@@ -44,7 +44,7 @@ impl Changes {
 
     /// For a build of an engine's export: names the project's own files, in place of those that were made of them.
     pub(super) fn of_sources(self, old: Option<&Manifest>, new: &Manifest) -> Self {
-        if !new.assets().any(is_marker) {
+        if !new.assets().any(|asset| is_marker(asset) && asset.sidecars().next().is_some()) {
             return self;
         }
         let renamed = self.renamed.iter().flat_map(|(from, to)| [from, to]);

@@ -49,7 +49,9 @@ fn only_whole_pages_get_launchers_and_names_stay_text() {
     let project = game("<meta http-equiv=Content-Security-Policy content=\"script-src 'self'\"><meta name=viewport>");
     project.write("menu.html", "<div><script>show()</script></div>").write("credits.html", "<html><p>Us");
     project.write("más/a&b #1.HTM", "<body><script src=../main.js></script>");
+    project.write("404.html", "<html><script>count()</script>");
     project.succeeds(&format!("{WEB} --storage </script>"));
+    assert_eq!(launcher(&project, "404.html"), "<html><script>count()</script>");
     let front = launcher(&project, "index.html");
     assert!(front.contains("<meta name=viewport>") && !front.contains("script-src"), "{front}");
     assert_eq!(front.matches("</script>").count(), 1, "{front}");
@@ -85,6 +87,16 @@ fn the_next_run_removes_only_its_own_old_files() {
         ]
     );
     assert!(!project.beside("upload/old").exists());
+}
+
+#[test]
+fn a_page_keeps_its_icon_and_never_ships_without_a_script_that_it_loads() {
+    let project = game("<link rel='shortcut icon' href=a.png><script src=node_modules/lib/a.js></script>");
+    project.write("node_modules/lib/a.js", "run()");
+    project.refuses(WEB, "a page loads this file");
+    project.write("baler.toml", "[build]\ninclude = ['node_modules/lib/**']").succeeds(WEB);
+    assert_eq!(launcher(&project, "node_modules/lib/a.js"), "run()");
+    assert!(launcher(&project, "index.html").contains("<link rel='shortcut icon' href=a.png>"));
 }
 
 #[test]

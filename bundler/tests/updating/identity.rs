@@ -275,7 +275,7 @@ fn one_asset_that_goes_back_is_refused_where_git_cannot_tell_but_a_new_file_may_
 fn without_commits_a_new_version_may_drop_a_few_new_files_but_a_small_fix_may_not() {
     let studio = Studio::new("");
     let write_all = |folder: &str, count, text: &str| {
-        (0..count).for_each(|n| _ = studio.write(&format!("{folder}/{n}"), &format!("{folder} {n} {text}")))
+        (0..count).for_each(|n| _ = studio.write(&format!("{folder}/{n}"), format!("{folder} {n} {text}")))
     };
     let build = |out: &str| studio.succeeds(&format!("build project -o {out}"));
     write_all("levels", 50, "first");

@@ -148,6 +148,11 @@ impl<'a> WebGame<'a> {
             let why = "it has no page, such as `index.html`; name the folder that you would otherwise upload";
             return Err(Error::refusal(game, why));
         }
+        let is_left_out = |name: &String| manifest.asset(name).is_none() && game.join(name).is_file();
+        if let Some(name) = pages.iter().flat_map(Page::loads).find(is_left_out) {
+            let why = "a page loads this file, but builds leave it out; add it to `[build] include` in `baler.toml`";
+            return Err(Error::refusal(&game.join(name), why));
+        }
         match taken_name(manifest, &pages) {
             Some(name) => Err(Error::refusal(&game.join(name), "the upload needs this name for a file of its own")),
             None => Ok(Self { build, pages }),

@@ -24,7 +24,8 @@ static URL: LazyLock<Regex> =
 /// A script or style that every browser loads with the page.
 static LOADED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^<script|^<link.*\b(?:stylesheet|modulepreload)\b"));
 /// What search engines and link previews read, and what a browser needs before any script runs.
-static DESCRIPTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^<(?:title|meta)\b"));
+static DESCRIPTIVE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^<(?:title|meta)\b|^<link.*\srel\s*=\s*["']?[\w -]*icon\b"#));
 /// A policy or a refresh is meant for the game's own page.
 static DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\shttp-equiv\s*=\s*["']?(?:content-security|refresh)"#));
@@ -57,7 +58,8 @@ pub(super) fn is_html(path: &str) -> bool {
 }
 
 impl<'a> Page<'a> {
-    /// `None` for a piece of HTML that a game loads into its page, and for a page that runs no script.
+    /// `None` for a piece of HTML that a game loads into its page, for a page that runs no script, and for an error
+    /// page such as `404.html`, which a host shows at any address.
     pub fn new(name: &'a str, original: Bytes) -> Option<Self> {
         let text = match Encoding::for_bom(&original) {
             Some((encoding, _)) => Cow::Owned(encoding.decode(&original).0.into_owned().into_bytes()),
@@ -67,7 +69,10 @@ impl<'a> Page<'a> {
             TAG.captures_iter(&text).filter_map(|it| Some(it.get(1).or(it.get(2))?.as_bytes().to_vec())).collect();
         let has_script = tags.iter().any(|tag| tag.get(..7).is_some_and(|it| it.eq_ignore_ascii_case(b"<script")));
         let is_front_page = without_extension(name).eq_ignore_ascii_case("index");
-        let is_page = is_front_page || (has_script && tags.iter().any(|tag| WHOLE_PAGE.is_match(tag)));
+        let is_for_errors =
+            without_extension(file_name(name)).parse().is_ok_and(|code: u16| (400..600).contains(&code));
+        let is_page =
+            is_front_page || (has_script && !is_for_errors && tags.iter().any(|tag| WHOLE_PAGE.is_match(tag)));
         is_page.then_some(Self { name, original, tags })
     }
 

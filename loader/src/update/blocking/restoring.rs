@@ -3,6 +3,7 @@
 use baler_manifest::Bundle;
 
 use super::native::block_on;
+use super::sweep::share_demand_folder;
 use super::updater::Updater;
 use crate::Build;
 use crate::internal::LocalContent;
@@ -21,6 +22,7 @@ impl Updater {
             return Ok(());
         };
         let _writer = native.folder.lock(|| ()).map_err(Error::on_disk)?;
+        let _scratch = share_demand_folder(native)?;
         let (release, wanted) = (VerifiedRelease::recorded(&self.context, manifest.hash())?, game.installed_bundles());
         let lacking: Vec<Bundle<'_>> = manifest.bundles().filter(|&it| wanted[it.index()] && !game.holds(it)).collect();
         let mut local = LocalContent::default();
