@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|copyright", re.IGNORECASE)
+LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|copyright|ufl\.txt", re.IGNORECASE)
 
 
 def cargo(*arguments: str) -> str:

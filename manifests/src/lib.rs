@@ -62,7 +62,7 @@ pub mod format {
     pub use crate::header::Header;
     pub use crate::identity::{Date, Identity};
     pub use crate::manifest::{AssetDraft, BundleDraft, Draft, Lists, Number};
-    pub use crate::name::{check_name, clean_name};
+    pub use crate::name::{check_channel, check_name, clean_name};
     pub use crate::single_file::SingleFile;
     pub use crate::walk::{closure, walk};
     pub use crate::windows_names::windows_objection;

@@ -46,3 +46,12 @@ pub fn check_name(name: &str) -> Result<(), Cause> {
     }
     Cause::within(parts - 1, limits::FOLDER_DEPTH as u64, "nested folders")
 }
+
+/// Refuses a channel's name that would not be the same file on every server.
+pub fn check_channel(name: &str) -> Result<(), String> {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.".contains(&byte);
+    if (1..=48).contains(&name.len()) && name.bytes().all(is_plain) && !name.starts_with('.') {
+        return Ok(());
+    }
+    Err(format!("`{name}` cannot name a channel; use up to 48 lower-case letters, digits, `-`, `_` and inner `.`"))
+}

@@ -203,7 +203,6 @@ test("a confirmation is for the release that was played, not for an update that 
   const page = await studio.tab(browser);
   await page.evaluate(async () => (await (globalThis.game = await open("site/", { publicKey: key, onTrial: true })).check(), game.close()));
   release(studio, "bad-2");
-  await page.reload();
   const status = await page.evaluate(async () => {
     const game = await open("site/", { publicKey: key, onTrial: true });
     await game.load("version.txt");

@@ -15,6 +15,7 @@ mod release_info;
 mod rollout;
 mod starts;
 
+pub use crate::name::check_channel;
 pub use blob::{Blob, Kind};
 pub use catalogue::{Catalogue, StoredBundle};
 pub use installed::Installed;
@@ -22,7 +23,7 @@ pub use installed::Installed;
 pub use key::random_key;
 pub use key::{PublicKey, SecretKey};
 pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Step, Target, Window};
-pub use release::{Release, SignedRelease, channel_file, check_channel};
+pub use release::{Release, SignedRelease, channel_file};
 pub use release_info::ReleaseInfo;
 pub use rollout::{Rollout, Share};
 pub use starts::{AbandonReason, Starts};

@@ -5,6 +5,7 @@ use crate::codec::Codec;
 use crate::identity::{Date, Identity};
 use crate::key_text::from_hex;
 use crate::lines::{add, lines, value, values};
+use crate::name::check_channel;
 use crate::{Cause, ContentKey, Hash, KeyId};
 
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
@@ -70,15 +71,6 @@ pub struct SignedRelease {
 /// A channel's path on a site.
 pub fn channel_file(channel: &str) -> String {
     format!("channels/{channel}.release")
-}
-
-/// Refuses a name that would not be the same file on every server.
-pub fn check_channel(name: &str) -> Result<(), String> {
-    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.".contains(&byte);
-    if (1..=48).contains(&name.len()) && name.bytes().all(is_plain) && !name.starts_with('.') {
-        return Ok(());
-    }
-    Err(format!("`{name}` cannot name a channel; use up to 48 lower-case letters, digits, `-`, `_` and inner `.`"))
 }
 
 impl Release {

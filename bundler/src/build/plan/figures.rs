@@ -53,6 +53,7 @@ impl Figures {
     }
 
     /// The same for loose assets, each of which a game may load alone.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `baler plan` shows it"))]
     pub fn loose_over_fetch(&self) -> f64 {
         ratio(self.loose_fetched, self.loose_needed)
     }

@@ -1,7 +1,7 @@
 //! What an export's settings say about its executable, and which of them no update can change.
 
+use baler_manifest::format::check_channel;
 use baler_manifest::godot::{is_fixed_setting, read_settings, setting_text};
-use baler_manifest::site::check_channel;
 use baler_manifest::{Cause, Hash};
 
 use crate::engines::engine::Executable;
