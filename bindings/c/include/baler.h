@@ -534,9 +534,7 @@ BalerStatus baler_updater_abandoned(struct BalerUpdater updater, struct BalerInf
 // Gives the folder that holds the files of a whole game, as the one name in a list, for the build in the loader's base
 // mount. Call it before each start of the game: it brings the player's own files from the folders of other releases.
 // For a build of bundles the list is empty.
-BalerStatus baler_updater_game_folder(struct BalerUpdater updater,
-                                      struct BalerLoader loader,
-                                      struct BalerNames *out);
+BalerStatus baler_updater_game_folder(struct BalerUpdater updater, struct BalerLoader loader, struct BalerNames *out);
 
 // Lets the game start on the abandoned release again.
 BalerStatus baler_updater_retry(struct BalerUpdater updater);
