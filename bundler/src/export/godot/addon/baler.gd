@@ -63,8 +63,8 @@ var authorize: Callable = Callable()
 ## The running release is confirmed so many seconds after the first frame. With `INF`, only `confirm_release` and a
 ## normal exit confirm it.
 var confirm_after: float = 10.0
-## Set this while a screen of yours waits before the game proper, as the update screen does. Neither that time nor a quit
-## then confirms the release.
+## Set this while a screen of yours waits before the game proper, as the update screen does. Neither that time nor a
+## quit then confirms the release.
 var is_before_game: bool = false
 
 var _native: Callable = ProjectSettings.get_meta("baler", Callable())
@@ -121,7 +121,9 @@ func _process(_delta: float) -> void:
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE and _native.is_valid():
 		# The engine gives up before its first frame if the main scene cannot be loaded.
-		var request: Dictionary = {"call": "withdraw" if is_before_game else "confirm"} if _has_started else {"call": "started", "faults": ["the main scene"]}
+		var request: Dictionary = {"call": "withdraw" if is_before_game else "confirm"}
+		if not _has_started:
+			request = {"call": "started", "faults": ["the main scene"]}
 		_native.call(JSON.stringify(request))
 
 

@@ -6,7 +6,9 @@ extends EditorExportPlugin
 
 const Command := preload("editor/command.gd")
 const Faults := preload("faults.gd")
-const EDITOR_ONLY: Array[String] = ["plugin.gd", "export.gd", "editor/command.gd", "editor/panel.gd", "editor/release.gd"]
+const EDITOR_ONLY: Array[String] = [
+	"plugin.gd", "export.gd", "editor/command.gd", "editor/panel.gd", "editor/release.gd"
+]
 const FOLDER: String = "res://addons/baler/"
 
 var _path: String = ""
@@ -103,9 +105,10 @@ func _check_scripts() -> void:
 
 func _check_folder() -> void:
 	var other: String = FileAccess.get_file_as_string(_owner_file()) if FileAccess.file_exists(_owner_file()) else ""
-	_is_others_folder = other not in ["", _path.get_file()] and FileAccess.file_exists(_path.get_base_dir().path_join(other))
+	var folder: String = _path.get_base_dir()
+	_is_others_folder = other not in ["", _path.get_file()] and FileAccess.file_exists(folder.path_join(other))
 	if _is_others_folder:
-		_failure = "`%s` holds the game `%s` already. Export each preset into a folder of its own." % [_path.get_base_dir(), other]
+		_failure = "`%s` holds the game `%s` already. Export each preset into a folder of its own." % [folder, other]
 		if other.get_basename() == _path.get_file().get_basename():
 			_others_pack = FileAccess.get_file_as_bytes(_path.get_basename() + ".pck")
 
@@ -117,8 +120,10 @@ func _owner_file() -> String:
 
 func _find_downloadable() -> void:
 	# A project without downloadable content needs no `baler` here. The zeros are those of UTF-16.
-	var settings: Array = FileAccess.get_file_as_bytes("res://baler.toml") if FileAccess.file_exists("res://baler.toml") else []
-	if not "downloadable" in PackedByteArray(settings.filter(func(byte: int) -> bool: return byte != 0)).get_string_from_ascii():
+	var toml: String = "res://baler.toml"
+	var settings: Array = FileAccess.get_file_as_bytes(toml) if FileAccess.file_exists(toml) else []
+	var letters: PackedByteArray = PackedByteArray(settings.filter(func(byte: int) -> bool: return byte != 0))
+	if not "downloadable" in letters.get_string_from_ascii():
 		return
 	var found: Dictionary = _run(["addon", Command.absolute(""), "--downloadable"]).json()
 	for file: String in found.get("files", []):
@@ -138,7 +143,8 @@ func _bundle(pack: String) -> void:
 	if _run(arguments + key_flags(_features)).code == 0:
 		FileAccess.open(build.path_join(".gdignore"), FileAccess.WRITE)
 		FileAccess.open(build.path_join(".gitignore"), FileAccess.WRITE).store_line("*")
-		_run(PackedStringArray(["export", "godot", build, "-o", _path.get_base_dir(), "--boot-pack", pack]) + key_flags(_features))
+		arguments = ["export", "godot", build, "-o", _path.get_base_dir(), "--boot-pack", pack]
+		_run(arguments + key_flags(_features))
 	if _failure == "":
 		FileAccess.open(_owner_file(), FileAccess.WRITE).store_string(_path.get_file())
 
@@ -167,7 +173,8 @@ func _fail(pack: String) -> void:
 		FileAccess.open(pack, FileAccess.WRITE).store_buffer(_others_pack)
 	DirAccess.remove_absolute(_path)
 	get_export_platform().add_message(EditorExportPlatform.EXPORT_MESSAGE_ERROR, "Baler", _failure)
-	var is_command: bool = Array(OS.get_cmdline_args()).any(func(flag: String) -> bool: return flag.begins_with("--export-"))
+	var flags: Array = Array(OS.get_cmdline_args())
+	var is_command: bool = flags.any(func(flag: String) -> bool: return flag.begins_with("--export-"))
 	# Godot has yet to zip what is left of the game.
 	for asked: String in OS.get_cmdline_args() if is_command else [get_export_preset().get_export_path()]:
 		if asked.get_extension().to_lower() == "zip":

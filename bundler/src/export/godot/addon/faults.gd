@@ -19,7 +19,9 @@ func find(setting: Callable) -> Array[String]:
 	var at_start: int = _faults.size()
 	while not _named.is_empty():
 		_visit(_named.pop_back())
-	var later: Array[String] = _faults.slice(at_start).filter(func(path: String) -> bool: return FileAccess.file_exists(path))
+	var later: Array[String] = _faults.slice(at_start).filter(
+		func(path: String) -> bool: return FileAccess.file_exists(path)
+	)
 	return _faults.slice(0, at_start) + later
 
 
@@ -50,7 +52,8 @@ func _visit(name_or_uid: String, fallback: String = "") -> void:
 
 # The editor has the sources, and so can follow the scenes that the game changes to later.
 func _visit_named_in(source: String) -> void:
-	for found: RegExMatch in RegEx.create_from_string("\"(res://[^\"\n]+\\.(?:gd|tscn|scn)|uid://\\w+)\"").search_all(source):
+	var names: RegEx = RegEx.create_from_string("\"(res://[^\"\n]+\\.(?:gd|tscn|scn)|uid://\\w+)\"")
+	for found: RegExMatch in names.search_all(source):
 		var named: String = found.get_string(1)
 		if ResourceUID.has_id(ResourceUID.text_to_id(named)) if named.begins_with("uid://") else ResourceLoader.exists(named):
 			_named.append(named)

@@ -33,7 +33,8 @@ func _init() -> void:
 	form.size_flags_horizontal = SIZE_EXPAND_FILL
 	_add_row(form, "Players' URL", [_field(_url, "Url", "https://cdn.example.com/my-game")])
 	_add_row(form, "Publish to", [_field(_site, "Site", "a folder, or s3://BUCKET/PREFIX")])
-	_add_row(form, "Secret key", [_field(_key, "Key", "a file outside the project"), _button(_make_key, "Make key", _on_make_key)])
+	var key_field: Control = _field(_key, "Key", "a file outside the project")
+	_add_row(form, "Secret key", [key_field, _button(_make_key, "Make key", _on_make_key)])
 	_add_row(form, "Preset", [_presets, _button(_prepare, "Export and compare", _on_prepare)])
 	_add_row(form, "Version name", [_field(_version, "Version", "1.0")])
 	_add_row(form, "Release notes", [_notes])
@@ -137,7 +138,8 @@ func _on_prepare() -> void:
 
 
 func _on_publish() -> void:
-	var terms: Array = [_site_location(), Command.absolute(_key.text), _version.text, _notes.text, _last.get("refused", [])]
+	var key: String = Command.absolute(_key.text)
+	var terms: Array = [_site_location(), key, _version.text, _notes.text, _last.get("refused", [])]
 	_work("Publishing...", _releases[_presets.selected].publish.bindv(terms))
 
 

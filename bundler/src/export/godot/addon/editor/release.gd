@@ -29,7 +29,8 @@ static func of_presets() -> Array:
 static func make_key(file: String) -> Dictionary:
 	if not FileAccess.file_exists(file):
 		DirAccess.make_dir_recursive_absolute(file.get_base_dir())
-		var command: Command = Command.new(Command.find_baler(Export.setting_for("baler/export/command", [])), ["keygen", "-o", file])
+		var program: String = Command.find_baler(Export.setting_for("baler/export/command", []))
+		var command: Command = Command.new(program, ["keygen", "-o", file])
 		if command.code != 0:
 			return {"text": command.said}
 	if not FileAccess.file_exists(file + ".pub"):
@@ -67,12 +68,16 @@ func prepare(site: String) -> Dictionary:
 
 ## `allowed` are the kinds of guard to lift.
 func publish(site: String, key: String, name: String, notes: String, allowed: Array) -> Dictionary:
-	var public_key: String = FileAccess.get_file_as_string(key + ".pub").strip_edges() if FileAccess.file_exists(key + ".pub") else ""
+	var public_key: String = ""
+	if FileAccess.file_exists(key + ".pub"):
+		public_key = FileAccess.get_file_as_string(key + ".pub").strip_edges()
 	if not public_key in _setting("baler/updates/public_key") and public_key != "":
 		return {"text": "The game does not trust the key `%s`, so it would refuse the release." % key, "is_ready": true}
 	var notes_file: String = Command.absolute("res://.godot/baler_notes.txt")
 	FileAccess.open(notes_file, FileAccess.WRITE).store_string(notes)
-	var arguments: PackedStringArray = ["publish", _build(), "--to=" + site, "--key=" + key, "--name=" + name, "--notes", notes_file]
+	var arguments: PackedStringArray = [
+		"publish", _build(), "--to=" + site, "--key=" + key, "--name=" + name, "--notes", notes_file
+	]
 	for kind: String in allowed:
 		arguments.append("--allow=" + kind)
 	var command: Command = _baler(arguments)
