@@ -1,7 +1,7 @@
 //! Godot 3 itself imports a project, and loads its packs in another.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use crate::support::{Project, stderr};
 use crate::{copy_into, export, path_from_env};
@@ -10,26 +10,30 @@ fn example(part: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/engines/godot-example").join(part)
 }
 
-/// Gives the lines that start with `marks`, and all that it wrote to stderr.
-#[track_caller]
-fn godot(project: &Project, folder: &str, arguments: &str, marks: &[&str]) -> (Vec<String>, String) {
+fn run(project: &Project, folder: &str, arguments: &str) -> Output {
     let mut command = Command::new("timeout");
     command.arg("90").arg(path_from_env("BALER_GODOT3")).args(arguments.split_whitespace());
     for variable in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"] {
         command.env(variable, project.beside("home"));
     }
-    let output = command.current_dir(project.beside(folder)).output().unwrap();
+    command.current_dir(project.beside(folder)).output().unwrap()
+}
+
+/// Gives the lines that start with `marks`, and all that it wrote to stderr.
+#[track_caller]
+fn godot(project: &Project, folder: &str, arguments: &str, marks: &[&str]) -> (Vec<String>, String) {
+    let output = run(project, folder, arguments);
     assert!(output.status.success(), "{}", stderr(&output));
     let text = String::from_utf8_lossy(&output.stdout);
     let lines = text.lines().filter(|line| marks.iter().any(|mark| line.starts_with(mark)));
     (lines.map(str::to_owned).collect(), stderr(&output))
 }
 
-/// Now and then the editor quits, with success, before it has imported anything.
+/// Now and then the editor crashes as it quits, or quits with success before it has imported anything.
 fn import(project: &Project) {
     let has_imported = |_| {
-        godot(project, "project", "--editor --quit", &[]);
-        project.path(".import").read_dir().is_ok_and(|mut files| files.next().is_some())
+        run(project, "project", "--editor --quit").status.success()
+            && project.path(".import").read_dir().is_ok_and(|mut files| files.next().is_some())
     };
     assert!((0..5).any(has_imported), "Godot imported nothing");
 }
