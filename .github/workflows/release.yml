@@ -55,7 +55,7 @@ jobs:
       - run: .ci/package dist others
       - if: runner.os == 'Linux'
         run: |
-          cargo package --locked --no-verify -p baler-common -p baler-manifest -p baler-loader -p baler-cookers -p baler -p baler-kit \
+          cargo package --locked --no-verify -p baler-common -p baler-delta -p baler-manifest -p baler-loader -p baler-cookers -p baler -p baler-kit \
             -p baler-bevy -p baler-c -p baler-godot -p baler-launcher
           cp target/package/*.crate dist
       - uses: actions/upload-artifact@v4

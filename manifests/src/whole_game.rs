@@ -113,6 +113,11 @@ pub fn part_name(file: &str, number: usize) -> String {
     format!("{OWN_FOLDER}parts/{file}/{number:06}")
 }
 
+/// The file whose part has this name.
+pub fn file_of_part(name: &str) -> Option<&str> {
+    Some(name.strip_prefix(OWN_FOLDER)?.strip_prefix("parts/")?.rsplit_once('/')?.0)
+}
+
 /// One hash for a file's bytes, from those of its contents.
 pub fn file_hash(contents: impl IntoIterator<Item = Hash>) -> Hash {
     let mut hasher = Hasher::default();

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use baler_manifest::site::{Blob, Catalogue, Kind, Patch, Release};
+use baler_manifest::site::{Blob, Catalogue, Kind, Patch, PatchLink, Release};
 use baler_manifest::{ContentKey, Hash};
 use foldhash::{HashMap, HashSet};
 
 use super::candidate::{Candidate, Source};
 use super::channel::Head;
-use super::delta;
+use super::delta::{self, Delta};
 use super::history::Entry;
 use super::mirror::Mirror;
 use super::publication::PatchInfo;
@@ -24,14 +24,17 @@ const DEFAULT_COUNT: usize = 3;
 /// How many other channels get one from their newest release.
 const MOST_FOLLOWERS: usize = 3;
 
+/// The versions of one patch, the best last, each with its size for a player.
+type Versions = Vec<(PatchLink, u64)>;
+
 pub(super) struct Patcher<'a> {
     pub site: &'a SiteStore,
     pub mirror: &'a Arc<Mirror>,
     pub uploader: Uploader<'a>,
     pub candidate: &'a Candidate,
     pub catalogue: Catalogue,
-    /// By the manifest that they start from, each with its size for a player. A lost race keeps them.
-    pub made: HashMap<Hash, Option<(Blob, u64)>>,
+    /// By the manifest that they start from. A lost race keeps them.
+    pub made: HashMap<Hash, Versions>,
     pub warnings: Vec<String>,
 }
 
@@ -44,12 +47,12 @@ impl Patcher<'_> {
         let (mut patches, mut seen) = (Vec::new(), HashSet::from_iter([release.manifest]));
         for old in self.recent(situation.head.as_ref(), release.manifest, count) {
             seen.insert(old.manifest);
-            let patch = match self.inherited(old.manifest)? {
-                None if makes => self.patch_from(&old)?,
-                patch => patch,
+            let versions = match self.inherited(old.manifest)? {
+                none if none.is_empty() && makes => self.patch_from(&old)?,
+                versions => versions,
             };
-            release.patches.extend(patch.map(|(blob, _)| (old.manifest, blob)));
-            patches.extend(patch.map(|(_, size)| PatchInfo { from: old.sequence, size }));
+            release.patches.extend(versions.iter().map(|version| version.0));
+            patches.extend(versions.last().map(|&(_, size)| PatchInfo { from: old.sequence, size }));
         }
 
         // A promotion downloads no bundles, so the patches for the channels that are behind this one are made now.
@@ -60,9 +63,9 @@ impl Patcher<'_> {
         let others = situation.others.iter().map(|other| &other.pointer.release);
         let followers = others.filter(is_behind).filter(|old| makes && count > 0 && seen.insert(old.manifest));
         for old in Vec::from_iter(followers.take(MOST_FOLLOWERS)) {
-            let patch = self.patch_from(old)?;
-            release.patches.extend(patch.map(|(blob, _)| (old.manifest, blob)));
+            release.patches.extend(self.patch_from(old)?.iter().map(|version| version.0));
         }
+        release.patches.sort_by_key(|link| link.is_extended);
         release.patches.truncate(Release::MAX_PATCHES);
         Ok(patches)
     }
@@ -85,16 +88,19 @@ impl Patcher<'_> {
     }
 
     /// The patch from `old` that a promoted release has already.
-    fn inherited(&self, old: Hash) -> Result<Option<(Blob, u64)>, Error> {
-        let Source::Promotion(stored) = &self.candidate.source else { return Ok(None) };
-        let Some(&(_, blob)) = stored.release.patches.iter().find(|patch| patch.0 == old) else { return Ok(None) };
-        let outline = match self.site.blob(Kind::Patch, blob) {
-            Err(Error::Site { .. }) => return Ok(None),
-            outline => outline?,
-        };
-        // The first file is the list of hashes, which a player with all of the old release does not fetch.
-        let size = |files: Vec<Blob>| blob.size + files.iter().skip(1).map(|file| file.size).sum::<u64>();
-        Ok(Patch::files(&outline).ok().map(|files| (blob, size(files))))
+    fn inherited(&self, old: Hash) -> Result<Versions, Error> {
+        let Source::Promotion(stored) = &self.candidate.source else { return Ok(Vec::new()) };
+        let mut versions = Vec::new();
+        for &link in stored.release.patches.iter().filter(|link| link.from == old) {
+            let outline = match self.site.blob(Kind::Patch, link.outline) {
+                Err(Error::Site { .. }) => continue,
+                outline => outline?,
+            };
+            // The first file is the list of hashes, which a player with all of the old release does not fetch.
+            let size = |files: Vec<Blob>| link.outline.size + files.iter().skip(1).map(|file| file.size).sum::<u64>();
+            versions.extend(Patch::files(&outline).ok().map(|files| (link, size(files))));
+        }
+        Ok(versions)
     }
 
     /// Makes and uploads the patches that the newest release names.
@@ -106,10 +112,11 @@ impl Patcher<'_> {
         while !left.is_empty()
             && let Some(Entry { release: old, .. }) = history.next()
         {
-            let Some(place) = left.iter().position(|patch| patch.0 == old.manifest) else { continue };
-            let (_, named) = left.swap_remove(place);
-            let Some((_, size)) = self.patch_from(&old)?.filter(|patch| patch.0 == named) else { continue };
-            lost -= 1;
+            let named = Vec::from_iter(left.extract_if(.., |link| link.from == old.manifest));
+            let mut versions = if named.is_empty() { Vec::new() } else { self.patch_from(&old)? };
+            versions.retain(|version| named.contains(&version.0));
+            let Some(&(_, size)) = versions.last() else { continue };
+            lost -= versions.len();
             patches
                 .extend((old.channel == head.newest.release.channel).then_some(PatchInfo { from: old.sequence, size }));
         }
@@ -120,20 +127,20 @@ impl Patcher<'_> {
         Ok(patches)
     }
 
-    fn patch_from(&mut self, old: &Release) -> Result<Option<(Blob, u64)>, Error> {
-        if let Some(&patch) = self.made.get(&old.manifest) {
-            return Ok(patch);
+    fn patch_from(&mut self, old: &Release) -> Result<Versions, Error> {
+        if let Some(patch) = self.made.get(&old.manifest) {
+            return Ok(patch.clone());
         }
         let patch = self.make(old)?;
-        self.made.insert(old.manifest, patch);
+        self.made.insert(old.manifest, patch.clone());
         Ok(patch)
     }
 
-    /// `None` if it cannot be made, or would save nothing.
-    fn make(&mut self, old: &Release) -> Result<Option<(Blob, u64)>, Error> {
+    /// There are none if it cannot be made, or would save nothing.
+    fn make(&mut self, old: &Release) -> Result<Versions, Error> {
         // After a change of key, players still make the new bundles from the content that they have.
         if old.content_key != self.candidate.manifest().content_key().map(ContentKey::id) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let made = self.mirror.open(old).and_then(|(old, _)| {
             let delta = delta::make(&old, &self.candidate.build, self.mirror.folder());
@@ -141,14 +148,16 @@ impl Patcher<'_> {
         });
         // Damage to an old release must not hold a new one up.
         let warn = |error| self.warnings.push(format!("no patch from release {}: {error}", old.sequence));
-        let Ok((delta, old)) = made.map_err(warn) else { return Ok(None) };
+        let Ok((deltas, old)) = made.map_err(warn) else { return Ok(Vec::new()) };
 
         let had: HashSet<Hash> = old.manifest().bundles().map(|bundle| bundle.hash()).collect();
         let bundles = self.candidate.manifest().bundles().zip(&self.catalogue.bundles);
         let changed: u64 = bundles.filter(|(bundle, _)| !had.contains(&bundle.hash())).map(|it| it.1.size).sum();
-        if delta.size() >= changed + self.catalogue.manifest.size {
-            return Ok(None);
-        }
-        Ok(Some((delta.upload(&self.uploader)?, delta.size())))
+        let from = old.manifest().hash();
+        let upload = |delta: &Delta| {
+            let outline = delta.upload(&self.uploader)?;
+            Ok((PatchLink { from, outline, is_extended: delta.is_extended }, delta.size))
+        };
+        deltas.iter().filter(|delta| delta.size < changed + self.catalogue.manifest.size).map(upload).collect()
     }
 }

@@ -124,7 +124,7 @@ fn mark(site: &SiteStore, Entry { signed, release }: &Entry, needed: &mut HashSe
         needed.insert(Kind::Manifest.file(catalogue.manifest.hash));
         needed.extend(catalogue.bundles.iter().map(|bundle| bundle.file()));
     }
-    for &(_, patch) in &release.patches {
+    for patch in release.patches.iter().map(|link| link.outline) {
         let file = Kind::Patch.file(patch.hash);
         // Clients do without a patch that is gone.
         if site.remote.exists(&file)? {

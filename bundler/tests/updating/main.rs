@@ -1,5 +1,7 @@
 //! Publishes builds to sites, and updates folders from them.
 
+mod chains;
+mod codings;
 mod commands;
 mod embedding;
 mod encrypted;
@@ -21,6 +23,7 @@ mod pacing;
 mod partial;
 mod publishing;
 mod s3;
+mod samples;
 #[path = "../support/server.rs"]
 mod server;
 mod servers;

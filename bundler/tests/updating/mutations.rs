@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::LazyLock;
 
 use baler_loader::Build;
+use baler_manifest::Manifest;
 use baler_manifest::format::Codec;
 use baler_manifest::site::{Catalogue, Kind, Outline, Patch, SignedRelease};
-use baler_manifest::{Hash, Manifest};
 use proptest::prelude::*;
 
 use crate::fixture::{fixture, public_key};
@@ -24,7 +24,7 @@ static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
     let release = read("channels/stable.release");
     let claims = SignedRelease::parse(&release).unwrap().claims().unwrap();
     let catalogue = read(&Kind::Catalogue.file(claims.catalogue.hash));
-    let patch = read(&Kind::Patch.file(claims.patches[0].1.hash));
+    let patch = read(&Kind::Patch.file(claims.patches[0].outline.hash));
     Samples { release, catalogue, patch, old: Build::open(fixture("install")).unwrap().manifest().clone() }
 });
 
@@ -67,11 +67,10 @@ fn opened_patch() -> (Vec<u8>, Vec<u8>) {
 fn use_patch(bytes: &[u8]) {
     let _ = Patch::files(bytes);
     let Ok(outline) = Outline::parse(bytes, &SAMPLES.old) else { return };
-    for span in outline.patch.parts.iter().flat_map(|part| part.spans()) {
+    for span in outline.patch.parts.iter().flat_map(|part| outline.patch.reads(part)) {
         assert!(span.start + span.len <= SAMPLES.old.asset_at(span.asset as usize).unwrap().size());
     }
-    let hashes = vec![Hash::default(); outline.patch.targets().count()];
-    outline.manifest(&hashes, Hash::default()).unwrap_err();
+    _ = outline.manifest(&Default::default());
 }
 
 proptest! {

@@ -81,8 +81,8 @@ fn edits_all_through_an_asset_of_several_windows_make_a_small_patch() {
 }
 
 #[test]
-fn a_player_several_releases_behind_has_a_patch_and_one_further_back_fetches_only_changed_assets() {
-    for (patches, most) in [(3, 1200), (2, 25_000)] {
+fn a_player_several_releases_behind_has_a_patch_or_a_chain_and_with_neither_fetches_only_changed_assets() {
+    for (patches, most) in [(3, 1200), (2, 2000), (0, 25_000)] {
         let game = Game::installed();
         for text in ["one", "two", "three"] {
             game.edit("x.bin", text).publish_as(game.publication().patches(patches));

@@ -5,11 +5,13 @@ mod catalogue;
 mod cookers;
 mod encrypted;
 mod manifest;
+mod near;
 mod patch;
 mod pointer;
 mod save;
 mod scanners;
 mod single_file;
+mod streams;
 mod windows;
 
 use crate::Target;
@@ -27,6 +29,8 @@ pub const TARGETS: &[Target] = &[
     encrypted::TARGET,
     windows::TARGET,
     cookers::TARGET,
+    near::TARGET,
+    streams::TARGET,
 ];
 
 /// Makes the last four bytes the CRC-32 of those before.

@@ -2,9 +2,10 @@
 
 use std::hint::black_box;
 
+use baler_delta::streams::Format;
+use baler_manifest::Manifest;
 use baler_manifest::format::{AssetDraft, Codec, Header};
-use baler_manifest::site::{self, Alias, Blob, Origin, Outline, Part, Patch, Span, Step, Window};
-use baler_manifest::{Hash, Manifest};
+use baler_manifest::site::{self, Alias, Blob, Origin, Outline, Part, Patch, Source, Span, Step, Stream, Window};
 
 use crate::Target;
 use crate::fixtures::BUILD;
@@ -22,17 +23,14 @@ pub(super) fn outline(input: &[u8]) -> Option<Outline> {
 fn run(input: &[u8]) -> Option<()> {
     let (old, outline) = (BUILD.manifest(), outline(input)?);
     for part in &outline.patch.parts {
-        for span in part.spans() {
+        for span in outline.patch.reads(part) {
             assert!(span.start + span.len <= old.asset_at(span.asset as usize).unwrap().size());
         }
         let fresh: u64 = part.targets.iter().map(site::Target::fresh_size).sum();
         assert_eq!(fresh, part.windows.iter().map(|window| window.size).sum::<u64>());
         black_box(part.stored_size());
     }
-    let hashes = vec![Hash::default(); outline.patch.targets().count()];
-    // The signed hash is compared last, once the new manifest is made and parsed.
-    let made = outline.manifest(&hashes, Hash::default());
-    made.is_err_and(|cause| cause.to_string().contains("the signed manifest")).then_some(())
+    outline.manifest(&Default::default()).ok().map(drop)
 }
 
 /// Parts the header and the list of files from what follows.
@@ -58,12 +56,18 @@ pub(super) fn seeds() -> Vec<Vec<u8>> {
     let whole = Span { asset: first.index() as u32, start: 0, len: first.size() };
     let steps = vec![Step::Copy(Span { start: 1, len: 1, ..whole }), Step::Fresh(9), Step::Copy(whole)];
     let part = Part {
-        targets: vec![site::Target { asset: added, steps }],
-        windows: vec![Window { stored: Blob::of(b"a window"), size: 9, base: vec![whole] }],
+        targets: vec![site::Target { asset: added, steps, ..Default::default() }],
+        windows: vec![Window { stored: Blob::of(b"a window"), size: 9, base: vec![whole], is_near: false }],
+        is_fallback: false,
     };
     let aliases = vec![Alias { asset: 0, origin: Origin::Old(1) }, Alias { asset: 1, origin: Origin::New(added) }];
-    let patch = Patch { hashes: Blob::of(&[0; 16]), parts: vec![part], aliases };
-    vec![seed(&patch, old, &draft.finish().unwrap()), seed(&Patch::default(), old, old)]
+    let patch = Patch { hashes: Blob::of(&[0; 16]), parts: vec![part], aliases, ..Patch::default() };
+    let stream = Stream { format: Format::Deflate, setting: Some(0), spans: vec![whole] };
+    let sources = vec![Source { asset: added, size: 100, streams: vec![stream] }];
+    let mut extended = Patch { is_extended: true, sources, ..patch.clone() };
+    extended.parts[0].targets[0].sizes = vec![10 + first.size()];
+    let new = &draft.finish().unwrap();
+    vec![seed(&patch, old, new), seed(&extended, old, new), seed(&Patch::default(), old, old)]
 }
 
 fn seed(patch: &Patch, old: &Manifest, new: &Manifest) -> Vec<u8> {

@@ -21,7 +21,8 @@ impl Materials for Input<'_> {
     type Error = Cause;
 
     fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<(), Cause> {
-        let asset = BUILD.manifest().asset_at(span.asset as usize).expect("a span lies in an old asset");
+        let asset =
+            BUILD.manifest().asset_at(span.asset as usize).ok_or(Cause::Damaged("`streams` unpacks sources"))?;
         let bytes = BUILD.open_bundle(asset.bundle()).and_then(|bundle| bundle.read(asset)).unwrap();
         out.extend_from_slice(&bytes[span.start as usize..][..span.len as usize]);
         Ok(())
@@ -49,7 +50,7 @@ fn run(input: &[u8]) -> Option<()> {
             Ok(())
         };
         maker.make(target, count).ok()?;
-        assert_eq!(size, target.size());
+        assert_eq!(size, target.contents().map(|(_, size)| size).sum::<u64>());
     }
     Some(())
 }

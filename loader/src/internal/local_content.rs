@@ -20,8 +20,8 @@ pub struct LocalContent {
     builds: Vec<Build>,
     /// A build, and an asset in it.
     assets: HashMap<Hash, (usize, usize)>,
-    /// A file of plain contents, and where each starts.
-    patched: Option<(Scratch, HashMap<Hash, u64>)>,
+    /// Files of plain contents, and where each starts.
+    patched: Vec<(Scratch, HashMap<Hash, u64>)>,
     /// The contents that lie in plain files.
     #[cfg(feature = "update")]
     files: HashMap<Hash, (PathBuf, Range<u64>)>,
@@ -62,7 +62,7 @@ impl LocalContent {
 
     /// Adds the contents that a patch has written to `file`.
     pub fn add_patched(&mut self, file: Scratch, starts: HashMap<Hash, u64>) {
-        self.patched = Some((file, starts));
+        self.patched.push((file, starts));
     }
 
     /// Adds a content that lies in a range of a plain file. Whoever reads it must check its hash.
@@ -83,7 +83,7 @@ impl LocalContent {
         if self.files.contains_key(&content) || self.in_parts == Some(content) {
             return true;
         }
-        self.assets.contains_key(&content) || self.patched.as_ref().is_some_and(|it| it.1.contains_key(&content))
+        self.assets.contains_key(&content) || self.patched.iter().any(|it| it.1.contains_key(&content))
     }
 
     /// A reader for one thread.
@@ -153,9 +153,7 @@ impl LocalContent {
 impl ContentReader<'_> {
     /// Appends `len` bytes of a content, from `start`, to `out`.
     pub fn read(&mut self, content: Hash, start: u64, len: u64, out: &mut Vec<u8>) -> io::Result<()> {
-        if let Some((file, starts)) = &self.local.patched
-            && let Some(offset) = starts.get(&content)
-        {
+        if let Some((file, offset)) = self.local.patched.iter().find_map(|it| Some((&it.0, it.1.get(&content)?))) {
             return file.read(offset + start..offset + start + len, out);
         }
         #[cfg(feature = "update")]

@@ -23,7 +23,9 @@ pub use installed::Installed;
 pub use key::random_key;
 pub use key::{PublicKey, SecretKey};
 pub use patch::{Alias, Maker, Materials, Origin, Outline, Part, Patch, Span, Step, Target, Window};
-pub use release::{Release, SignedRelease, channel_file};
+#[cfg(feature = "delta")]
+pub use patch::{Source, Stream};
+pub use release::{PatchLink, Release, SignedRelease, channel_file};
 pub use release_info::ReleaseInfo;
 pub use rollout::{Rollout, Share};
 pub use starts::{AbandonReason, Starts};

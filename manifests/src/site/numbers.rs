@@ -8,7 +8,7 @@ const BROKEN: Cause = Cause::Damaged("it is truncated, or a number in it is out 
 #[derive(Default)]
 pub(super) struct Writer(pub Vec<u8>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Reader<'a>(pub &'a [u8]);
 
 impl Writer {
@@ -31,10 +31,15 @@ impl Writer {
         self.number(blob.size);
     }
 
-    /// An index, as its distance from the `last`, with the sign in the lowest bit.
-    pub fn index(&mut self, last: &mut u32, index: u32) {
-        let distance = i64::from(index) - i64::from(std::mem::replace(last, index));
+    /// `to`, as its distance from `from`, with the sign in the lowest bit.
+    pub fn distance(&mut self, from: u64, to: u64) {
+        let distance = to.wrapping_sub(from) as i64;
         self.number(((distance << 1) ^ (distance >> 63)) as u64);
+    }
+
+    /// An index, as its distance from the `last`.
+    pub fn index(&mut self, last: &mut u32, index: u32) {
+        self.distance(std::mem::replace(last, index).into(), index.into());
     }
 }
 
@@ -64,9 +69,13 @@ impl<'a> Reader<'a> {
         Ok(Blob { hash: Hash::from_bytes(*hash), size: self.at_most(limit)? })
     }
 
+    pub fn distance(&mut self, from: u64, limit: u64) -> Result<u64, Cause> {
+        let coded = self.number()? as i64;
+        from.checked_add_signed((coded >> 1) ^ -(coded & 1)).filter(|&to| to <= limit).ok_or(BROKEN)
+    }
+
     pub fn index(&mut self, last: &mut u32) -> Result<u32, Cause> {
-        let coded = self.at_most(1 << 33)? as i64;
-        *last = u32::try_from(i64::from(*last) + ((coded >> 1) ^ -(coded & 1))).map_err(|_| BROKEN)?;
+        *last = self.distance((*last).into(), u32::MAX.into())? as u32;
         Ok(*last)
     }
 

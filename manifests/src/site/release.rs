@@ -11,6 +11,8 @@ use crate::{Cause, ContentKey, Hash, KeyId};
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
 const VERSION: u32 = 2;
 const SIGNATURE: &str = "signature";
+/// The keys of the patches that this build reads, by their versions.
+const PATCH_KEYS: &[&str] = if cfg!(feature = "delta") { &["patch", "patch2"] } else { &["patch"] };
 
 /// What is signed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -35,8 +37,8 @@ pub struct Release {
     pub restores: Option<u64>,
     /// The key that its content is encrypted with.
     pub content_key: Option<KeyId>,
-    /// An earlier manifest's hash, and the [`Patch`] from it.
-    pub patches: Vec<(Hash, Blob)>,
+    /// Those of version 1 come first.
+    pub patches: Vec<PatchLink>,
     /// Its version name.
     pub name: Option<String>,
     /// Its release notes.
@@ -58,6 +60,17 @@ pub struct Release {
     pub is_staged: bool,
     /// In a channel's pointer, a later release that is staged.
     pub rollout: Option<Rollout>,
+}
+
+/// Where a [`Patch`] to a release is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PatchLink {
+    /// The hash of the manifest that it starts from.
+    pub from: Hash,
+    /// Its outline.
+    pub outline: Blob,
+    /// Whether it has version 2. Its line then has another key, which updaters that cannot read it ignore.
+    pub is_extended: bool,
 }
 
 /// A release as it is stored, which is not yet trusted.
@@ -100,6 +113,11 @@ impl Release {
         self.identity.date.max(self.supersedes)
     }
 
+    /// Its best patch from the manifest with this hash.
+    pub fn patch_from(&self, manifest: Hash) -> Option<PatchLink> {
+        self.patches.iter().rfind(|patch| patch.from == manifest).copied()
+    }
+
     /// What decodes its files, with the one of `keys` that it needs.
     pub fn codec(&self, keys: &[ContentKey]) -> Result<Codec, Cause> {
         Ok(Codec::default().with_key(self.content_key.map(|id| id.find(keys)).transpose()?))
@@ -134,7 +152,9 @@ impl Release {
         let rollout =
             |Rollout { sequence, share, record: Blob { hash, size } }| format!("{sequence} {} {hash} {size}", share.0);
         add(text, "rollout", self.rollout.map(rollout));
-        add(text, "patch", self.patches.iter().map(|(from, Blob { hash, size })| format!("{from} {hash} {size}")));
+        for PatchLink { from, outline: Blob { hash, size }, is_extended } in &self.patches {
+            add(text, if *is_extended { "patch2" } else { "patch" }, [format!("{from} {hash} {size}")]);
+        }
         let signatures: String =
             keys.iter().map(|key| format!("{SIGNATURE} {}\n", key.sign(body.as_bytes()))).collect();
         body + &signatures
@@ -147,10 +167,17 @@ impl Release {
             let (hash, size) = text.split_once(' ')?;
             Some(Blob { hash: Hash::from_hex(hash)?, size: size.parse().ok().filter(|&size| size <= limit)? })
         };
-        let patches = values(body, "patch").map(|text| {
-            let (from, file) = text.split_once(' ')?;
-            Some((Hash::from_hex(from)?, blob(file, Patch::MAX_LEN)?))
-        });
+        let mut patches = Vec::new();
+        for (key, is_extended) in PATCH_KEYS.iter().zip([false, true]) {
+            for text in values(body, key) {
+                let (from, file) = text.split_once(' ')?;
+                patches.push(PatchLink {
+                    from: Hash::from_hex(from)?,
+                    outline: blob(file, Patch::MAX_LEN)?,
+                    is_extended,
+                });
+            }
+        }
         let rollout = |text: &str| {
             let (sequence, rest) = text.split_once(' ')?;
             let (share, record) = rest.split_once(' ')?;
@@ -172,7 +199,7 @@ impl Release {
             previous: value("previous").and_then(Hash::from_hex),
             restores: number("restores"),
             content_key: if value("key").is_some() { Some(KeyId::from_hex(value("key")?)?) } else { None },
-            patches: patches.collect::<Option<_>>()?,
+            patches,
             name: value("name").map(str::to_owned),
             notes: value("notes").map(unescape),
             site: number("site"),

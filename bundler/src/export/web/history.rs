@@ -64,7 +64,7 @@ impl Copier {
 
         let mut files = vec![(Kind::Manifest.file(catalogue.manifest.hash), catalogue.manifest.size)];
         files.extend(catalogue.bundles.iter().map(|bundle| (bundle.file(), bundle.size)));
-        for (_, patch) in &release.patches {
+        for patch in release.patches.iter().map(|link| &link.outline) {
             let file = Kind::Patch.file(patch.hash);
             let parts = Patch::files(&self.fetch(&file, patch.size)?).map_err(self.blame(&file))?;
             files.extend(parts.iter().chain([patch]).map(|blob| (Kind::Patch.file(blob.hash), blob.size)));

@@ -4,11 +4,13 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use baler_loader::internal::{Chunk, LocalContent};
+use baler_loader::internal::LocalContent;
 use baler_manifest::format::MAX_FRAME;
+use baler_manifest::whole_game::GameFile;
 use baler_manifest::{Asset, Hash, Manifest};
 use foldhash::{HashMap, HashSet};
 
+use super::files::NewFile;
 use super::similar::goes_with;
 use crate::publish::changes::namesake;
 
@@ -27,7 +29,7 @@ pub(super) struct Likeness<'a> {
     /// For each small content under a new name, the old assets that share most with it.
     sources: HashMap<Hash, Vec<Asset<'a>>>,
     /// The chunks of all large old assets. Listing them may download bundles, so it waits until one is needed.
-    chunks: OnceCell<HashMap<Hash, (Asset<'a>, u64)>>,
+    chunks: OnceCell<HashMap<Hash, Asset<'a>>>,
 }
 
 impl<'a> Likeness<'a> {
@@ -71,23 +73,24 @@ impl<'a> Likeness<'a> {
         self.sources.get(&asset.hash()).map_or(&[], Vec::as_slice)
     }
 
-    pub fn asset(&self, index: u32) -> Option<Asset<'a>> {
-        self.old.asset_at(index as usize)
-    }
-
-    /// An old asset that has this chunk of `asset`, and where.
-    pub fn find(&self, chunk: &Chunk, asset: Asset<'_>) -> Option<(Asset<'a>, u64)> {
-        let chunks = self.chunks.get_or_init(|| {
-            let mut chunks = HashMap::default();
-            for old in self.old.assets().filter(|old| old.size() > MAX_FRAME as u64) {
-                // What cannot be read is no base, and must not cost the patch.
-                for chunk in self.local.chunks_of(old.hash()).unwrap_or_default() {
-                    chunks.entry(chunk.hash).or_insert((old, chunk.start));
-                }
-            }
-            chunks
-        });
-        chunks.get(&chunk.hash).copied().filter(|&(old, _)| goes_with(old, asset))
+    /// The large old assets that have chunks of a large `file`, unless it is just an edit of its `predecessor`.
+    pub fn lenders(&self, file: &NewFile<'_>, predecessor: Option<Asset<'_>>) -> impl Iterator<Item = Asset<'a>> {
+        // What cannot be read is no base, and must not cost the patch.
+        let chunks_of =
+            |it: Asset<'_>| self.local.chunks_of(it.hash()).unwrap_or_default().into_iter().map(|it| it.hash);
+        let before = predecessor.map(|old| GameFile::of(old).contents).unwrap_or_default();
+        let kept = HashSet::from_iter(before.iter().map(|it| it.hash()));
+        let (same, changed): (Vec<Asset<'_>>, Vec<_>) = file.contents.iter().partition(|it| kept.contains(&it.hash()));
+        let mut wanted = Vec::new();
+        if changed.len() > same.len() / 7 {
+            let (had, all) =
+                (HashSet::from_iter(before.into_iter().flat_map(chunks_of)), changed.into_iter().flat_map(chunks_of));
+            let (same, changed): (Vec<_>, Vec<_>) = all.partition(|chunk| had.contains(chunk));
+            wanted.extend(changed.iter().filter(|_| changed.len() > same.len() / 7));
+        }
+        let large = || self.old.assets().filter(|old| old.size() > MAX_FRAME as u64);
+        let list = move || large().flat_map(|old| chunks_of(old).map(move |chunk| (chunk, old))).collect();
+        wanted.into_iter().filter_map(move |chunk: Hash| self.chunks.get_or_init(list).get(&chunk).copied())
     }
 }
 

@@ -1,15 +1,24 @@
 //! Makes the patch from one build to another.
 //!
 //! 1. Content that the old build has under any name costs nothing.
-//! 2. Each other content is paired with the old assets that it resembles, by name (`similar`) and by content
-//!    (`likeness`).
-//! 3. Chunks that it shares with any old asset are copied. The rest is fresh (`steps`).
-//! 4. Contents that the same players can use form a part (`parts`).
-//! 5. Fresh bytes are gathered into windows, and each is compressed against the old ranges that go with them.
+//! 2. Each other file is paired with the old ones that it resembles, by name (`similar`) and by content (`likeness`,
+//!    `matches`).
+//! 3. Long runs that it shares with the old build are copied. The rest is fresh (`steps`).
+//! 4. A compressed file is planned again in its unpacked form (`containers`), and the smaller plan stays (`planner`).
+//! 5. Contents that the same players can use form a part (`parts`).
+//! 6. Fresh bytes are gathered into windows, and each is coded against the old ranges that go with it (`windows`).
+//! 7. The patch is applied, as a player will apply it (`proof`).
 
 mod audience;
+mod containers;
+mod files;
 mod likeness;
+mod matches;
+mod old;
 mod parts;
+mod planner;
+mod proof;
+mod rope;
 mod similar;
 mod steps;
 mod windows;
@@ -18,54 +27,75 @@ use std::path::{Path, PathBuf};
 
 use baler_loader::Build;
 use baler_loader::internal::{LocalContent, in_parallel};
-use baler_manifest::site::{Alias, Blob, Kind, Origin, Outline, Part, Patch};
+use baler_manifest::site::{Alias, Blob, Kind, Origin, Part, Patch};
+use baler_manifest::whole_game::is_whole_game;
 use baler_manifest::{Asset, Cause, Hash, Manifest};
 use foldhash::HashMap;
-use windows::Windows;
+use planner::{Planned, Planner};
+use rope::Store;
+use windows::{Coder, Run, Stored};
 
 use super::changes::namesake;
 use super::store::CONNECTIONS;
 use super::upload::Uploader;
 use crate::error::Error;
 
+/// Version 2 adds a line to the release, which every player downloads at every check. So it must save this much.
+const LEAST_SAVING: u64 = 128;
+
 /// A patch's files.
 pub(super) struct Delta {
+    pub is_extended: bool,
+    /// What a player with all of the old build downloads.
+    pub size: u64,
     outline: Vec<u8>,
     hashes: Vec<u8>,
     windows: Vec<(Blob, PathBuf)>,
 }
 
-/// The windows' files are written into `folder`.
-pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cause> {
+/// A part before its windows are coded.
+struct PlannedPart {
+    part: Part,
+    windows: Vec<Run>,
+}
+
+/// The versions of the patch that are worth publishing, the best last. The windows' files are written into `folder`.
+pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Vec<Delta>, Cause> {
     let mut local = LocalContent::default();
     // The new build first, since the old one has to be downloaded.
     [new, old].into_iter().for_each(|build| local.add(build, |_| true));
-    let (old, new) = (old.manifest(), new.manifest());
-    let (targets, aliases) = sort_out(old, new);
+    let (store, old, new) = (&Store::new(local, folder)?, old.manifest(), new.manifest());
+    let (changed, aliases) = sort_out(old, new);
+    let files = files::of(new, &changed);
+    let mut planner = Planner::new(old, new, &files, store);
+    let parts = parts::group(&mut planner, new, &files, &aliases)?;
+    let old = &planner.into_old();
 
-    let (mut parts, mut windows) = (Vec::new(), Windows::default());
-    for group in parts::group(old, new, &targets, &local)? {
-        windows.start_part();
-        let (targets, runs): (Vec<_>, Vec<_>) = group.into_iter().unzip();
-        runs.into_iter().flatten().for_each(|(fresh, base)| windows.add(fresh, base));
-        parts.push(Part { targets, windows: Vec::new() });
-    }
-    let mut files = Vec::new();
-    for (part, window, path) in windows.compress(old, &local, folder)? {
-        files.push((window.stored, path));
-        parts[part].windows.push(window);
-    }
+    // Every updater that installs whole games reads version 2.
+    let has_plain = !is_whole_game(new);
+    let plain = Vec::from_iter(parts.plain.into_iter().filter(|_| has_plain).map(|it| PlannedPart::new(it, false)));
+    let fallbacks = parts.fallbacks.into_iter().map(|it| PlannedPart::new(it, true));
+    let extended = Vec::from_iter(parts.extended.into_iter().map(|it| PlannedPart::new(it, false)).chain(fallbacks));
+    let windows = [&plain, &extended].map(|parts| Vec::from_iter(parts.iter().flat_map(|part| &part.windows)));
+    let coded = Coder { old, store }.code([&windows[0], &windows[1]], folder)?;
 
-    let hashes: Vec<Hash> = parts
-        .iter()
-        .flat_map(|part| &part.targets)
-        .filter_map(|it| Some(new.asset_at(it.asset as usize)?.hash()))
-        .collect();
-    let stored_hashes = old.codec().seal(hashes.iter().flat_map(|hash| hash.to_bytes()).collect());
-    let outline = Patch { hashes: Blob::of(&stored_hashes), parts, aliases }.to_bytes(old, new)?;
-    // As a client will.
-    Outline::parse(&outline, old)?.manifest(&hashes, new.hash())?;
-    Ok(Delta { outline, hashes: stored_hashes, windows: files })
+    let version = |parts: &[PlannedPart], is_extended: bool| {
+        let stored =
+            |window: &Run| coded[window].plain.as_ref().filter(|_| !is_extended).unwrap_or(&coded[window].best).clone();
+        let sources = if is_extended { old.sources.clone() } else { Vec::new() };
+        let patch = Patch { is_extended, sources, aliases: aliases.clone(), ..Patch::default() };
+        Delta::new(patch, parts, stored, old.manifest, new)
+    };
+    let (mut deltas, best) =
+        (Vec::from_iter(has_plain.then(|| version(&plain, false)).transpose()?), version(&extended, true)?);
+    let pays = |plain: &Delta| best.size + LEAST_SAVING.max(plain.size / 100) <= plain.size;
+    if deltas.iter().all(pays) || extended.iter().any(|it| it.part.is_fallback) {
+        deltas.push(best);
+    }
+    for delta in &deltas {
+        proof::check(&delta.outline, &Vec::from_iter(delta.windows.iter().map(|it| it.1.clone())), old, new, store)?;
+    }
+    Ok(deltas)
 }
 
 /// What a player with all of `old` downloads of the patch to `new`. `None` between keys, where there is no patch.
@@ -73,7 +103,7 @@ pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Delta, Cau
 pub(crate) fn patch_size(old: &Build, new: &Build) -> Result<Option<u64>, Cause> {
     let folder = baler_common::internal::files::TemporaryFolder::create()?;
     let has_patch = old.manifest().content_key() == new.manifest().content_key();
-    has_patch.then(|| make(old, new, folder.path()).map(|delta| delta.size())).transpose()
+    Ok(has_patch.then(|| make(old, new, folder.path())).transpose()?.and_then(|deltas| Some(deltas.last()?.size)))
 }
 
 /// One asset for each new content, and the changed assets whose content is that of another.
@@ -93,10 +123,36 @@ fn sort_out<'a>(old: &Manifest, new: &'a Manifest) -> (Vec<Asset<'a>>, Vec<Alias
     (targets, aliases)
 }
 
+impl PlannedPart {
+    fn new(planned: Vec<Planned>, is_fallback: bool) -> Self {
+        let windows = windows::gather(planned.iter().flat_map(|it| &it.runs));
+        let targets = planned.into_iter().map(|it| it.target).collect();
+        Self { part: Part { targets, windows: Vec::new(), is_fallback }, windows }
+    }
+}
+
 impl Delta {
-    /// What a player with all of the old build downloads.
-    pub fn size(&self) -> u64 {
-        self.outline.len() as u64 + self.windows.iter().map(|(blob, _)| blob.size).sum::<u64>()
+    /// Completes `patch` with `parts`, whose windows are `stored`.
+    fn new(
+        mut patch: Patch,
+        parts: &[PlannedPart],
+        stored: impl Fn(&Run) -> Stored,
+        old: &Manifest,
+        new: &Manifest,
+    ) -> Result<Self, Cause> {
+        let mut files = Vec::new();
+        for planned in parts {
+            let (windows, paths): (Vec<_>, Vec<_>) = planned.windows.iter().map(&stored).unzip();
+            files.extend(windows.iter().map(|window| window.stored).zip(paths));
+            patch.parts.push(Part { windows, ..planned.part.clone() });
+        }
+        let assets = patch.contents().filter_map(|(asset, _)| new.asset_at(asset as usize));
+        let hashes = old.codec().seal(assets.flat_map(|asset| asset.hash().to_bytes()).collect());
+        patch.hashes = Blob::of(&hashes);
+        let outline = patch.to_bytes(old, new)?;
+        let size =
+            outline.len() as u64 + patch.parts.iter().filter(|it| !it.is_fallback).map(Part::stored_size).sum::<u64>();
+        Ok(Self { is_extended: patch.is_extended, size, outline, hashes, windows: files })
     }
 
     /// Returns the outline, which names the other files.

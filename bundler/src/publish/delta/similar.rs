@@ -1,5 +1,9 @@
 //! Guesses, from names and sizes alone, which old assets a new content resembles.
 
+use std::cmp::Reverse;
+
+use baler_delta::common_len;
+use baler_manifest::whole_game::{GameFile, file_of_part};
 use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 
@@ -15,11 +19,15 @@ const MOST_CONTEXT: u64 = 512 << 10;
 const MOST_NEIGHBOURS: usize = 64;
 /// Growth by less than this is not worth the list of neighbours.
 const LEAST_GROWTH: u64 = 128;
+/// Two names that start with this many bytes alike may be one name with two versions or hashes.
+const LEAST_STEM: usize = 4;
 
 pub(super) struct SimilarAssets<'a> {
     old: &'a Manifest,
     /// Those whose path and content are both gone, by extension and size.
-    removed: Vec<Asset<'a>>,
+    removed: Vec<((&'a str, u64), Asset<'a>)>,
+    /// The same, by path.
+    removed_by_path: Vec<Asset<'a>>,
     /// A removed one, if there is a choice.
     by_file_name: HashMap<&'a str, Asset<'a>>,
     /// All, by extension and path.
@@ -29,33 +37,44 @@ pub(super) struct SimilarAssets<'a> {
 impl<'a> SimilarAssets<'a> {
     pub fn new(old: &'a Manifest, new: &Manifest) -> Self {
         let kept: HashSet<_> = new.assets().map(Asset::hash).collect();
-        let is_removed = |asset: &Asset<'_>| !kept.contains(&asset.hash()) && namesake(new, *asset).is_none();
-        let mut removed: Vec<_> = old.assets().filter(is_removed).collect();
-        let by_file_name = old.assets().chain(removed.iter().copied()).map(|it| (file_name(it), it)).collect();
-        removed.sort_by_key(|&asset| (extension(asset), asset.size()));
+        let files = || old.assets().filter(|asset| file_of_part(asset.path()).is_none());
+        let is_kept = |asset: Asset<'_>| GameFile::of(asset).contents.iter().all(|it| kept.contains(&it.hash()));
+        let removed_by_path =
+            Vec::from_iter(files().filter(|&asset| namesake(new, asset).is_none() && !is_kept(asset)));
+        let by_file_name = files().chain(removed_by_path.iter().copied()).map(|it| (file_name(it), it)).collect();
+        let mut removed = Vec::from_iter(removed_by_path.iter().map(|&asset| ((extension(asset), size(asset)), asset)));
+        removed.sort_by_key(|it| it.0);
         let mut by_type: Vec<_> = old.assets().collect();
         by_type.sort_by_cached_key(|&asset| extension(asset));
-        Self { old, removed, by_file_name, by_type }
+        Self { old, removed, removed_by_path, by_file_name, by_type }
     }
 
     /// What `asset` is most likely an edit of: its namesake, the same file in another folder, or a renamed one.
     pub fn predecessor(&self, asset: Asset<'_>) -> Option<Asset<'a>> {
-        let is_close =
-            |old: &Asset<'_>| old.size().abs_diff(asset.size()) <= asset.size() / 2 && goes_with(*old, asset);
+        let own = size(asset);
+        let is_close = |old: &Asset<'_>| size(*old).abs_diff(own) <= own / 2 && goes_with(*old, asset);
         let moved = || self.by_file_name.get(file_name(asset)).copied().filter(is_close);
-        let renamed = || {
-            let key = (extension(asset), asset.size());
-            let place = self.removed.partition_point(|&old| (extension(old), old.size()) < key);
-            let near = outwards(&self.removed, place).take(2).filter(|&old| extension(old) == key.0);
-            near.filter(is_close).min_by_key(|old| old.size().abs_diff(asset.size()))
+        let versioned = || {
+            let stem = |old: Asset<'_>| common_len(old.path().as_bytes(), asset.path().as_bytes());
+            let least = asset.path().len() - file_name(asset).len() + LEAST_STEM;
+            let place = self.removed_by_path.partition_point(|old| old.path() < asset.path());
+            let near = outwards(&self.removed_by_path, place).take(4).filter(|&old| stem(old) >= least);
+            let near = near.filter(|&old| (own / 4..=own * 4).contains(&size(old)) && goes_with(old, asset));
+            near.max_by_key(|&old| (stem(old), Reverse(size(old).abs_diff(own))))
         };
-        namesake(self.old, asset).or_else(moved).or_else(renamed)
+        let renamed = || {
+            let key = (extension(asset), own);
+            let near = outwards(&self.removed, self.removed.partition_point(|old| old.0 < key)).take(2);
+            let near = near.filter(|old| old.0.0 == key.0 && is_close(&old.1));
+            near.min_by_key(|old| old.0.1.abs_diff(own)).map(|old| old.1)
+        };
+        namesake(self.old, asset).or_else(moved).or_else(versioned).or_else(renamed)
     }
 
     /// Files of its type that lie near it, as many as its new bytes deserve, of those that its players have.
     pub fn neighbours(&self, asset: Asset<'_>, is_held: impl Fn(Asset<'a>) -> bool) -> Vec<Asset<'a>> {
         let growth = asset.size().saturating_sub(namesake(self.old, asset).map_or(0, Asset::size));
-        if growth < LEAST_GROWTH.min(asset.size()) || asset.size() > MOST_CONTEXT {
+        if growth < LEAST_GROWTH.min(asset.size()) || size(asset) > MOST_CONTEXT {
             return Vec::new();
         }
         let key = (extension(asset), asset.path());
@@ -77,6 +96,11 @@ pub(super) fn goes_with(old: Asset<'_>, new: Asset<'_>) -> bool {
 fn outwards<T: Copy>(items: &[T], place: usize) -> impl Iterator<Item = T> {
     let both = move |step: usize| [place.checked_sub(step + 1), Some(place + step)];
     (0..items.len()).flat_map(both).filter_map(|index| items.get(index?).copied())
+}
+
+/// That of the file, which in a whole game may be stored in parts.
+fn size(asset: Asset<'_>) -> u64 {
+    GameFile::of(asset).size()
 }
 
 fn file_name(asset: Asset<'_>) -> &str {

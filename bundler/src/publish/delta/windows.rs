@@ -1,103 +1,131 @@
-//! Gathers fresh bytes into windows of bounded size, and compresses them.
+//! Gathers fresh bytes into windows of bounded size, and codes each in the way that makes it smallest.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use baler_loader::internal::{LocalContent, in_parallel};
-use baler_manifest::site::{Blob, Span, Window};
-use baler_manifest::{Hash, Manifest};
+use baler_delta::near;
+use baler_loader::internal::in_parallel;
+use baler_manifest::site::{Blob, Window};
+use foldhash::{HashMap, HashSet};
 
-/// Each takes up to about 130 MiB.
+use super::old::{Old, joined, total};
+use super::rope::{Extent, Store};
+
+/// Each takes up to about 160 MiB.
 const WINDOWS_AT_ONCE: usize = 2;
+const BEST_LEVEL: i32 = 19;
+/// A level that is quick, and ranks two plans as the best level would.
+const TRIAL_LEVEL: i32 = 5;
 
-/// A range of a new content.
-pub(super) struct Fresh {
-    pub content: Hash,
-    pub start: u64,
-    pub len: u64,
+/// Fresh bytes, and the old ranges that they probably repeat. It fits in a window.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Run {
+    pub fresh: Vec<Extent>,
+    pub base: Vec<Range<u64>>,
 }
 
-#[derive(Default)]
-pub(super) struct Windows {
-    planned: Vec<Planned>,
-    parts: usize,
+/// A window, and its file.
+pub(super) type Stored = (Window, PathBuf);
+
+/// A window in each version of the patch that has it.
+pub(super) struct Codings {
+    pub plain: Option<Stored>,
+    pub best: Stored,
 }
 
-#[derive(Default)]
-struct Planned {
-    part: usize,
-    fresh: Vec<Fresh>,
-    size: u64,
-    base: BTreeSet<Span>,
-    /// At least that of the base, whose spans may overlap.
-    base_size: u64,
+pub(super) struct Coder<'a> {
+    pub old: &'a Old<'a>,
+    pub store: &'a Store,
 }
 
-impl Windows {
-    pub fn start_part(&mut self) {
-        self.parts += 1;
+impl Run {
+    fn size(&self) -> u64 {
+        self.fresh.iter().map(|extent| extent.len).sum()
     }
+}
 
-    /// Adds the next bytes of the stream. They and their `base` must fit in an empty window.
-    pub fn add(&mut self, fresh: Fresh, base: Vec<Span>) {
-        let (part, base) = (self.parts - 1, joined(base.into_iter().collect()));
-        let more = |window: &Planned| base.iter().filter(|it| !window.base.contains(it)).map(|it| it.len).sum::<u64>();
-        let fits = |window: &mut Planned| {
-            window.part == part
-                && window.size + fresh.len <= Window::MAX_SIZE
-                && window.base_size + more(window) <= Window::MAX_BASE
+/// Joins runs that follow each other, as far as they fit in one window.
+pub(super) fn gather<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<Run> {
+    let mut windows = Vec::<Run>::new();
+    // The base's size is counted as if its ranges did not overlap.
+    let (mut size, mut base_size, mut base) = (0, 0, HashSet::default());
+    for run in runs {
+        let more = |base: &HashSet<_>| {
+            run.base.iter().filter(|it| !base.contains(it)).map(|it| it.end - it.start).sum::<u64>()
         };
-        let mut window = self.planned.pop_if(fits).unwrap_or(Planned { part, ..Planned::default() });
-        window.size += fresh.len;
-        window.base_size += more(&window);
-        window.fresh.push(fresh);
-        window.base.extend(base);
-        self.planned.push(window);
+        if windows.is_empty() || size + run.size() > Window::MAX_SIZE || base_size + more(&base) > Window::MAX_BASE {
+            (size, base_size, base) = Default::default();
+            windows.push(Run::default());
+        }
+        (size, base_size) = (size + run.size(), base_size + more(&base));
+        let window = windows.last_mut().expect("one was just added");
+        window.fresh.extend(&run.fresh);
+        window.base.extend(run.base.iter().filter(|&range| base.insert(range)).cloned());
+    }
+    windows.into_iter().map(|window| Run { base: joined(window.base, 0), ..window }).collect()
+}
+
+impl Coder<'_> {
+    /// About how many bytes `runs` will take.
+    pub fn estimate(&self, runs: &[Run]) -> io::Result<u64> {
+        let size = |window: &Run| {
+            let (plain, base) = self.read(window)?;
+            self.old.manifest.codec().encode_delta(&plain, &base, TRIAL_LEVEL).map(|stored| stored.len() as u64)
+        };
+        Ok(in_parallel(&gather(runs), WINDOWS_AT_ONCE, size)?.into_iter().sum())
     }
 
-    /// Each window in order, with its part and its file in `folder`.
-    pub fn compress(
-        &self,
-        old: &Manifest,
-        local: &LocalContent,
-        folder: &Path,
-    ) -> io::Result<Vec<(usize, Window, PathBuf)>> {
+    /// Codes the windows of a patch's two versions, and writes their files into `folder`.
+    pub fn code<'r>(&self, [plain, extended]: [&[&'r Run]; 2], folder: &Path) -> io::Result<HashMap<&'r Run, Codings>> {
         // The best level does only a few MB a second of bytes that are really new, and has to index the base too.
-        let level = match self.planned.iter().map(|window| window.size + window.base_size).sum::<u64>() >> 20 {
-            ..256 => 19,
+        let work = if plain.is_empty() { extended } else { plain };
+        let level = match work.iter().map(|window| window.size() + total(&window.base)).sum::<u64>() >> 20 {
+            ..256 => BEST_LEVEL,
             256..512 => 12,
             _ => 7,
         };
-        let numbered: Vec<_> = self.planned.iter().enumerate().collect();
-        let prefix = format!("{}-", old.hash());
-        in_parallel(&numbered, WINDOWS_AT_ONCE, |&(number, planned)| {
-            let (mut reader, spans) = (local.reader(), joined(planned.base.clone()));
-            let mut plain = Vec::with_capacity(planned.size as usize);
-            let mut base = Vec::with_capacity(planned.base_size as usize);
-            planned.fresh.iter().try_for_each(|it| reader.read(it.content, it.start, it.len, &mut plain))?;
-            for span in &spans {
-                let content = old.asset_at(span.asset as usize).map(|asset| asset.hash()).unwrap_or_default();
-                reader.read(content, span.start, span.len, &mut base)?;
-            }
-            let stored = old.codec().encode_delta(&plain, &base, level)?;
-            let path = folder.join(format!("{prefix}{number}.window"));
-            fs::write(&path, &stored)?;
-            Ok((planned.part, Window { stored: Blob::of(&stored), size: planned.size, base: spans }, path))
-        })
+        let (is_plain, mut seen) = (HashSet::from_iter(plain), HashSet::default());
+        let windows = Vec::from_iter(plain.iter().chain(extended).filter(|&window| seen.insert(window)).enumerate());
+        let coded = in_parallel(&windows, WINDOWS_AT_ONCE, |&(number, window)| {
+            let path = folder.join(format!("{}-{number}", self.old.manifest.hash()));
+            self.codings(window, is_plain.contains(window), level, &path).map(|codings| (*window, codings))
+        });
+        coded.map(HashMap::from_iter)
     }
-}
 
-/// The same bytes in the fewest spans.
-fn joined(spans: BTreeSet<Span>) -> Vec<Span> {
-    let mut joined: Vec<Span> = Vec::new();
-    for span in spans.into_iter().filter(|span| span.len > 0) {
-        match joined.last_mut() {
-            Some(last) if last.asset == span.asset && span.start <= last.start + last.len => {
-                last.len = last.len.max(span.start + span.len - last.start);
-            }
-            _ => joined.push(span),
+    fn codings(&self, window: &Run, needs_plain: bool, level: i32, path: &Path) -> io::Result<Codings> {
+        let (codec, (plain, base)) = (self.old.manifest.codec(), self.read(window)?);
+        let store = |file: Vec<u8>, is_near: bool| {
+            let base = window.base.iter().flat_map(|range| self.old.spans(range.clone())).collect();
+            let path = path.with_extension(if is_near { "near" } else { "window" });
+            fs::write(&path, &file)
+                .map(|()| (Window { stored: Blob::of(&file), size: window.size(), base, is_near }, path))
+        };
+        // Text has no addresses, and zstd suits it best.
+        let coded = plain.contains(&0).then(|| near::encode(&plain, &base)).filter(|coded| coded.literals != plain);
+        let near = coded.map(|coded| match level < BEST_LEVEL && coded.literals.len() < plain.len() / 4 {
+            true => Window::near_file(codec, coded, &[], BEST_LEVEL),
+            false => Window::near_file(codec, coded, &base, level),
+        });
+        let near = near.map(|file| store(file?, true)).transpose()?;
+        if let Some(near) = near.clone().filter(|_| !needs_plain)
+            && near.0.stored.size < codec.encode_delta(&plain, &base, TRIAL_LEVEL)?.len() as u64 * 2 / 3
+        {
+            return Ok(Codings { plain: None, best: near });
         }
+        let plain = store(codec.encode_delta(&plain, &base, level)?, false)?;
+        let best = near.filter(|near| near.0.stored.size < plain.0.stored.size).unwrap_or_else(|| plain.clone());
+        Ok(Codings { plain: Some(plain), best })
     }
-    joined
+
+    /// A window's fresh bytes and its base.
+    fn read(&self, window: &Run) -> io::Result<(Vec<u8>, Vec<u8>)> {
+        let mut reader = self.store.reader();
+        let (mut plain, mut base) =
+            (Vec::with_capacity(window.size() as usize), Vec::with_capacity(total(&window.base) as usize));
+        window.fresh.iter().try_for_each(|&extent| reader.append(extent, &mut plain))?;
+        let mut extents = window.base.iter().flat_map(|range| self.old.rope.slice(range.clone()));
+        extents.try_for_each(|extent| reader.append(extent, &mut base)).map(|()| (plain, base))
+    }
 }

@@ -88,11 +88,11 @@ fn check_still_due<P: Platform>(plan: &UpdatePlan<P>, installed: Option<&Install
 
 /// Applies the patch if there is one, and returns the new manifest.
 async fn patch<P: Platform>(plan: &mut UpdatePlan<P>, monitor: &Monitor) -> Result<Manifest> {
-    if let Some(patching) = &plan.patching
-        && let Some(hashes) = unless_unusable(patching.apply(&plan.release.context, &mut plan.local, monitor).await)?
+    if let Some(patching) = &mut plan.patching
+        && unless_unusable(patching.apply(&plan.release.context, &mut plan.local, monitor).await)?.is_some()
         && plan.manifest.is_none()
     {
-        plan.manifest = patching.manifest(&hashes, plan.info.manifest).ok();
+        plan.manifest = patching.manifest(plan.info.manifest).ok();
     }
     plan.take_manifest(monitor).await
 }

@@ -4,12 +4,15 @@
 //! functions are `async` so that a platform may answer later, as a browser must.
 
 mod assemble;
+#[cfg(feature = "update")]
+mod chain;
 mod check;
 mod context;
 mod demand;
 mod download;
 #[cfg(feature = "update-hosted")]
 mod excerpt;
+mod hop;
 mod hosts;
 mod identity;
 mod inventory;

@@ -1,190 +1,175 @@
-//! Chooses the parts of a patch that pay, and applies them.
+//! Chooses the parts of a patch, or of a chain of patches, that pay.
 
-use std::io::BufWriter;
-
-use baler_manifest::format::{Hasher, MAX_FRAME};
-use baler_manifest::site::{Kind, Maker, Materials, Outline, Part, Span, Window};
+use baler_manifest::site::{Kind, Outline, PatchLink};
 use baler_manifest::{Bundle, Cause, Hash, Manifest};
-use bytes::Bytes;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::context::Context;
-use super::paths;
+use super::hop::{Hop, Known, damaged};
 use super::platform::{Platform, Storage};
 use super::release::VerifiedRelease;
 use super::route::REQUEST_COST;
-use super::transfer::Transfer;
-use crate::internal::{ContentReader, LocalContent, Scratch, ScratchWriter};
+use crate::internal::LocalContent;
 use crate::update::Result;
-use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 
-/// A patch, and which of its parts will be applied.
+/// The patches that lead from a manifest on this machine to the release's.
 pub(super) struct Patching {
+    /// The manifest that the first starts from.
+    start: Manifest,
+    /// The last one's.
     outline: Outline,
-    is_chosen: Vec<bool>,
+    hops: Vec<Hop>,
+    known: Known,
+    /// The new contents that are to be made.
+    wanted: HashSet<Hash>,
 }
 
+/// A hop's place, and that of one of its parts.
+pub(super) type PartPlace = (usize, usize);
+
 impl Patching {
-    /// The release's patch from the first of `manifests` that has one, with all parts chosen.
-    pub async fn fetch<'a>(
+    /// The patches from one of `manifests`, with the parts chosen that a player with all of it needs.
+    pub async fn fetch(
         release: &VerifiedRelease<impl Platform>,
-        mut manifests: impl Iterator<Item = &'a Manifest>,
+        manifests: &[&Manifest],
         monitor: &Monitor,
     ) -> Result<Option<Self>> {
-        let patch_from = |old: &Manifest| release.claims.patches.iter().find(|patch| patch.0 == old.hash());
-        let Some((old, blob)) = manifests.find_map(|old| Some((old, patch_from(old)?.1))) else { return Ok(None) };
-        let outline = release.blob(Kind::Patch, blob, monitor, |bytes| Outline::parse(bytes, old)).await?;
-        Ok(Some(Self { is_chosen: vec![true; outline.patch.parts.len()], outline }))
+        let direct = manifests.iter().find_map(|&old| Some((old, vec![release.claims.patch_from(old.hash())?])));
+        #[cfg(feature = "update")]
+        let direct = match direct {
+            None => super::chain::find(release, manifests, monitor).await?,
+            direct => direct,
+        };
+        let Some((start, links)) = direct else { return Ok(None) };
+        let (mut last, mut hops) = (None::<Outline>, Vec::new());
+        for PatchLink { outline, .. } in links {
+            let old = last.take().map_or(Ok(start.clone()), |it| it.manifest(&Known::default())).map_err(damaged)?;
+            let outline = release.blob(Kind::Patch, outline, monitor, |bytes| Outline::parse(bytes, &old)).await?;
+            hops.push(Hop::new(last.insert(outline), hops.len()));
+        }
+        let (known, wanted) = Default::default();
+        Ok(last.map(|outline| Self { start: start.clone(), outline, hops, known, wanted }))
     }
 
-    /// Whether the patch alone will make the whole release.
-    pub fn suffices(&self, local: &LocalContent) -> bool {
-        self.outline.old().assets().all(|asset| local.has(asset.hash()))
+    /// Whether the patches alone will make the whole release, in fewer bytes than any other route is likely to take.
+    pub fn suffices(&mut self, local: &LocalContent) -> bool {
+        self.start.assets().all(|asset| local.has(asset.hash())) && (!self.is_chain() || self.chain_pays(local))
     }
 
-    pub fn manifest(&self, hashes: &[Hash], signed: Hash) -> Result<Manifest> {
-        self.outline.manifest(hashes, signed).map_err(Error::in_download("a patch"))
+    fn is_chain(&self) -> bool {
+        cfg!(feature = "update") && self.hops.len() > 1
+    }
+
+    /// A chain may make a content only to replace it. That can cost more than the last state of that content does.
+    fn chain_pays(&mut self, local: &LocalContent) -> bool {
+        let Ok(new) = self.outline.manifest(&self.known) else { return false };
+        self.want(&Vec::from_iter(new.bundles()), local);
+        let lacking = new.assets().filter(|asset| self.wanted.contains(&asset.hash()));
+        let whole = lacking.map(|asset| asset.size()).sum::<u64>() / 3 + new.as_bytes().len() as u64 / 2;
+        self.hops.iter().flat_map(Hop::chosen).map(|part| part.stored_size()).sum::<u64>() <= whole + 4 * REQUEST_COST
+    }
+
+    /// The new manifest, once the hashes of its new contents are known.
+    pub fn manifest(&self, signed: Hash) -> Result<Manifest> {
+        let manifest = self.outline.manifest(&self.known).map_err(damaged)?;
+        Cause::unless(manifest.hash() == signed, "it does not give the signed manifest").map_err(damaged)?;
+        Ok(manifest)
     }
 
     /// The new manifest, from hashes that are downloaded and not computed.
     pub async fn fetch_manifest(
-        &self,
+        &mut self,
         release: &VerifiedRelease<impl Platform>,
         monitor: &Monitor,
     ) -> Result<Manifest> {
-        let parse = |stored: &[u8]| {
-            let bytes = self.outline.old().codec().unseal(stored)?;
-            Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>())
-        };
-        self.manifest(
-            &release.blob(Kind::Patch, self.outline.patch.hashes, monitor, parse).await?,
-            release.claims.manifest,
-        )
+        for hop in &self.hops {
+            let unseal = |stored: &[u8]| Ok(self.start.codec().unseal(stored)?.into_owned());
+            let hashes = release.blob(Kind::Patch, hop.patch.hashes, monitor, unseal).await?;
+            for ((asset, _), &hash) in hop.patch.contents().zip(hashes.as_chunks().0) {
+                self.known.insert(hop.stand_in(asset), Hash::from_bytes(hash));
+            }
+        }
+        self.manifest(release.claims.manifest)
     }
 
-    /// Keeps the parts that can be applied, and that make something that `lacking` needs. Returns the places of those
+    /// Keeps the parts that can be applied, and that lead to something that `lacking` needs. Returns the places of those
     /// that also make other content, and so may cost more than they save.
-    pub fn choose(&mut self, new: &Manifest, lacking: &[Bundle<'_>], local: &LocalContent) -> Vec<usize> {
+    pub fn want(&mut self, lacking: &[Bundle<'_>], local: &LocalContent) -> Vec<PartPlace> {
         let contents = lacking.iter().flat_map(|bundle| bundle.contents()).map(|asset| asset.hash());
-        let needed: HashSet<Hash> = contents.filter(|&content| !local.has(content)).collect();
+        self.wanted = contents.filter(|&content| !local.has(content)).collect();
+        self.choose(local);
         let mut doubtful = Vec::new();
-        for (place, (part, is_chosen)) in self.outline.patch.parts.iter().zip(&mut self.is_chosen).enumerate() {
-            let useful = made_by(part, new).filter(|content| needed.contains(content)).count();
-            *is_chosen = useful > 0 && part.spans().all(|span| local.has(old_content(&self.outline, span)));
-            // Finding out the other route's cost takes requests of its own.
-            let is_doubtful = useful < part.targets.len() && part.stored_size() > REQUEST_COST;
-            doubtful.extend((*is_chosen && is_doubtful).then_some(place));
+        for (number, hop) in self.hops.iter().enumerate() {
+            for (place, part) in hop.patch.parts.iter().enumerate() {
+                // Finding out the other route's cost takes requests of its own.
+                if hop.choices[place].is_chosen
+                    && part.stored_size() > REQUEST_COST
+                    && hop.made_by(part, &self.known).iter().any(|content| !self.wanted.contains(content))
+                {
+                    doubtful.push((number, place));
+                }
+            }
         }
         doubtful
     }
 
-    pub fn set_chosen(&mut self, part: usize, is_chosen: bool) {
-        self.is_chosen[part] = is_chosen;
+    /// Lets a part be chosen, or does without it and without the parts that build on it.
+    pub fn allow(&mut self, (hop, part): PartPlace, is_allowed: bool, local: &LocalContent) {
+        self.hops[hop].choices[part].is_allowed = is_allowed;
+        self.choose(local);
+    }
+
+    fn choose(&mut self, local: &LocalContent) {
+        let (known, mut possible) = (&self.known, HashSet::default());
+        for hop in &mut self.hops {
+            for (place, part) in hop.patch.parts.iter().enumerate() {
+                let has_bases = hop.bases_of(part, known).iter().all(|it| local.has(*it) || possible.contains(it));
+                hop.choices[place].is_chosen = hop.choices[place].is_allowed && has_bases;
+                if hop.choices[place].is_chosen {
+                    hop.made_by(part, known).into_iter().for_each(|content| _ = possible.insert(content));
+                }
+            }
+        }
+        // A fallback comes after the part that it stands in for, so that one is taken first.
+        let mut needed = HashSet::default();
+        self.wanted.iter().for_each(|&content| _ = needed.insert(content));
+        for hop in self.hops.iter_mut().rev() {
+            let mut bases = Vec::new();
+            for (place, part) in hop.patch.parts.iter().enumerate() {
+                hop.choices[place].is_chosen = hop.choices[place].is_chosen
+                    && hop.made_by(part, known).iter().filter(|&content| needed.remove(content)).count() > 0;
+                if hop.choices[place].is_chosen {
+                    bases.extend(hop.bases_of(part, known));
+                }
+            }
+            bases.into_iter().filter(|&base| !local.has(base)).for_each(|base| _ = needed.insert(base));
+        }
     }
 
     /// The content that the chosen parts will make.
-    pub fn promised(&self, new: &Manifest) -> HashSet<Hash> {
-        self.parts().flat_map(|part| made_by(part, new)).collect()
+    pub fn promised(&self) -> HashSet<Hash> {
+        self.hops.iter().flat_map(|hop| hop.chosen().flat_map(|part| hop.made_by(part, &self.known))).collect()
     }
 
     /// How many bytes are still to be downloaded.
     pub fn left(&self, storage: &impl Storage) -> u64 {
-        self.downloads().iter().map(|(_, transfer, path)| transfer.left(storage, path)).sum()
+        self.hops.iter().map(|hop| hop.left(storage)).sum()
     }
 
-    /// Downloads the chosen parts, and adds what they make to `local`. Returns each target's hash.
+    /// Downloads the chosen parts, and adds what they make to `local`.
     pub async fn apply(
-        &self,
+        &mut self,
         context: &Context<impl Platform>,
         local: &mut LocalContent,
         monitor: &Monitor,
-    ) -> Result<Vec<Hash>> {
-        let (storage, downloads) = (&context.platform, self.downloads());
-        let fetch = async |download: &Download<'_>| {
-            download.1.to_file(context, monitor, &download.2, &|| read_window(storage, download).map(drop)).await
-        };
-        context.platform.map(&downloads, fetch).await?;
-
-        let codec = self.outline.old().codec();
-        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(paths::PATCHED)?));
-        let (outline, reader) = (&self.outline, local.reader());
-        let mut maker = Maker::new(codec, Downloaded { storage, outline, reader, downloads: &downloads, given: 0 });
-        let (mut hashes, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
-        for target in self.parts().flat_map(|part| &part.targets) {
-            let mut hasher = Hasher::default();
-            maker.make(target, |bytes| {
-                monitor.check_cancelled()?;
-                hasher.update(bytes);
-                out.write(bytes).map_err(storage.blame(paths::PATCHED))
-            })?;
-            hashes.push(hasher.finish());
-            starts.insert(hasher.finish(), end);
-            end += target.size();
+    ) -> Result<()> {
+        for hop in &self.hops {
+            hop.download(context, monitor).await?;
+            hop.apply(self.start.codec(), &context.platform, local, &mut self.known, monitor)?;
         }
-        out.finish().map_err(storage.blame(paths::PATCHED))?;
-        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(paths::PATCHED)? }, starts);
-        Ok(hashes)
+        Ok(())
     }
-
-    fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.outline.patch.parts.iter().zip(&self.is_chosen).filter_map(|(part, is_chosen)| is_chosen.then_some(part))
-    }
-
-    fn downloads(&self) -> Vec<Download<'_>> {
-        let mut downloads = Vec::new();
-        for window in self.parts().flat_map(|part| &part.windows) {
-            let transfer = Transfer::blob(Kind::Patch, window.stored);
-            let path = transfer.path(paths::DOWNLOADS, &downloads.len().to_string());
-            downloads.push((window, transfer, path));
-        }
-        downloads
-    }
-}
-
-type Download<'a> = (&'a Window, Transfer, String);
-
-/// The installed content, and the windows that have been downloaded.
-struct Downloaded<'a, S> {
-    storage: &'a S,
-    outline: &'a Outline,
-    reader: ContentReader<'a>,
-    downloads: &'a [Download<'a>],
-    /// How many of them have been given.
-    given: usize,
-}
-
-impl<S: Storage> Materials for Downloaded<'_, S> {
-    type Error = Error;
-
-    fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
-        self.reader.read(old_content(self.outline, span), span.start, span.len, out).map_err(Error::in_local_content)
-    }
-
-    fn next_window(&mut self) -> Result<(&Window, Bytes)> {
-        let download = self.downloads.get(self.given).expect("an outline's windows are as long as its steps");
-        self.given += 1;
-        Ok((download.0, read_window(self.storage, download)?))
-    }
-
-    fn blame(&self, cause: Cause) -> Error {
-        Error::in_download(&self.downloads[self.given - 1].1.file)(cause)
-    }
-}
-
-fn made_by(part: &Part, new: &Manifest) -> impl Iterator<Item = Hash> {
-    part.targets.iter().filter_map(|target| Some(new.asset_at(target.asset as usize)?.hash()))
-}
-
-fn old_content(outline: &Outline, span: Span) -> Hash {
-    outline.old().asset_at(span.asset as usize).map(|asset| asset.hash()).unwrap_or_default()
-}
-
-fn read_window(storage: &impl Storage, (window, transfer, path): &Download<'_>) -> Result<Bytes> {
-    let file = storage.open(path)?;
-    let bytes = file.read(0..file.size()).map_err(storage.blame(path))?;
-    window.stored.check(&bytes).map_err(Error::in_download(&transfer.file))?;
-    Ok(bytes)
 }
 
 /// A patch only saves bytes, so one that cannot be had or used is done without.

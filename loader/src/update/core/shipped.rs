@@ -86,7 +86,7 @@ fn is_newer(shipped: &Build, release: &Release) -> Option<bool> {
 }
 
 fn has_patch_from(release: &Release, build: &Build) -> bool {
-    release.patches.iter().any(|patch| patch.0 == build.manifest().hash())
+    release.patch_from(build.manifest().hash()).is_some()
 }
 
 /// Whether the game could run an install that the store has replaced, should the store's build fail to start.

@@ -2,13 +2,24 @@
 //!
 //! New content is made of ranges of old assets and of *fresh* bytes. The fresh bytes of many assets are one stream, cut
 //! into windows, and each window is compressed against a base of old ranges.
+//!
+//! Version 2 adds what programs, compressed files and whole games need. A browser reads only version 1.
 
 mod apply;
 mod facts;
+#[cfg(feature = "delta")]
+mod near;
+#[cfg(feature = "delta")]
+mod source;
 mod stored;
 
 pub use apply::{Maker, Materials};
+#[cfg(feature = "delta")]
+pub use source::{Source, Stream};
 
+use foldhash::HashMap;
+
+use crate::hash::Hasher;
 use crate::manifest::Draft;
 use crate::{Cause, Hash, Manifest};
 
@@ -17,7 +28,12 @@ use super::Blob;
 /// How to make the content of a new release's assets. An asset that it does not mention is as it was.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Patch {
-    /// The hash of each target in turn, for a client that does not make them all. The codec has sealed it.
+    /// Whether it has version 2.
+    pub is_extended: bool,
+    /// Old content that is unpacked before it is used. A [`Span`] numbers these after the old assets.
+    #[cfg(feature = "delta")]
+    pub sources: Vec<Source>,
+    /// The hash of each content that the targets make, in turn, for a client that does not make them all. The codec has sealed it.
     pub hashes: Blob,
     /// What a client can take or leave.
     pub parts: Vec<Part>,
@@ -32,15 +48,21 @@ pub struct Part {
     pub targets: Vec<Target>,
     /// Their fresh bytes, in order.
     pub windows: Vec<Window>,
+    /// It is for players who lack the bases of another part, which makes the same content in fewer bytes.
+    pub is_fallback: bool,
 }
 
-/// One new content.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// One new content, or several that follow each other in a large file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Target {
     /// An asset of the new release that has it.
     pub asset: u32,
     /// Its pieces, in order.
     pub steps: Vec<Step>,
+    /// The lengths of the contents of `asset` and the assets after it. It is empty if the steps make just one content.
+    pub sizes: Vec<u64>,
+    /// The steps make an unpacked form, from which the contents are packed.
+    pub is_unpacked: bool,
 }
 
 /// One piece of a new content.
@@ -72,6 +94,8 @@ pub struct Window {
     pub size: u64,
     /// What it is compressed against.
     pub base: Vec<Span>,
+    /// It is coded as near repeats of its base, and not as one zstd frame.
+    pub is_near: bool,
 }
 
 /// An asset of the new release that needs no bytes of its own.
@@ -105,6 +129,19 @@ impl Patch {
     /// The most bytes in a patch's file, stored or plain.
     pub const MAX_LEN: u64 = 32 << 20;
 
+    /// The ranges of old assets that a part reads.
+    pub fn reads(&self, part: &Part) -> Vec<Span> {
+        let spans = Vec::from_iter(part.spans());
+        #[cfg(feature = "delta")]
+        let spans = source::resolve(&self.sources, spans);
+        spans
+    }
+
+    /// The assets that its targets make, with their sizes.
+    pub fn contents(&self) -> impl Iterator<Item = (u32, u64)> {
+        self.targets().flat_map(Target::contents)
+    }
+
     /// All parts' targets.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.parts.iter().flat_map(|part| &part.targets)
@@ -112,7 +149,7 @@ impl Patch {
 }
 
 impl Part {
-    /// All that it reads of the old release.
+    /// All that it reads of the old assets and the sources.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         let steps = self.targets.iter().flat_map(|target| &target.steps);
         let copies = steps.filter_map(|step| if let Step::Copy(span) = step { Some(*span) } else { None });
@@ -126,7 +163,14 @@ impl Part {
 }
 
 impl Target {
-    /// The content's length.
+    /// The assets that it makes, with their sizes.
+    pub fn contents(&self) -> impl Iterator<Item = (u32, u64)> {
+        let sizes = if cfg!(feature = "delta") { &self.sizes[..] } else { &[] };
+        let size = |place: usize| sizes.get(place).copied().unwrap_or_else(|| self.size());
+        (0..sizes.len().max(1)).map(move |place| (self.asset.wrapping_add(place as u32), size(place)))
+    }
+
+    /// The length of what its steps make.
     pub fn size(&self) -> u64 {
         let len = |&(Step::Copy(Span { len, .. }) | Step::Fresh(len))| len;
         self.steps.iter().map(len).fold(0, u64::saturating_add)
@@ -151,16 +195,21 @@ impl Outline {
         &self.old
     }
 
-    /// Makes the new manifest, given each target's hash, and checks that it is the `signed` one.
-    pub fn manifest(&self, hashes: &[Hash], signed: Hash) -> Result<Manifest, Cause> {
-        let mut draft = facts::draft(&stored::new_facts(&self.changes, facts::of(&self.old))?)?;
-        let manifest = self.fill(&mut draft, hashes).ok_or(Cause::Damaged("it names an asset that does not exist"));
-        let manifest = manifest.and_then(|()| draft.finish_with(self.old.codec()))?;
-        Cause::unless(manifest.hash() == signed, "it does not give the signed manifest")?;
-        Ok(manifest)
+    /// What stands for the hash of an asset that the patch from the manifest `old` makes, until that hash is known.
+    pub fn stand_in(old: Hash, asset: u32) -> Hash {
+        Hasher::default().update(&old.to_bytes()).update(&asset.to_le_bytes()).finish()
     }
 
-    fn fill(&self, draft: &mut Draft<'_>, hashes: &[Hash]) -> Option<()> {
+    /// Makes the new manifest. `known` has the true hash for each stand-in. With fewer, the result is not the signed
+    /// manifest, but the next patch of a chain can be read against it.
+    pub fn manifest(&self, known: &HashMap<Hash, Hash>) -> Result<Manifest, Cause> {
+        let mut draft = facts::draft(&stored::new_facts(&self.changes, facts::of(&self.old))?)?;
+        self.fill(&mut draft).ok_or(Cause::Damaged("it names an asset that does not exist"))?;
+        draft.assets.iter_mut().for_each(|asset| asset.hash = *known.get(&asset.hash).unwrap_or(&asset.hash));
+        draft.finish_with(self.old.codec())
+    }
+
+    fn fill(&self, draft: &mut Draft<'_>) -> Option<()> {
         let mut old = self.old.assets().peekable();
         for asset in &mut draft.assets {
             while old.next_if(|old| old.path() < asset.path).is_some() {}
@@ -168,9 +217,9 @@ impl Outline {
                 (asset.hash, asset.size) = (old.hash(), old.size());
             }
         }
-        for (target, &hash) in self.patch.targets().zip(hashes) {
-            let asset = draft.assets.get_mut(target.asset as usize)?;
-            (asset.hash, asset.size) = (hash, target.size());
+        for (index, size) in self.patch.contents() {
+            let asset = draft.assets.get_mut(index as usize)?;
+            (asset.hash, asset.size) = (Self::stand_in(self.old.hash(), index), size);
         }
         for alias in &self.patch.aliases {
             let content = match alias.origin {

@@ -1,13 +1,19 @@
 //! A patch's file. Numbers of one kind are kept together, because so they compress best.
 
+#[cfg(feature = "delta")]
+use baler_delta::streams::{Format, MOST_PACKED};
+
 use super::facts::{self, Fact};
 use super::{Alias, Origin, Outline, Part, Patch, Span, Step, Target, Window};
+#[cfg(feature = "delta")]
+use super::{Source, Stream};
 use crate::header::Header;
 use crate::site::Blob;
 use crate::site::numbers::{Reader, Writer, repeat};
 use crate::{Cause, Manifest, limits};
 
-const HEADER: Header = Header { magic: *b"BALERPAT", version: 1, kind: "patch" };
+const HEADER: Header =
+    Header { magic: *b"BALERPAT", version: if cfg!(feature = "delta") { 2 } else { 1 }, kind: "patch" };
 
 /// The most bytes of old names that a patch's file is compressed against.
 const MAX_NAMES: usize = 8 << 20;
@@ -21,18 +27,39 @@ struct Columns<T> {
     /// The last index into the old and the new assets.
     last_old: u32,
     last_new: u32,
+    /// Where the last span ended.
+    last_end: u64,
+    is_extended: bool,
+    /// The sources' sizes.
+    #[cfg(feature = "delta")]
+    sources: Vec<u64>,
+}
+
+impl<T> Columns<T> {
+    fn is_extended(&self) -> bool {
+        cfg!(feature = "delta") && self.is_extended
+    }
+
+    /// The length of an old asset or a source.
+    fn size_of(&self, asset: u32, old: &Manifest) -> Option<u64> {
+        #[cfg(feature = "delta")]
+        if let Some(place) = (asset as usize).checked_sub(old.assets().len()) {
+            return self.sources.get(place).copied();
+        }
+        old.asset_at(asset as usize).map(|asset| asset.size())
+    }
 }
 
 impl Patch {
     /// The file of the patch from `old` to `new`, which have the same content key or none.
     pub fn to_bytes(&self, old: &Manifest, new: &Manifest) -> Result<Vec<u8>, Cause> {
-        let mut columns = Columns::<Writer>::default();
+        let mut columns = Columns::<Writer> { is_extended: self.is_extended, ..Columns::default() };
         columns.patch(self, old);
         let mut plain = Writer::default();
         for column in [changes(&facts::of(old), &facts::of(new)), columns.shape, columns.indexes, columns.sizes] {
             plain.bytes(&column.0);
         }
-        let mut file = Writer(HEADER.to_bytes().to_vec());
+        let mut file = Writer(Header { version: 1 + u32::from(self.is_extended), ..HEADER }.to_bytes().to_vec());
         let windows = || self.parts.iter().flat_map(|part| &part.windows);
         file.number(1 + windows().count() as u64);
         [self.hashes].into_iter().chain(windows().map(|window| window.stored)).for_each(|blob| file.blob(blob));
@@ -58,7 +85,9 @@ impl Outline {
         let mut plain = Reader(&plain);
         let changes = plain.bytes()?.to_vec();
         let mut column = || plain.bytes().map(Reader);
-        let mut columns = Columns { shape: column()?, indexes: column()?, sizes: column()?, last_old: 0, last_new: 0 };
+        let (shape, indexes, sizes) = (column()?, column()?, column()?);
+        let is_extended = !Header { version: 1, ..HEADER }.starts(bytes);
+        let mut columns = Columns { shape, indexes, sizes, is_extended, ..Columns::default() };
         Ok(Self { patch: columns.patch(&mut files.into_iter(), old)?, old: old.clone(), changes })
     }
 }
@@ -110,12 +139,19 @@ pub(super) fn new_facts<'a>(changes: &'a [u8], old: Vec<Fact<'a>>) -> Result<Vec
 
 impl Columns<Writer> {
     fn patch(&mut self, patch: &Patch, old: &Manifest) {
+        #[cfg(feature = "delta")]
+        if self.is_extended() {
+            self.shape.number(patch.sources.len() as u64);
+            patch.sources.iter().for_each(|source| self.source(source, old));
+        }
         self.shape.number(patch.parts.len() as u64);
         for part in &patch.parts {
+            self.flag(part.is_fallback);
             self.shape.number(part.targets.len() as u64);
             part.targets.iter().for_each(|target| self.target(target, old));
             self.shape.number(part.windows.len() as u64);
             for window in &part.windows {
+                self.flag(window.is_near);
                 self.sizes.number(window.size);
                 self.shape.number(window.base.len() as u64);
                 window.base.iter().for_each(|&span| self.span(span, old));
@@ -132,8 +168,33 @@ impl Columns<Writer> {
         }
     }
 
+    /// Version 1 has no flags.
+    fn flag(&mut self, flag: bool) {
+        if self.is_extended() {
+            self.shape.number(flag.into());
+        }
+    }
+
+    #[cfg(feature = "delta")]
+    fn source(&mut self, source: &Source, old: &Manifest) {
+        self.shape.number(source.streams.len() as u64);
+        for stream in &source.streams {
+            self.shape.number(stream.format as u64);
+            self.shape.number(stream.setting.map_or(0, |setting| u64::from(setting) + 1));
+            self.shape.number(stream.spans.len() as u64);
+            stream.spans.iter().for_each(|&span| self.span(span, old));
+        }
+        self.sizes.number(source.size);
+        self.sources.push(source.size);
+    }
+
     fn target(&mut self, target: &Target, old: &Manifest) {
         self.indexes.index(&mut self.last_new, target.asset);
+        self.flag(target.is_unpacked);
+        if self.is_extended() {
+            self.shape.number(target.sizes.len() as u64);
+            target.sizes.iter().for_each(|&size| self.sizes.number(size));
+        }
         self.shape.number(target.steps.len() as u64);
         for step in &target.steps {
             self.shape.number(matches!(step, Step::Copy(_)).into());
@@ -145,13 +206,18 @@ impl Columns<Writer> {
     }
 
     fn span(&mut self, span: Span, old: &Manifest) {
+        let last_end = if span.asset == self.last_old { self.last_end } else { 0 };
         self.indexes.index(&mut self.last_old, span.asset);
-        let is_whole = old.asset_at(span.asset as usize).is_some_and(|asset| asset.size() == span.len);
+        let is_whole = self.size_of(span.asset, old) == Some(span.len);
         self.shape.number((!is_whole).into());
         if !is_whole {
-            self.sizes.number(span.start);
+            match self.is_extended() {
+                true => self.indexes.distance(last_end, span.start),
+                false => self.sizes.number(span.start),
+            }
             self.sizes.number(span.len);
         }
+        self.last_end = span.start + span.len;
     }
 }
 
@@ -159,12 +225,15 @@ impl Columns<Reader<'_>> {
     fn patch(&mut self, files: &mut impl Iterator<Item = Blob>, old: &Manifest) -> Result<Patch, Cause> {
         let mut file = || files.next().ok_or(Cause::Damaged("it names too few files"));
         let hashes = file()?;
+        #[cfg(feature = "delta")]
+        let sources = self.sources(old)?;
         let parts = repeat(self.shape.number()?, || {
+            let is_fallback = self.flag()?;
             let targets = repeat(self.shape.number()?, || self.target(old))?;
             let windows = repeat(self.shape.number()?, || self.window(file()?, old))?;
             let fresh = targets.iter().map(Target::fresh_size).fold(0, u64::saturating_add);
             Cause::unless(fresh == windows.iter().map(|window| window.size).sum(), "its windows miss their targets")?;
-            Ok(Part { targets, windows })
+            Ok(Part { targets, windows, is_fallback })
         })?;
         let aliases = repeat(self.shape.number()?, || {
             let asset = self.indexes.index(&mut self.last_new)?;
@@ -174,41 +243,89 @@ impl Columns<Reader<'_>> {
             };
             Ok(Alias { asset, origin })
         })?;
-        let patch = Patch { hashes, parts, aliases };
+        let patch = Patch {
+            is_extended: self.is_extended(),
+            #[cfg(feature = "delta")]
+            sources,
+            hashes,
+            parts,
+            aliases,
+        };
         Cause::unless(
-            hashes.size == (16 * patch.targets().count() + old.codec().overhead()) as u64,
+            hashes.size == (16 * patch.contents().count() + old.codec().overhead()) as u64,
             "its hashes miss their targets",
         )?;
         Ok(patch)
     }
 
+    fn flag(&mut self) -> Result<bool, Cause> {
+        Ok(self.is_extended() && self.shape.at_most(1)? == 1)
+    }
+
+    /// They are unpacked from old assets, and never from each other.
+    #[cfg(feature = "delta")]
+    fn sources(&mut self, old: &Manifest) -> Result<Vec<Source>, Cause> {
+        let mut numbers = old.assets().len() as u32..;
+        let sources = repeat(if self.is_extended() { self.shape.number()? } else { 0 }, || {
+            let streams = repeat(self.shape.number()?, || self.stream(old))?;
+            Ok(Source {
+                asset: numbers.next().unwrap_or_default(),
+                size: self.sizes.at_most(limits::ASSET_SIZE)?,
+                streams,
+            })
+        })?;
+        self.sources = sources.iter().map(|source| source.size).collect();
+        Ok(sources)
+    }
+
+    #[cfg(feature = "delta")]
+    fn stream(&mut self, old: &Manifest) -> Result<Stream, Cause> {
+        let format = Format::ALL[self.shape.at_most(Format::ALL.len() as u64 - 1)? as usize];
+        let setting = self.shape.at_most(256)?.checked_sub(1).map(|setting| setting as u8);
+        let spans = self.spans(old, MOST_PACKED as u64, "bytes in a compressed stream")?;
+        Ok(Stream { format, setting, spans })
+    }
+
     fn target(&mut self, old: &Manifest) -> Result<Target, Cause> {
-        let asset = self.indexes.index(&mut self.last_new)?;
+        let (asset, is_unpacked) = (self.indexes.index(&mut self.last_new)?, self.flag()?);
+        let sizes = match self.is_extended() {
+            true => repeat(self.shape.number()?, || self.sizes.at_most(limits::ASSET_SIZE))?,
+            false => Vec::new(),
+        };
         let steps = repeat(self.shape.number()?, || match self.shape.at_most(1)? {
             0 => self.sizes.number().map(Step::Fresh),
             _ => self.span(old).map(Step::Copy),
         })?;
-        let target = Target { asset, steps };
+        let target = Target { asset, steps, sizes, is_unpacked };
         Cause::within(target.size(), limits::ASSET_SIZE, "bytes in an asset")?;
         Ok(target)
     }
 
     fn window(&mut self, stored: Blob, old: &Manifest) -> Result<Window, Cause> {
-        let size = self.sizes.at_most(Window::MAX_SIZE)?;
-        let base = repeat(self.shape.number()?, || self.span(old))?;
-        let base_size = base.iter().map(|span| span.len).fold(0, u64::saturating_add);
-        Cause::within(base_size, Window::MAX_BASE, "bytes in a window's base")?;
+        let (is_near, size) = (self.flag()?, self.sizes.at_most(Window::MAX_SIZE)?);
+        let base = self.spans(old, Window::MAX_BASE, "bytes in a window's base")?;
         Cause::within(stored.size, 2 * Window::MAX_SIZE, "bytes in a window")?;
-        Ok(Window { stored, size, base })
+        Ok(Window { stored, size, base, is_near })
+    }
+
+    /// Spans that are at most `limit` bytes long together.
+    fn spans(&mut self, old: &Manifest, limit: u64, unit: &'static str) -> Result<Vec<Span>, Cause> {
+        let spans = repeat(self.shape.number()?, || self.span(old))?;
+        Cause::within(spans.iter().map(|span| span.len).fold(0, u64::saturating_add), limit, unit).map(|()| spans)
     }
 
     fn span(&mut self, old: &Manifest) -> Result<Span, Cause> {
-        let asset = self.indexes.index(&mut self.last_old)?;
-        let size = old.asset_at(asset as usize).ok_or(Cause::Damaged("it names an asset that does not exist"))?.size();
-        if self.shape.at_most(1)? == 0 {
-            return Ok(Span { asset, start: 0, len: size });
+        let (last, asset) = (self.last_old, self.indexes.index(&mut self.last_old)?);
+        let size = self.size_of(asset, old).ok_or(Cause::Damaged("it names an asset that does not exist"))?;
+        let mut span = Span { asset, start: 0, len: size };
+        if self.shape.at_most(1)? == 1 {
+            span.start = match self.is_extended() {
+                true => self.indexes.distance(if asset == last { self.last_end } else { 0 }, size)?,
+                false => self.sizes.at_most(size)?,
+            };
+            span.len = self.sizes.at_most(size - span.start)?;
         }
-        let start = self.sizes.at_most(size)?;
-        Ok(Span { asset, start, len: self.sizes.at_most(size - start)? })
+        self.last_end = span.start + span.len;
+        Ok(span)
     }
 }
