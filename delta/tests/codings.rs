@@ -1,6 +1,6 @@
 //! Each coding gives back what it was given, and refuses anything else without a panic.
 
-use baler_delta::near::{self, Coded};
+use baler_delta::near::{self, Effort};
 use baler_delta::streams::{Format, MOST_PLAIN, Repacker, Table, find};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -129,10 +129,9 @@ proptest! {
             let piece = base[start.index(base.len() + 1)..].iter().take(len).zip(1..);
             plain.extend(piece.map(|(byte, place)| byte.wrapping_add(if place % step == 0 { added } else { 0 })));
         }
-        let Coded { mut script, literals } = near::encode(&plain, &base);
-        let decode = |script: &[u8]| near::decode(&Coded { script: script.into(), literals: literals.clone() }, &base, plain.len());
-        prop_assert!(decode(&script).unwrap() == plain);
-        alter(&mut script, &flips);
-        prop_assert!(decode(&script).iter().all(|other| other.len() == plain.len()));
+        let mut coded = near::encode(&plain, &base, Effort::Thorough).unwrap().unwrap();
+        prop_assert!(near::decode(&coded, &base, plain.len()).unwrap() == plain);
+        alter(&mut coded, &flips);
+        prop_assert!(near::decode(&coded, &base, plain.len()).iter().all(|other| other.len() == plain.len()));
     }
 }

@@ -10,7 +10,7 @@ use crate::game::{Game, available, contents, copy_folder, update};
 use crate::samples::{numbers, png, program, prose, unity_bundle, zip};
 use crate::server::Server;
 use crate::sizes::cost;
-use crate::support::noise;
+use crate::support::{Project, noise};
 
 /// A game whose install has `old`, and whose newest release has `new`.
 fn changed(game: Game, old: (&str, &[u8]), new: (&str, &[u8])) -> Game {
@@ -119,6 +119,23 @@ fn a_stream_that_spans_the_parts_of_a_whole_games_file_is_patched_unpacked() {
     let size = release("data_2222.pak", &[&text[..4 << 20], b"an edit", &text[4 << 20..]].concat());
     assert!(size < 500, "{size}");
     assert_eq!(versions(&game), [true]);
+}
+
+#[test]
+fn a_whole_game_that_has_bundles_inside_gets_patches_of_their_plain_bytes() {
+    for profile in ["fast", "release"] {
+        let (game, inner) = (Game::new(), Project::new());
+        let release = |text: &[u8]| {
+            inner.write("story.txt", text).write("credits.txt", prose(2, 50_000));
+            inner.succeeds(&format!("build project -o out --profile {profile}"));
+            copy_folder(&inner.out(), &game.project.path("assets"));
+            Builder::new(game.project.path("")).whole_game(true).build(game.project.out()).unwrap();
+            game.site.publish(game.project.out(), &game.publication()).unwrap().patches
+        };
+        release(&prose(1, 200_000));
+        let size = release(&edited(&prose(1, 200_000)))[0].size;
+        assert!(size < 1000, "{profile}: {size}");
+    }
 }
 
 #[test]

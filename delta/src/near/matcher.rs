@@ -11,7 +11,7 @@ const MOST_TRIES: usize = 24;
 const LOOKAHEAD: usize = 256;
 /// How many recent alignments are tried again.
 const RECENT: usize = 8;
-/// What a cover must gain. That is more than its entry takes, since zstd can repeat a short run of the base too.
+/// What a cover must gain. That is more than its entry takes, since LZMA2 can repeat a short run of the base too.
 const COVER_COST: i32 = 200;
 /// A cover ends where it would lose this much before it gains again.
 const MOST_LOSS: i32 = 240;

@@ -1,14 +1,17 @@
 //! Codes new bytes as near repeats of a base. This suits programs, where most of the code stays and its addresses move.
 //!
 //! As in bsdiff, *covers* line ranges of the new bytes up with the base ([`matcher`], [`script`]). The differences within
-//! them are predicted ([`edits`], [`fields`]). What no cover has is left to a general compressor ([`calls`]).
+//! them are predicted ([`edits`], [`fields`]). What no cover has is left to a general compressor ([`calls`],
+//! [`literals`]).
 
 mod calls;
 mod edits;
 mod fields;
+mod literals;
 mod matcher;
 mod script;
 
+use std::io;
 use std::ops::Range;
 
 use calls::Machine;
@@ -19,16 +22,17 @@ use crate::Malformed;
 use crate::bytes::{Input, put_string};
 use crate::entropy::{Decoder, Encoder};
 
-/// New bytes, in two halves.
-pub struct Coded {
-    /// The covers and their edits, which compress no further.
-    pub script: Vec<u8>,
-    /// The bytes between the covers, which are still to be compressed.
-    pub literals: Vec<u8>,
+/// How much time the literals may take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// They are compressed alone, and only if they are a small part of the new bytes.
+    Quick,
+    /// They are compressed against the base, however many they are.
+    Thorough,
 }
 
-/// `plain` and `base` must each be under 1 GiB.
-pub fn encode(plain: &[u8], base: &[u8]) -> Coded {
+/// `None` if it would take more than `effort`. `plain` and `base` must each be under 1 GiB.
+pub fn encode(plain: &[u8], base: &[u8], effort: Effort) -> io::Result<Option<Vec<u8>>> {
     let mut covers = matcher::covers(plain, base);
     covers.truncate(script::MOST_COVERS);
     let (mut coder, mut gaps, mut edits) = (Encoder::new(), Gaps::new(Encoder::new()), Edits::new(base, &covers));
@@ -43,18 +47,24 @@ pub fn encode(plain: &[u8], base: &[u8]) -> Coded {
         literals.extend_from_slice(&plain[range.clone()]);
         machine.rewrite(&mut literals[start..], range.start, 1);
     }
-    let mut script = vec![machine as u8];
-    put_string(&mut script, &gaps.finish());
-    script.extend(coder.finish());
-    Coded { script, literals }
+    if effort == Effort::Quick && literals.len() > plain.len() / 4 {
+        return Ok(None);
+    }
+    let mut coded = vec![machine as u8];
+    put_string(&mut coded, &gaps.finish());
+    put_string(&mut coded, &coder.finish());
+    literals::compress(&literals, if effort == Effort::Quick { &[] } else { base }, &mut coded)?;
+    Ok(Some(coded))
 }
 
 /// Undoes [`encode`], given the `size` of the new bytes.
-pub fn decode(coded: &Coded, base: &[u8], size: usize) -> Result<Vec<u8>, Malformed> {
-    let (mut input, mut literals) = (Input(&coded.script), Input(&coded.literals));
+pub fn decode(coded: &[u8], base: &[u8], size: usize) -> Result<Vec<u8>, Malformed> {
+    let mut input = Input(coded);
     let machine = Machine::ALL[input.at_most(Machine::ALL.len() - 1)?];
-    let (mut gaps, mut coder) = (Gaps::new(Decoder::new(input.string()?)).start(), Decoder::new(input.0));
+    let (mut gaps, mut coder) = (Gaps::new(Decoder::new(input.string()?)).start(), Decoder::new(input.string()?));
     let covers = script::decode(&mut coder, size, base.len())?;
+    let literals = literals::decompress(input, base, between(&covers, size).map(|range| range.len()).sum())?;
+    let mut literals = Input(&literals);
 
     let (mut plain, mut edits) = (vec![0; size], Edits::new(base, &covers));
     for range in between(&covers, size) {
@@ -68,7 +78,7 @@ pub fn decode(coded: &Coded, base: &[u8], size: usize) -> Result<Vec<u8>, Malfor
             edits.decode(&mut coder, &mut gaps, cover, new);
         }
     }
-    Malformed::unless(literals.0.is_empty() && !coder.is_overrun() && !gaps.coder.is_overrun()).map(|()| plain)
+    Malformed::unless(!coder.is_overrun() && !gaps.coder.is_overrun()).map(|()| plain)
 }
 
 /// The ranges of `size` new bytes that no cover has.

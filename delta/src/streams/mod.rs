@@ -3,6 +3,7 @@
 //! A small edit changes all of a stream's bytes. So a patch makes the stream's plain bytes and a *recipe*, from which
 //! the player's machine packs the very same stream again.
 
+mod block_codecs;
 mod deflate;
 mod find;
 mod png;
@@ -13,20 +14,14 @@ pub use find::{Found, find};
 pub use repack::{MOST_TABLE, Repacker, Table};
 pub use unity::unity_blocks;
 
-use lz4::block::CompressionMode;
-
 use crate::Malformed;
 use crate::bytes::Input;
+use block_codecs::{LZ4_SETTINGS, ZSTD_SETTINGS};
 
 /// The most bytes in a stream as it is stored.
 pub const MOST_PACKED: usize = 16 << 20;
 /// The most plain bytes in a stream, which is enough for 4,096 by 4,096 pixels.
 pub const MOST_PLAIN: usize = 65 << 20;
-/// The most plain bytes in an LZ4 block or a zstd frame.
-const MOST_BLOCK: usize = 1 << 20;
-/// The levels that are tried, where 0 is LZ4's fast mode. Unity uses 12, and Baler's profiles and Godot use zstd's.
-const LZ4_LEVELS: [u8; 3] = [12, 9, 0];
-const ZSTD_LEVELS: std::ops::RangeInclusive<u8> = 1..=19;
 
 /// How a stream is compressed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,13 +61,8 @@ impl Format {
                 Malformed::unless(len == chunks.deflated().len() && chunks.has_checksum_of(&plain))?;
                 (plain, chunks.len)
             }
-            Self::Lz4 => {
-                (lz4::block::decompress(packed, Some(MOST_BLOCK as i32)).map_err(|_| Malformed)?, packed.len())
-            }
-            Self::Zstd => {
-                let len = zstd::zstd_safe::find_frame_compressed_size(packed).map_err(|_| Malformed)?;
-                (zstd::bulk::decompress(&packed[..len], MOST_BLOCK).map_err(|_| Malformed)?, len)
-            }
+            Self::Lz4 => (block_codecs::unpack_lz4(packed)?, packed.len()),
+            Self::Zstd => block_codecs::unpack_zstd(packed)?,
         };
         Ok(Unpacked { plain, len, format: self, packed: &packed[..len] })
     }
@@ -85,15 +75,8 @@ impl Format {
         match self {
             Self::Deflate => deflate(recipe),
             Self::Png => png::pack(plain, recipe, deflate),
-            _ if plain.len() > MOST_BLOCK => Err(Malformed),
-            Self::Lz4 => {
-                let mode = (setting > 0).then_some(CompressionMode::HIGHCOMPRESSION(setting.into()));
-                lz4::block::compress(plain, mode, false).map_err(|_| Malformed)
-            }
-            Self::Zstd if ZSTD_LEVELS.contains(&setting) => {
-                zstd::bulk::compress(plain, setting.into()).map_err(|_| Malformed)
-            }
-            Self::Zstd => Err(Malformed),
+            Self::Lz4 => block_codecs::pack_lz4(plain, setting),
+            Self::Zstd => block_codecs::pack_zstd(plain, setting),
         }
     }
 }
@@ -106,8 +89,8 @@ impl Unpacked<'_> {
         match self.format {
             Format::Deflate => profile(self.packed),
             Format::Png => profile(png::Chunks::read(self.packed)?.deflated()),
-            Format::Lz4 => likely.into_iter().chain(LZ4_LEVELS).find(fits).ok_or(Malformed),
-            Format::Zstd => likely.into_iter().chain(ZSTD_LEVELS).find(fits).ok_or(Malformed),
+            Format::Lz4 => likely.into_iter().chain(LZ4_SETTINGS).find(fits).ok_or(Malformed),
+            Format::Zstd => likely.into_iter().chain(ZSTD_SETTINGS).find(fits).ok_or(Malformed),
         }
     }
 

@@ -1,6 +1,6 @@
-//! The coding of near repeats. The input is a script's length, that script, and its literals.
+//! The coding of near repeats. The input is decoded against a small program, and is also encoded against it.
 
-use baler_delta::near::{self, Coded};
+use baler_delta::near::{self, Effort};
 
 use crate::Target;
 
@@ -12,18 +12,17 @@ fn program(shift: u32) -> Vec<u8> {
     (0..200).flat_map(call).flatten().collect()
 }
 
+fn encode(plain: &[u8]) -> Vec<u8> {
+    near::encode(plain, &program(0), Effort::Thorough).unwrap().expect("a thorough encoder never gives up")
+}
+
 fn run(input: &[u8]) -> Option<()> {
-    let (&len, rest) = input.split_first()?;
-    let (script, literals) = rest.split_at_checked(len.into())?;
     let base = program(0);
-    // The input is new content for the encoder as well.
-    assert!(near::decode(&near::encode(input, &base), &base, input.len()).is_ok_and(|plain| plain == input));
-    let plain = near::decode(&Coded { script: script.into(), literals: literals.into() }, &base, base.len()).ok()?;
-    assert_eq!(plain.len(), base.len());
+    assert!(near::decode(&encode(input), &base, input.len()).is_ok_and(|plain| plain == input));
+    assert_eq!(near::decode(input, &base, base.len()).ok()?.len(), base.len());
     Some(())
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let Coded { script, literals } = near::encode(&program(16), &program(0));
-    vec![[&[script.len() as u8][..], &script, &literals].concat()]
+    vec![encode(&program(16)), encode(&[&program(16)[..1500], &[7; 100]].concat())]
 }

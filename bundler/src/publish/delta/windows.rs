@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use baler_delta::near;
+use baler_delta::near::{self, Effort};
 use baler_loader::internal::in_parallel;
 use baler_manifest::site::{Blob, Window};
 use foldhash::{HashMap, HashSet};
@@ -17,6 +17,8 @@ const WINDOWS_AT_ONCE: usize = 2;
 const BEST_LEVEL: i32 = 19;
 /// A level that is quick, and ranks two plans as the best level would.
 const TRIAL_LEVEL: i32 = 5;
+/// A window that this level makes smaller is not tried as near repeats.
+const LEAST_NEAR: usize = 256;
 
 /// Fresh bytes, and the old ranges that they probably repeat. It fits in a window.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -102,17 +104,14 @@ impl Coder<'_> {
             fs::write(&path, &file)
                 .map(|()| (Window { stored: Blob::of(&file), size: window.size(), base, is_near }, path))
         };
-        // Text has no addresses, and zstd suits it best.
-        let coded = plain.contains(&0).then(|| near::encode(&plain, &base)).filter(|coded| coded.literals != plain);
-        let near = coded.map(|coded| match level < BEST_LEVEL && coded.literals.len() < plain.len() / 4 {
-            true => Window::near_file(codec, coded, &[], BEST_LEVEL),
-            false => Window::near_file(codec, coded, &base, level),
-        });
-        let near = near.map(|file| store(file?, true)).transpose()?;
-        if let Some(near) = near.clone().filter(|_| !needs_plain)
-            && near.0.stored.size < codec.encode_delta(&plain, &base, TRIAL_LEVEL)?.len() as u64 * 2 / 3
-        {
-            return Ok(Codings { plain: None, best: near });
+        let trial = codec.encode_delta(&plain, &base, TRIAL_LEVEL)?.len();
+        let effort = if level == BEST_LEVEL { Effort::Thorough } else { Effort::Quick };
+        // Near repeats gain nothing on content that is compressed already, or on an edit of a few bytes.
+        let may_gain = (LEAST_NEAR..plain.len() - plain.len() / 50).contains(&trial);
+        let near = may_gain.then(|| near::encode(&plain, &base, effort)).transpose()?.flatten();
+        let near = near.map(|coded| store(codec.seal(coded), true)).transpose()?;
+        if let Some(best) = near.clone().filter(|near| !needs_plain && near.0.stored.size < trial as u64 * 2 / 3) {
+            return Ok(Codings { plain: None, best });
         }
         let plain = store(codec.encode_delta(&plain, &base, level)?, false)?;
         let best = near.filter(|near| near.0.stored.size < plain.0.stored.size).unwrap_or_else(|| plain.clone());

@@ -118,7 +118,10 @@ impl<'a, M: Materials> Maker<'a, M> {
         window.base.iter().copied().flat_map(pieces).try_for_each(|span| self.materials.read_old(span, &mut base))?;
         let plain = match window.is_near {
             #[cfg(feature = "delta")]
-            true => super::near::decode(self.codec, &stored, &base, window.size),
+            true => self.codec.unseal(&stored).and_then(|coded| {
+                let plain = baler_delta::near::decode(&coded, &base, window.size as usize);
+                plain.map_err(|_| Cause::Damaged("a window does not decode"))
+            }),
             _ => self.codec.decode_delta(&stored, &base, window.size),
         };
         self.fresh = plain.map_err(|cause| self.materials.blame(cause))?;

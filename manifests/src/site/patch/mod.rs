@@ -8,8 +8,6 @@
 mod apply;
 mod facts;
 #[cfg(feature = "delta")]
-mod near;
-#[cfg(feature = "delta")]
 mod source;
 mod stored;
 
