@@ -10,37 +10,38 @@ use baler_loader::Build;
 use baler_loader::update::{Monitor, Updater};
 
 use crate::settings::Settings;
+use crate::view::View;
 use crate::{MODE, renewal, system, words};
 
 /// A game that has run for this long has started.
 const TRIAL: Duration = Duration::from_secs(10);
 
 /// Gives the game's exit code, or a sentence that says why it could not be started.
-pub(crate) fn play(updater: &Updater, settings: &Settings) -> Result<i32, String> {
+pub(crate) fn play(updater: &Updater, settings: &Settings, view: &mut View) -> Result<i32, String> {
     loop {
         // Holding the build keeps an update from deleting its folder.
         let build = updater.open_on_trial().map_err(|error| words::sentence(&error))?;
         if let Err(error) = updater.restore(&build, &Monitor::new()) {
-            eprintln!("The release that failed has changed some of this one's files. {}", words::sentence(&error));
+            eprintln!("Some of the game's files could not be restored. {}", words::sentence(&error));
         }
         let folder = updater.game_folder(&build).map_err(|error| words::sentence(&error))?;
         let folder =
             folder.ok_or("This release was not built with `--whole-game`, so the launcher cannot start it.")?;
-        let goes_back = |why: &str| {
-            let is_new = !is_proven(settings, &build);
-            let goes_back = is_new && updater.abandon(&build, why).unwrap_or(false);
-            if goes_back {
-                eprintln!("The new release did not start ({why}), so the one before it is used.");
-            }
-            goes_back
-        };
+        if news(updater, settings).is_some_and(|notice| !view.tell(&notice)) {
+            _ = updater.withdraw(&build);
+            return Ok(0);
+        }
+        // A disk that is too full for this must not keep the game from starting.
+        _ = updater.begin_play(&build);
+        let goes_back = |why: &str| !is_proven(settings, &build) && updater.abandon(&build, why).unwrap_or(false);
         let run = renewal::program_of(&folder).unwrap_or_else(|| settings.run.clone());
-        let child = match start(&folder, &run) {
-            Ok(child) => child,
+        let ending = start(&folder, &run).map(|child| supervise(child, || confirm(updater, settings, &build, &folder)));
+        _ = updater.end_play(&build);
+        let (status, has_started) = match ending {
+            Ok(ending) => ending?,
             Err(error) if goes_back(&error.to_string()) => continue,
             Err(error) => return Err(format!("The game could not be started. ({run}: {error})")),
         };
-        let (status, has_started) = supervise(child, || confirm(updater, settings, &build, &folder))?;
         if has_started {
             return Ok(system::exit_code(status));
         }
@@ -54,6 +55,18 @@ pub(crate) fn play(updater: &Updater, settings: &Settings) -> Result<i32, String
 /// Whether the last start ended early, with an error.
 pub(crate) fn has_failed(settings: &Settings) -> bool {
     failure_mark(settings).exists()
+}
+
+/// What the player has not been told yet.
+fn news(updater: &Updater, settings: &Settings) -> Option<String> {
+    let (abandoned, mark) = (updater.abandoned(), settings.install().join(".baler/launcher-went-back"));
+    let hash = abandoned.as_ref().map(|abandoned| abandoned.release.manifest.to_string()).unwrap_or_default();
+    let is_new = std::fs::read_to_string(&mark).unwrap_or_default() != hash;
+    if is_new {
+        _ = std::fs::write(mark, hash);
+    }
+    let notices = [abandoned.filter(|_| is_new).as_ref().map(words::went_back), words::displaced(&updater.take_displaced())];
+    notices.into_iter().flatten().reduce(|first, second| format!("{first}\n\n{second}"))
 }
 
 fn start(folder: &Path, run: &str) -> std::io::Result<Child> {

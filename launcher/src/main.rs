@@ -10,8 +10,10 @@ mod view;
 mod words;
 
 use std::process::Command;
-use std::time::Duration;
+use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
 
+use baler_common::internal::files;
 use baler_loader::update::{Job, ReleaseInfo, Updater};
 
 use crate::settings::Settings;
@@ -52,6 +54,8 @@ fn main() {
 /// Gives the game's exit code, or a sentence for the player.
 fn launch(updater: &Updater, settings: &Settings, view: &mut View, repairs: bool) -> Result<i32, String> {
     settings.claim_own_folder();
+    // Windows does not let a launcher that replaces itself delete its old program.
+    files::clear_litter(&settings.folder);
     if repairs {
         _ = updater.retry();
     }
@@ -64,7 +68,7 @@ fn launch(updater: &Updater, settings: &Settings, view: &mut View, repairs: bool
             Some(Ending::Done) | None => {}
         }
         view.close();
-        match game::play(updater, settings) {
+        match game::play(updater, settings, view) {
             // Its files may have been damaged, or a virus scanner may have taken the program.
             Err(_) if !std::mem::replace(&mut has_mended, true) => task = Some(Task::Repair),
             result => return result,
@@ -73,9 +77,12 @@ fn launch(updater: &Updater, settings: &Settings, view: &mut View, repairs: bool
 }
 
 fn first_task(updater: &Updater, settings: &Settings) -> Option<Task> {
-    let peek = updater.start_peek();
+    let (deadline, peek) = (Instant::now() + PATIENCE, updater.start_peek());
     let Some(installed) = updater.installed() else { return Some(Task::Update) };
-    let Some(newest) = answer_in_time(&peek) else {
+    // A slow disk must not hold the game back, any more than a slow site.
+    let ((sender, lacks_files), survey) = (channel(), (updater.clone(), installed.clone()));
+    std::thread::spawn(move || sender.send(survey.0.lacks_files(&survey.1)));
+    let Some(newest) = answer_in_time(&peek, deadline) else {
         update_in_background();
         return None;
     };
@@ -83,12 +90,13 @@ fn first_task(updater: &Updater, settings: &Settings) -> Option<Task> {
     let is_abandoned = updater.abandoned().is_some_and(|abandoned| is_known(&abandoned.release));
     // A start that has failed may mean that a file is missing, which a whole check finds.
     let is_due = !is_known(&installed) && !is_abandoned || !settings.labels.is_empty() || game::has_failed(settings);
+    let left = deadline.saturating_duration_since(Instant::now());
+    let is_due = is_due || lacks_files.recv_timeout(left).inspect_err(|_| update_in_background()).unwrap_or(false);
     is_due.then_some(Task::Update)
 }
 
-fn answer_in_time(peek: &Job<ReleaseInfo>) -> Option<ReleaseInfo> {
-    let started = std::time::Instant::now();
-    while !peek.is_done() && !peek.progress().is_retrying && started.elapsed() < PATIENCE {
+fn answer_in_time(peek: &Job<ReleaseInfo>, deadline: Instant) -> Option<ReleaseInfo> {
+    while !peek.is_done() && !peek.progress().is_retrying && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(2));
     }
     peek.try_take()?.ok()

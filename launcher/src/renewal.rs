@@ -23,8 +23,12 @@ pub(crate) fn renew(settings: &Settings, build: &Build, game: &Path) {
 
 /// The program that a release's own settings name, if it has that. So a release may rename its program.
 pub(crate) fn program_of(game: &Path) -> Option<String> {
-    let settings: toml::Table = toml::from_str(&fs::read_to_string(game.join(FOLDER).join(FILE_NAME)).ok()?).ok()?;
-    parse_run(settings.get("run")?.as_str()?).filter(|run| game.join(run).is_file())
+    #[derive(serde::Deserialize)]
+    struct Run {
+        run: String,
+    }
+    let Run { run } = toml::from_str(&fs::read_to_string(game.join(FOLDER).join(FILE_NAME)).ok()?).ok()?;
+    parse_run(&run).filter(|run| game.join(run).is_file())
 }
 
 /// A new launcher that could not get updates would strand its players, so it shows that it can.

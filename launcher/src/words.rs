@@ -1,6 +1,8 @@
 //! What the launcher says, in a player's words.
 
-use baler_loader::update::{Error, ErrorKind, Progress, Reason};
+use std::path::PathBuf;
+
+use baler_loader::update::{Abandoned, Error, ErrorKind, Progress, Reason};
 
 /// What has gone wrong and what to do, and then the details for whoever is asked to help.
 pub(crate) fn sentence(error: &Error) -> String {
@@ -29,6 +31,19 @@ pub(crate) fn sentence(error: &Error) -> String {
         _ => "The launcher is not set up correctly. Please tell the game's makers.",
     };
     format!("{advice}\n({error})")
+}
+
+pub(crate) fn went_back(Abandoned { reason, .. }: &Abandoned) -> String {
+    format!("The new release did not start ({reason}), so the one before it is used until the next update.")
+}
+
+/// `None` if there are no such files.
+pub(crate) fn displaced(places: &[PathBuf]) -> Option<String> {
+    const MOST: usize = 20;
+    let lines = String::from_iter(places.iter().take(MOST).map(|place| format!("\n{}", place.display())));
+    let more = if places.len() > MOST { format!("\nand {} more", places.len() - MOST) } else { String::new() };
+    let start = "The game has replaced files that were changed on this computer. Your versions are kept here:";
+    (!places.is_empty()).then(|| format!("{start}{lines}{more}"))
 }
 
 /// `speed` is in bytes each second.

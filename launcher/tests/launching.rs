@@ -66,6 +66,13 @@ impl Studio {
         stdout(&self.command().output().unwrap())
     }
 
+    /// Gives what the game has printed, and what the launcher has.
+    fn update_and_play(&self) -> (String, String) {
+        assert!(self.command().env("BALER_LAUNCHER", "update").status().unwrap().success());
+        let output = self.command().output().unwrap();
+        (stdout(&output), stderr(&output))
+    }
+
     /// On a busy machine the update may come in the background, and so only for a later start.
     #[track_caller]
     fn comes_to(&self, expected: &str) {
@@ -97,7 +104,9 @@ fn it_installs_and_passes_on_arguments_and_the_exit_code() {
 fn it_updates_keeps_saves_and_plays_without_the_site() {
     let studio = Studio::new();
     studio.publish("echo progress > save; echo one");
+    studio.write("players/.tmp-baler-0123456789abcdef", "a launcher that has replaced itself");
     assert_eq!(studio.play(), "one");
+    assert_eq!(fs::read_dir(studio.path("players")).unwrap().count(), 2);
     studio.publish("echo two; cat save");
     studio.comes_to("two\nprogress");
     fs::remove_dir_all(studio.path("site")).unwrap();
@@ -154,11 +163,41 @@ fn a_release_that_writes_into_a_shared_file_and_crashes_does_not_spoil_the_one_b
         studio.publish("echo bad; printf BAD | dd of=world conv=notrunc; kill -SEGV $$");
         studio.comes_to("bad\nmossmoss");
         assert_eq!(studio.play(), "mossmoss");
+        studio.publish("echo next; head -c 8 world");
+        studio.comes_to("next\nmossmoss");
     }
 }
 
 #[test]
-fn a_missing_program_is_restored_and_a_repair_restores_the_rest() {
+fn a_save_into_a_shipped_file_is_kept_and_the_player_is_told_once_if_a_release_replaces_it() {
+    let studio = Studio::new();
+    studio.write("game/hero.bin", "a new player");
+    studio.publish("echo level 9 > hero.bin; echo one");
+    assert_eq!(studio.play(), "one");
+    studio.publish("echo two; cat hero.bin");
+    assert_eq!(studio.update_and_play(), ("two\nlevel 9".into(), String::new()));
+
+    studio.write("game/hero.bin", "a new hero");
+    studio.publish("echo three; cat hero.bin");
+    let (played, told) = studio.update_and_play();
+    assert!(played == "three\na new hero" && told.contains("Your versions are kept here"), "{played} {told}");
+    assert_eq!(fs::read_to_string(told.lines().last().unwrap()).unwrap(), "level 9\n");
+    assert_eq!(studio.update_and_play().1, "");
+}
+
+#[test]
+fn the_player_is_told_once_that_it_has_gone_back() {
+    let studio = Studio::new();
+    studio.publish("echo one");
+    assert_eq!(studio.play(), "one");
+    studio.publish("echo bad; exit 1");
+    let starts = [(); 4].map(|()| studio.update_and_play());
+    let starts = starts.each_ref().map(|(played, told)| (played.as_str(), told.contains("did not start")));
+    assert_eq!(starts, [("bad", false), ("bad", false), ("one", true), ("one", false)]);
+}
+
+#[test]
+fn a_missing_file_is_restored_and_a_repair_restores_the_rest() {
     let studio = Studio::new();
     studio.write("game/level", "right");
     studio.publish("cat level; pwd > ~/folder");
@@ -166,6 +205,8 @@ fn a_missing_program_is_restored_and_a_repair_restores_the_rest() {
     let folder = PathBuf::from(fs::read_to_string(studio.path("home/folder")).unwrap().trim());
     fs::remove_file(folder.join("bin/game")).unwrap();
     assert_eq!(studio.play(), "right");
+    fs::remove_file(folder.join("level")).unwrap();
+    studio.comes_to("right");
     fs::write(folder.join("level"), "wrong").unwrap();
     assert_eq!(stdout(&studio.command().env("BALER_LAUNCHER", "repair").output().unwrap()), "right");
 }

@@ -536,6 +536,21 @@ BalerStatus baler_updater_abandoned(struct BalerUpdater updater, struct BalerInf
 // For a build of bundles the list is empty.
 BalerStatus baler_updater_game_folder(struct BalerUpdater updater, struct BalerLoader loader, struct BalerNames *out);
 
+// Call it before starting a whole game's release that the game has gone back to. If a file is missing, or the release
+// that failed has written into one that both share, it blocks while it downloads that.
+BalerStatus baler_updater_restore(struct BalerUpdater updater, struct BalerLoader loader);
+
+// Says that a whole game is about to start. A shipped file that changes from now until baler_updater_end_play holds a
+// save, so updates and repairs keep it.
+BalerStatus baler_updater_begin_play(struct BalerUpdater updater, struct BalerLoader loader);
+
+// Says that the whole game has ended.
+BalerStatus baler_updater_end_play(struct BalerUpdater updater, struct BalerLoader loader);
+
+// Gives where the player's files now lie that a release or a repair has taken the place of, since the last call. Call
+// it after baler_updater_game_folder, and tell the player.
+BalerStatus baler_updater_take_displaced(struct BalerUpdater updater, struct BalerNames *out);
+
 // Lets the game start on the abandoned release again.
 BalerStatus baler_updater_retry(struct BalerUpdater updater);
 

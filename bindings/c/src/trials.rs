@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use baler_loader::update::Monitor;
 use baler_loader::{Build, MountId};
 
 use crate::boundary::{call, give, text};
@@ -67,6 +68,35 @@ pub unsafe extern "C" fn baler_updater_game_folder(
     let folder = || Ok(updater.get()?.game_folder(&running(loader)?)?);
     // SAFETY: the header's contract.
     unsafe { give(out, || folder().map(|folder| BalerNames::of(folder.iter().map(|path| path.to_string_lossy())))) }
+}
+
+/// Call it before starting a whole game's release that the game has gone back to. If a file is missing, or the release
+/// that failed has written into one that both share, it blocks while it downloads that.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_restore(updater: BalerUpdater, loader: BalerLoader) -> BalerStatus {
+    call(|| Ok(updater.get()?.restore(&running(loader)?, &Monitor::new())?))
+}
+
+/// Says that a whole game is about to start. A shipped file that changes from now until baler_updater_end_play holds a
+/// save, so updates and repairs keep it.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_begin_play(updater: BalerUpdater, loader: BalerLoader) -> BalerStatus {
+    call(|| Ok(updater.get()?.begin_play(&running(loader)?)?))
+}
+
+/// Says that the whole game has ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn baler_updater_end_play(updater: BalerUpdater, loader: BalerLoader) -> BalerStatus {
+    call(|| Ok(updater.get()?.end_play(&running(loader)?)?))
+}
+
+/// Gives where the player's files now lie that a release or a repair has taken the place of, since the last call. Call
+/// it after baler_updater_game_folder, and tell the player.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_updater_take_displaced(updater: BalerUpdater, out: *mut BalerNames) -> BalerStatus {
+    let paths = || Ok(BalerNames::of(updater.get()?.take_displaced().iter().map(|path| path.to_string_lossy())));
+    // SAFETY: the header's contract.
+    unsafe { give(out, paths) }
 }
 
 /// Lets the game start on the abandoned release again.

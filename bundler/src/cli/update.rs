@@ -105,6 +105,11 @@ impl Update {
             if let Some(path) = self.game_folder(&updater, keys)? {
                 console::say(format_args!("The game is in `{}`", path.display()));
                 report["path"] = path.to_string_lossy().into();
+                let displaced = if self.dry_run { Vec::new() } else { updater.take_displaced() };
+                for path in &displaced {
+                    console::say(format_args!("A file that was changed here has moved to `{}`", path.display()));
+                }
+                report["displaced"] = displaced.iter().map(|path| path.to_string_lossy()).collect();
             }
             Outcome::<Value>::Ok(report)
         };

@@ -162,3 +162,17 @@ fn two_shards_fill_a_cache_in_a_bucket_and_a_last_build_equals_a_plain_one() {
         assert!(undated(&project.beside(name)) == undated(&project.out()));
     }
 }
+
+#[test]
+#[ignore = "needs the servers of `.ci/servers`"]
+fn a_small_edit_to_a_large_file_of_a_whole_game_uploads_little_to_a_bucket() {
+    let (project, site, mut large) = (Project::new(), bucket("whole"), noise(2, 24 << 20));
+    run(&project, "keygen -o key");
+    let publish = |large: &[u8]| {
+        run(project.write("large.pak", large), &format!("build project -o out --whole-game --previous {site}"));
+        run(&project, &format!("publish out --to {site} --key key"))["bytes_uploaded"].as_u64().unwrap()
+    };
+    assert!(publish(&large) > 24 << 20);
+    large.splice(12 << 20..12 << 20, *b"thirty bytes that are inserted");
+    assert!(publish(&large) < 4 << 20);
+}

@@ -102,6 +102,19 @@ impl Game {
         updater.game_folder(&updater.open().unwrap()).unwrap().unwrap()
     }
 
+    /// Writes files as the game would, between the calls of a launcher. One that is killed does not make the second.
+    fn play(&self, saves: &[(&str, &str)], ends: bool) {
+        let (updater, folder) = (self.updater().build().unwrap(), self.folder());
+        let build = updater.open().unwrap();
+        updater.confirm(&build).and_then(|()| updater.begin_play(&build)).unwrap();
+        next_tick();
+        saves.iter().for_each(|(path, text)| write(&folder, path, text));
+        if ends {
+            updater.end_play(&build).unwrap();
+        }
+        next_tick();
+    }
+
     fn source(&self) -> Tree {
         tree(&self.project.path(""))
     }
@@ -121,6 +134,11 @@ impl Game {
         let folder = self.project.beside("install/displaced");
         if folder.exists() { crate::support::files(&folder).into_values().collect() } else { Vec::new() }
     }
+}
+
+/// Files' times come from a coarse clock.
+fn next_tick() {
+    std::thread::sleep(std::time::Duration::from_millis(20));
 }
 
 fn write(folder: &Path, path: &str, text: &str) {
@@ -358,7 +376,9 @@ fn edited_settings_go_forward_but_not_back_and_no_file_of_the_players_is_lost() 
     game.publish();
     game.update();
     game.assert_is_current(&[("settings.ini", "v=9"), ("mods/hat", "a mod")]);
-    assert_eq!(game.displaced(), [b"mine"]);
+    assert_eq!(game.displaced(), [&b"mine"[..], b"jump=w"]);
+    let told = Vec::from_iter(updater.take_displaced().iter().map(|path| fs::read_to_string(path).unwrap()));
+    assert!(told == ["mine", "jump=w"] && updater.take_displaced().is_empty(), "{told:?}");
 
     // The new release spoils files that it shares with the old one, saves, and fails.
     for (path, text) in [("settings.ini", "spoilt"), ("data/gone.txt", "spoilt"), ("save", "later")] {
@@ -395,6 +415,194 @@ fn a_shipped_file_that_the_game_saves_into_keeps_the_save_through_an_update_and_
     game.update_with(game.updater(), true).unwrap();
     game.assert_is_current(&saves);
     game.project.succeeds("verify install");
+}
+
+#[test]
+fn what_the_game_writes_into_any_shipped_file_is_a_save_and_what_others_write_is_damage() {
+    // The large one is a hard link from one release to the next.
+    let saves = [("data/gone.txt", "m"), ("data/level.pak", "mine")];
+    for ends in [true, false] {
+        let game = Game::new();
+        game.project.write("data/hero.png", "a picture");
+        game.publish();
+        game.update();
+        game.play(&saves, ends);
+        assert_eq!(game.update(), 0);
+        for version in ["version 2", "version 3"] {
+            game.project.write("game", version);
+            game.publish();
+            game.update();
+            game.assert_is_current(&saves);
+            game.play(&[], ends);
+        }
+        game.assert_is_current(&saves);
+        assert!(game.displaced().is_empty());
+        write(&game.folder(), "data/hero.png", "a scribble");
+        game.update_with(game.updater(), true).unwrap();
+        game.assert_is_current(&saves);
+
+        // A save that no longer ships stays, and one that the release changes is kept aside.
+        fs::remove_file(game.project.path("data/gone.txt")).unwrap();
+        game.project.write("data/level.pak", "a new level");
+        game.publish();
+        let output = game.project.run("update site --into install --public-key key.pub --json").stdout;
+        let report: Value = serde_json::from_slice(&output).unwrap();
+        let told = report["displaced"].as_array().unwrap().iter().map(|it| fs::read(it.as_str().unwrap()).unwrap());
+        assert_eq!(Vec::from_iter(told), [&b"a scribble"[..], b"mine"]);
+        game.play(&[], true);
+        game.assert_is_current(&saves[..1]);
+        assert_eq!(game.displaced().len(), 2);
+    }
+}
+
+#[test]
+fn a_save_into_a_file_that_two_releases_share_is_kept_and_is_not_displaced() {
+    // The release that saves is the old one, which an update has just overtaken, or the new one.
+    for is_old in [true, false] {
+        let game = Game::new();
+        game.publish();
+        game.update();
+        game.play(&[], true);
+        let (updater, old_folder) = (game.updater().build().unwrap(), game.folder());
+        let old = updater.open().unwrap();
+        game.project.write("game", "version 2");
+        game.publish();
+        game.update();
+        if is_old {
+            updater.begin_play(&old).unwrap();
+            next_tick();
+            write(&old_folder, "data/level.pak", "mine");
+            updater.end_play(&old).unwrap();
+        }
+        game.play(if is_old { &[] } else { &[("data/level.pak", "mine")] }, true);
+        drop(old);
+        assert_eq!(game.update(), 0);
+        game.assert_is_current(&[("data/level.pak", "mine")]);
+        assert!(game.displaced().is_empty() && !old_folder.exists());
+    }
+}
+
+#[test]
+fn an_install_writes_no_download_to_the_disk_unless_it_is_stopped() {
+    let game = Game::new();
+    game.publish();
+    let builder = game.updater().connections(1);
+    let monitor = Arc::new(std::sync::OnceLock::<Monitor>::new());
+    let watched = monitor.clone();
+    let monitor = monitor.get_or_init(|| {
+        Monitor::with_listener(move |it| watched.get().filter(|_| it.done > 300_000).into_iter().for_each(Monitor::cancel))
+    });
+    let check = builder.build().unwrap().check(&Selection::everything(), monitor).unwrap();
+    let Check::Available(update) = check else { panic!("{check:?}") };
+    assert_eq!(update.download(monitor).unwrap_err().kind(), update::ErrorKind::Cancelled);
+    assert!(game.update() < 310_000);
+    game.assert_is_current(&[]);
+
+    fs::remove_dir_all(game.project.beside("install")).unwrap();
+    let disk = Disk::default().watched(|_, path| Ok(assert!(path.extension() != Some("part".as_ref()), "{path:?}")));
+    game.update_with(game.updater().disk(disk), false).unwrap();
+}
+
+#[test]
+fn an_update_needs_room_for_what_it_writes_and_copies_and_says_so_before_it_starts() {
+    let game = Game::new();
+    game.publish();
+    let with_room = |builder: UpdaterBuilder, bytes| game.update_with(builder.disk(Disk::default().with_room(bytes)), false);
+    for builder in [game.updater(), game.updater().adopt(game.project.path(""))] {
+        let error = with_room(builder, 500_000).unwrap_err();
+        assert!(matches!(error.reason(), update::Reason::NoRoom { needed: 600_000.., free: 500_000, .. }), "{error}");
+        assert!(crate::support::files(&game.project.beside("install")).values().all(|bytes| bytes.len() < 10_000));
+    }
+    game.update();
+    game.project.write("game", "version 2");
+    game.publish();
+    with_room(game.updater(), 10_000).unwrap();
+    game.assert_is_current(&[]);
+}
+
+#[test]
+fn an_update_works_while_another_program_holds_the_files_open() {
+    let game = Game::new();
+    game.publish();
+    game.update();
+    let mut options = fs::File::options();
+    // As for a program that runs, others may only read it.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 1);
+    let held = ["game", "data/level.pak"].map(|path| options.read(true).open(game.folder().join(path)).unwrap());
+    game.project.write("game", "version 2");
+    game.publish();
+    game.update_with(game.updater().disk(Disk::synced()), false).unwrap();
+    game.assert_is_current(&[]);
+    assert_eq!(std::io::read_to_string(&held[0]).unwrap(), "version 1");
+    drop(held);
+    game.assert_is_current(&[]);
+    assert_eq!(fs::read_dir(game.project.beside("install/games")).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_parts_that_an_edit_leaves_in_place_are_cloned_and_checked() {
+    let (game, mut large) = (Game::new(), noise(6, 12 << 20));
+    game.project.write("data/large.pak", &large);
+    game.publish();
+    game.update();
+    for is_damaged in [false, true] {
+        let installed = game.folder().join("data/large.pak");
+        if is_damaged {
+            let time = installed.metadata().unwrap().modified().unwrap();
+            flip(&installed, |len| len - 5000);
+            fs::File::open(&installed).unwrap().set_modified(time).unwrap();
+        }
+        large[100] += 1;
+        game.project.write("data/large.pak", &large);
+        game.publish();
+        let writes = Arc::new(AtomicUsize::new(0));
+        let counter = writes.clone();
+        let disk = Disk::default().watched(move |operation, path| {
+            let is_games = path.components().any(|part| part.as_os_str() == "games");
+            Ok(_ = counter.fetch_add(usize::from(is_games && operation == Operation::Write), SeqCst))
+        });
+        game.update_with(game.updater().disk(disk), false).unwrap();
+        game.assert_is_current(&[]);
+        // The whole file would take 24 or more.
+        assert!(is_damaged || writes.load(SeqCst) < 12, "{writes:?}");
+    }
+}
+
+#[test]
+fn what_an_adopted_copy_has_of_an_earlier_release_is_not_the_players() {
+    let game = Game::new();
+    game.project.write("settings.ini", "volume=5").write("data/edited.txt", "old");
+    game.publish();
+    let copy = game.project.beside("store");
+    copy_folder(&game.project.path(""), &copy);
+    let own = [("saves/one", "progress"), ("data/edited.txt", "mine")];
+    own.iter().for_each(|(path, text)| write(&copy, path, text));
+    for (path, settings) in [("data/gone.txt", "volume=6"), ("data/edited.txt", "volume=7")] {
+        fs::remove_file(game.project.path(path)).unwrap();
+        game.project.write("settings.ini", settings);
+        game.publish();
+    }
+    game.update_with(game.updater().adopt(&copy), false).unwrap();
+    game.assert_is_current(&own);
+}
+
+#[test]
+fn channels_and_rollouts_work_as_for_bundles() {
+    let studio = Studio::new("");
+    let installed = |flags: &str| {
+        let report = studio.json(&update("player", flags));
+        fs::read_to_string(Path::new(report["path"].as_str().unwrap()).join("game")).unwrap()
+    };
+    for (version, flags) in [("1", ""), ("2", "--rollout 50%"), ("3", "--channel beta")] {
+        studio.write("game", version).succeeds("build project -o out --whole-game");
+        studio.publish(&format!("out {flags}"));
+    }
+    studio.succeeds("rollout site halt --key key");
+    assert_eq!(installed(""), "1");
+    studio.succeeds("rollout site 100% --key key");
+    assert_eq!([installed(""), installed("--channel beta")], ["2", "3"]);
 }
 
 #[test]

@@ -2,8 +2,14 @@
 
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
+
+static FONT: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    const LEN: usize = epaint_default_fonts::UBUNTU_LIGHT.len();
+    fdeflate::decompress_to_vec_bounded(include_bytes!(concat!(env!("OUT_DIR"), "/font.zlib")), LEN + 1).unwrap_or_default()
+});
 
 pub(super) struct Canvas {
     /// Each is `0xRRGGBB`.
@@ -60,7 +66,7 @@ impl Picture {
 
 impl Canvas {
     pub fn new(width: usize, height: usize, color: u32) -> Option<Self> {
-        let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).ok()?;
+        let font = FontRef::try_from_slice(&FONT).ok()?;
         Some(Self { pixels: vec![color; width * height], width, font })
     }
 

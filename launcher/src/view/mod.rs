@@ -1,6 +1,7 @@
 //! Shows the player what is going on: in a window or, without a display, in lines of text.
 
 mod canvas;
+mod input;
 mod window;
 
 use std::path::PathBuf;
@@ -14,6 +15,8 @@ const FRAME: Duration = Duration::from_millis(16);
 /// What ends sooner than this is not worth a window.
 const BRIEF: Duration = Duration::from_millis(250);
 const TIME_BETWEEN_LINES: Duration = Duration::from_secs(2);
+/// How long a notice holds the game back, since no one may be there to read it.
+const READING_TIME: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Action {
@@ -78,6 +81,23 @@ impl View {
     pub fn ask(&mut self, screen: &Screen) -> Option<Action> {
         let window = self.window()?;
         std::iter::repeat_with(|| std::thread::sleep(FRAME)).find_map(|()| window.show(screen))
+    }
+
+    /// Shows a notice before the game starts. Says whether the player still wants to play.
+    pub fn tell(&mut self, notice: &str) -> bool {
+        eprintln!("{notice}");
+        let (since, mut chosen) = (Instant::now(), None);
+        let mut screen = Screen { notes: notice.to_owned(), actions: vec![Action::Pause, Action::Play], ..Screen::default() };
+        while let (Some(window), Some(left), None) = (self.window(), READING_TIME.checked_sub(since.elapsed()), chosen) {
+            screen.status = format!("The game starts in {} s.", left.as_secs() + 1);
+            chosen = window.show(&screen);
+            std::thread::sleep(FRAME);
+        }
+        if chosen == Some(Action::Pause) {
+            chosen = self.ask(&Screen { status: String::new(), actions: vec![Action::Play], ..screen });
+        }
+        self.close();
+        chosen != Some(Action::Quit)
     }
 
     /// Shows why the launcher gives up.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use minifb::{Key, KeyRepeat, MouseButton, MouseMode, WindowOptions};
+use minifb::{Key, MouseMode, WindowOptions};
 
 use super::canvas::{Area, Canvas, Picture};
+use super::input::{self, Event, Mouse};
 use super::{Action, Screen};
 
 const WIDTH: usize = 640;
@@ -23,6 +24,7 @@ const TEXT: u32 = 0xf4_f5_f7;
 const FAINT: u32 = 0xc3_c8_d2;
 
 pub(super) struct Window {
+    mouse: Mouse,
     window: minifb::Window,
     canvas: Canvas,
     title: String,
@@ -30,6 +32,8 @@ pub(super) struct Window {
     top: usize,
     /// The button on which the mouse went down.
     pressed: Option<Action>,
+    /// The keys that are down. One that is held repeats, but chooses only once.
+    held: Vec<Key>,
     /// How many lines of the notes are scrolled away.
     scroll: usize,
     drawn: Option<(Screen, Option<Action>, usize)>,
@@ -44,37 +48,50 @@ impl Window {
         window.set_target_fps(0);
         let mut canvas = Canvas::new(WIDTH, top + BODY_HEIGHT, BACKGROUND)?;
         picture.iter().for_each(|picture| canvas.cover(Area { x: 0, y: 0, width: WIDTH, height: top }, picture));
-        Some(Self { window, canvas, title, top, pressed: None, scroll: 0, drawn: None })
+        let mouse = input::listen(&mut window)?;
+        Some(Self { mouse, window, canvas, title, top, pressed: None, held: Vec::new(), scroll: 0, drawn: None })
     }
 
     /// Draws one frame, and gives what the player has chosen.
     pub fn show(&mut self, screen: &Screen) -> Option<Action> {
         let mouse = self.window.get_mouse_pos(MouseMode::Discard).map(|(x, y)| (x as usize, y as usize));
-        let under_mouse = self.buttons(screen).find(|(_, area)| mouse.is_some_and(|it| area.holds(it))).map(|it| it.0);
-        let is_pressed = |key| self.window.is_key_pressed(key, KeyRepeat::Yes);
-        let wheel = self.window.get_scroll_wheel().map_or(0, |(_, turn)| turn.signum() as isize);
-        self.scroll = self
-            .scroll
-            .saturating_add_signed(isize::from(is_pressed(Key::Down)) - isize::from(is_pressed(Key::Up)) - wheel);
-
-        let is_pause = |action: &Action| matches!(action, Action::Pause | Action::Resume);
-        let keys = self.window.get_keys_pressed(KeyRepeat::No);
-        let chosen = match () {
-            () if !self.window.is_open() || keys.contains(&Key::Escape) => Some(Action::Quit),
-            () if keys.contains(&Key::Enter) => screen.actions.last().copied(),
-            () if keys.contains(&Key::Space) => screen.actions.iter().copied().find(is_pause),
-            () if self.window.get_mouse_down(MouseButton::Left) => {
-                self.pressed = self.pressed.or(under_mouse);
-                None
-            }
-            () => self.pressed.take().filter(|&pressed| Some(pressed) == under_mouse),
-        };
+        let (under_mouse, chosen) = (mouse.and_then(|place| self.button_at(screen, place)), self.take_input(screen));
         if self.drawn != Some((screen.clone(), under_mouse, self.scroll)) {
             self.draw(screen, under_mouse);
             self.drawn = Some((screen.clone(), under_mouse, self.scroll));
         }
         _ = self.window.update_with_buffer(&self.canvas.pixels, WIDTH, self.top + BODY_HEIGHT);
         chosen
+    }
+
+    fn take_input(&mut self, screen: &Screen) -> Option<Action> {
+        let (held, mut chosen) = (self.held.clone(), None);
+        let is_pause = |action: &Action| matches!(action, Action::Pause | Action::Resume);
+        for event in input::take_events(&self.window, &mut self.mouse) {
+            if let Event::Key { key, is_down } = event {
+                self.held.retain(|&other| other != key);
+                self.held.extend(is_down.then_some(key));
+            }
+            match event {
+                Event::Wheel(lines) => self.scroll = self.scroll.saturating_add_signed(lines),
+                Event::Key { key: Key::Down, is_down: true } => self.scroll += 1,
+                Event::Key { key: Key::Up, is_down: true } => self.scroll = self.scroll.saturating_sub(1),
+                Event::Key { key, is_down } if !is_down || held.contains(&key) => {}
+                Event::Key { key: Key::Escape, .. } => chosen = Some(Action::Quit),
+                Event::Key { key: Key::Enter, .. } => chosen = screen.actions.last().copied(),
+                Event::Key { key: Key::Space, .. } => chosen = screen.actions.iter().copied().find(is_pause),
+                Event::Key { .. } => {}
+                Event::Button { at, is_down: true } => self.pressed = self.button_at(screen, at),
+                Event::Button { at, is_down: false } => {
+                    chosen = self.pressed.take().filter(|&it| Some(it) == self.button_at(screen, at)).or(chosen);
+                }
+            }
+        }
+        if self.window.is_open() { chosen } else { Some(Action::Quit) }
+    }
+
+    fn button_at(&self, screen: &Screen, place: (usize, usize)) -> Option<Action> {
+        self.buttons(screen).find(|(_, area)| area.holds(place)).map(|(action, _)| action)
     }
 
     fn draw(&mut self, screen: &Screen, under_mouse: Option<Action>) {

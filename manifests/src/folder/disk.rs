@@ -36,6 +36,7 @@ type Watcher = dyn Fn(Operation<'_>, &Path) -> io::Result<()> + Send + Sync;
 pub struct Disk {
     is_synced: bool,
     watcher: Option<Arc<Watcher>>,
+    room: Option<u64>,
 }
 
 /// A file that is being written.
@@ -56,12 +57,17 @@ pub struct Replacement {
 impl Disk {
     /// A disk whose changes outlast a power cut.
     pub fn synced() -> Self {
-        Self { is_synced: true, watcher: None }
+        Self { is_synced: true, ..Self::default() }
     }
 
     /// Asks `watcher` before each change, which fails if it does. A write that fails so is half made.
     pub fn watched(self, watcher: impl Fn(Operation<'_>, &Path) -> io::Result<()> + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    /// Claims to have this much free space.
+    pub fn with_room(self, bytes: u64) -> Self {
+        Self { room: Some(bytes), ..self }
     }
 
     /// Makes a folder and those above it.
@@ -93,12 +99,30 @@ impl Disk {
         Ok(DiskFile { file: self.run(Operation::Create, path, open)?, disk: self.clone(), path: path.to_owned() })
     }
 
-    /// Makes many files and folders last, which all lie in `top`. Linux does that in one step.
-    pub fn sync_all<'a>(&self, top: &Path, mut paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
-        if self.is_synced && files::sync_file_system(top).map_err(Error::at(top))? {
-            return paths.try_for_each(|path| self.run(Operation::Sync, path, || Ok(())));
+    /// Makes many files or many folders last, which all lie in `top`. Linux does that in one step. Other systems
+    /// `sync` each, and are quicker if they are asked for several at once.
+    pub fn sync_all(
+        &self,
+        top: &Path,
+        paths: &[PathBuf],
+        sync: fn(&Self, &Path) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if !self.is_synced {
+            return Ok(());
         }
-        paths.try_for_each(|path| if path.is_dir() { self.sync_folder(path) } else { self.sync_file(path) })
+        if files::sync_file_system(top).map_err(Error::at(top))? {
+            return paths.iter().try_for_each(|path| self.run(Operation::Sync, path, || Ok(())));
+        }
+        std::thread::scope(|scope| {
+            let shares = paths.chunks(paths.len().div_ceil(16).max(64));
+            let threads = Vec::from_iter(shares.map(|it| scope.spawn(|| it.iter().try_for_each(|it| sync(self, it)))));
+            threads.into_iter().try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    /// How many more bytes may be written in `folder`, if that is known.
+    pub fn free_space(&self, folder: &Path) -> Option<u64> {
+        self.room.or_else(|| files::free_space(folder))
     }
 
     /// Gives a finished file its name. Its bytes reach the disk first; the name does with its folder.
@@ -131,7 +155,8 @@ impl Disk {
         }
     }
 
-    fn sync_file(&self, path: &Path) -> Result<(), Error> {
+    /// Makes a file's bytes last.
+    pub fn sync_file(&self, path: &Path) -> Result<(), Error> {
         let sync = || File::options().write(true).open(path)?.sync_all();
         if self.is_synced { self.run(Operation::Sync, path, sync) } else { Ok(()) }
     }

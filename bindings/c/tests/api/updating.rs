@@ -1,6 +1,8 @@
 //! Updates from a site in a folder. The ignored tests publish with the binary that `BALER` names.
 
 use std::ffi::CString;
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 use std::ptr::null;
 
@@ -33,7 +35,7 @@ impl Studio {
     }
 
     fn key(&self) -> CString {
-        CString::new(std::fs::read(self.0.path().join("key.pub")).unwrap()).unwrap()
+        CString::new(fs::read(self.0.path().join("key.pub")).unwrap()).unwrap()
     }
 
     fn updater(&self, key: &CString, options: BalerUpdaterOptions) -> BalerUpdater {
@@ -330,4 +332,36 @@ fn a_game_goes_back_from_a_release_that_fails_to_start() {
     assert_eq!(read(loader, c"art/wall.png"), "wood");
     assert!(get!(baler_updater_abandon(updater, loader, c"no menu".as_ptr())));
     assert_eq!((start(true).0, reason(get!(baler_updater_abandoned(updater)))), ("stone".into(), "no menu".into()));
+}
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn a_whole_game_is_installed_keeps_its_saves_and_is_restored_after_going_back() {
+    let studio = Studio::new();
+    let (updater, export) = (studio.updater(&studio.key(), BalerUpdaterOptions::default()), studio.0.path().join("export"));
+    let install = |files: &[(&str, &str)]| {
+        files.iter().for_each(|(name, text)| fs::write(export.join(name), text).unwrap());
+        studio.baler("build export --whole-game -o out");
+        studio.baler("publish out --to site --key key");
+        update(updater, null());
+        get!(baler_updater_open_on_trial(updater, null()))
+    };
+    let folder = |loader| PathBuf::from(&names(get!(baler_updater_game_folder(updater, loader)))[0]);
+    let text = |loader, name: &str| fs::read_to_string(folder(loader).join(name)).unwrap();
+    fs::create_dir(&export).unwrap();
+    let first = install(&[("game", "one"), ("world", "empty"), ("map", "blank")]);
+    let old = folder(first);
+    assert_eq!([baler_updater_confirm(updater, first), baler_updater_begin_play(updater, first)], [BalerOk; 2]);
+    ["world", "map"].iter().for_each(|name| fs::write(old.join(name), "the player's").unwrap());
+    assert_eq!(baler_updater_end_play(updater, first), BalerOk);
+
+    let second = install(&[("game", "two"), ("map", "larger")]);
+    assert_eq!(["game", "world", "map"].map(|name| text(second, name)), ["two", "the player's", "larger"]);
+    let displaced = names(get!(baler_updater_take_displaced(updater)));
+    assert_eq!(Vec::from_iter(displaced.iter().map(|path| fs::read_to_string(path).unwrap())), ["the player's"]);
+
+    fs::remove_file(old.join("game")).unwrap();
+    assert!(get!(baler_updater_abandon(updater, second, c"no menu".as_ptr())));
+    assert_eq!(baler_updater_restore(updater, first), BalerOk);
+    assert_eq!(["game", "world", "map"].map(|name| text(first, name)), ["one", "the player's", "the player's"]);
 }

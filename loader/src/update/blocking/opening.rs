@@ -1,11 +1,9 @@
 //! Opens the build that a game runs, and takes the game's word on whether it works. None of this needs the network.
 
-use std::path::PathBuf;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use baler_manifest::Hash;
 use baler_manifest::site::{Installed, ReleaseInfo, Starts};
-use baler_manifest::whole_game::is_whole_game;
 
 use super::native::{TrialLock, block_on};
 use super::source::InstallSource;
@@ -99,13 +97,6 @@ impl Updater {
     /// unless a release with the same content has been installed.
     pub fn release_of(&self, build: &Build) -> Option<ReleaseInfo> {
         self.recorded(build.manifest().hash())
-    }
-
-    /// The folder that holds the files of a whole game's build, or `None` for a build of bundles. Call it before each
-    /// start of the game: it brings the player's own files, such as saves, from the folders of other releases.
-    pub fn game_folder(&self, build: &Build) -> Result<Option<PathBuf>> {
-        let manifest = build.manifest();
-        is_whole_game(manifest).then(|| self.context.platform.plain_files.enter(manifest.hash())).transpose()
     }
 
     /// Opens a release by its manifest's hash, if the folder still has it.

@@ -12,11 +12,15 @@ use super::outcome::Check;
 use super::sweep::sweep;
 use crate::update::Result;
 use crate::update::core::{
-    Context, SavedSelection, Scope, Scrutiny, Verdict, VerifiedRelease, check_release, fetch_release,
+    Context, SavedSelection, Scope, Scrutiny, UpdatePlan, Verdict, VerifiedRelease, check_release, fetch_release,
 };
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 use crate::update::selection::Selection;
+
+/// How far an adoption looks back for the release that the copy came from.
+const HISTORY_RELEASES: usize = 50;
+const HISTORY_BYTES: u64 = 16 << 20;
 
 /// Keeps one folder up to date from one channel of a site. Clones share it, and threads may.
 #[derive(Clone)]
@@ -112,7 +116,24 @@ impl Updater {
             return Err(Error::setting(folder.path().display(), why));
         }
         let release = release?;
-        block_on(check_release(release, selection, scrutiny, monitor))
+        let verdict = block_on(check_release(release, selection, scrutiny, monitor))?;
+        if let Verdict::Available(plan) = &verdict {
+            self.find_obsolete_files(plan, monitor)?;
+        }
+        Ok(verdict)
+    }
+
+    /// An adopted copy may be of an earlier release, whose files must not pass for the player's own.
+    fn find_obsolete_files(&self, plan: &UpdatePlan<Native>, monitor: &Monitor) -> Result<()> {
+        let game = self.context.platform.plain_files.adopting(plan.info.manifest);
+        let Some(game) = game.filter(|game| game.has_unknown_files(None)) else { return Ok(()) };
+        let limit = monitor.progress().done + HISTORY_BYTES;
+        let mut turns = 1..HISTORY_RELEASES;
+        // A release that has been pruned tells nothing, and its files are then kept.
+        _ = block_on(plan.each_earlier(monitor, |earlier| {
+            game.has_unknown_files(Some(earlier)) && turns.next().is_some() && monitor.progress().done < limit
+        }));
+        monitor.check_cancelled()
     }
 }
 

@@ -19,6 +19,10 @@ use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
 
+/// It holds any part of a large file, and any bundle of small ones.
+#[cfg(feature = "update")]
+const LARGEST_IN_MEMORY: u64 = 4 << 20;
+
 pub(crate) struct Assembly<'a, P> {
     pub release: &'a VerifiedRelease<P>,
     pub bundle: Bundle<'a>,
@@ -84,9 +88,9 @@ impl<P: Platform> Assembly<'_, P> {
         };
         let Some(transfer) = route.transfer() else { return stage(local, None) };
         let path = self.download_path(transfer);
-        let accept = || {
+        let accept = |file: SourceFile| {
             let blame = storage.blame(&path);
-            let arrived = Arrived::new(transfer, storage.open(&path)?, &blame);
+            let arrived = Arrived::new(transfer, file, &blame);
             match route {
                 Route::Local => stage(local, None),
                 Route::Ranges(index, _) => stage(local, Some((index, &arrived))),
@@ -102,7 +106,13 @@ impl<P: Platform> Assembly<'_, P> {
                 }
             }
         };
-        transfer.to_file(context, self.monitor, &path, &accept).await?;
+        // What is unpacked is not kept, so writing it first would double what an install writes.
+        #[cfg(feature = "update")]
+        if unpacker.is_some() && transfer.len() <= LARGEST_IN_MEMORY && storage.len(&path) == 0 {
+            let accept = &mut |bytes: &[u8]| accept(SourceFile::from_bytes(bytes.to_vec()));
+            return transfer.to_memory_or_file(context, self.monitor, &path, accept).await;
+        }
+        transfer.to_file(context, self.monitor, &path, &|| accept(storage.open(&path)?)).await?;
         if storage.len(&path) > 0 {
             storage.remove(&path);
         }

@@ -7,13 +7,15 @@ use baler_manifest::site::Installed;
 use baler_manifest::{Bundle, Manifest};
 use foldhash::HashSet;
 
+use super::assemble::Assembly;
 use super::patching::unless_unusable;
 use super::paths;
 use super::plan::{UpdatePlan, pointer_after};
 use super::platform::{Platform, Transaction};
+use super::release::VerifiedRelease;
 use super::route::Route;
 use super::scope::Scope;
-use crate::internal::SHIPPED_LOCATION;
+use crate::internal::{LocalContent, SHIPPED_LOCATION};
 use crate::update::Result;
 use crate::update::error::{Error, Reason};
 use crate::update::monitor::Monitor;
@@ -108,15 +110,46 @@ async fn assemble<P: Platform>(
     let lacking = plan.inventory.lacking(context, manifest, scope);
     let (routes, size) = plan.routes(&lacking, &HashSet::default(), monitor).await?;
     monitor.expect(size);
-    let unpacker = context.platform.unpacker(manifest);
-    unpacker.iter().try_for_each(|unpacker| unpacker.begin(&lacking))?;
-    let mut jobs: Vec<_> = lacking.into_iter().zip(routes).collect();
+    make(&plan.release, &plan.local, manifest, &lacking, routes, &scope.wanted(manifest, |_| false), monitor).await?;
+    let pointer = Installed::pointer_to(manifest.hash());
+    Ok(lacking.iter().map(|&bundle| pointer.bundle_file(bundle)).collect())
+}
+
+/// Downloads what an installed whole game lacks of its `wanted` bundles. It leaves the install's pointer as it is.
+#[cfg(feature = "update")]
+pub(crate) async fn restore<P: Platform>(
+    release: &VerifiedRelease<P>,
+    manifest: &Manifest,
+    wanted: &[bool],
+    monitor: &Monitor,
+) -> Result<()> {
+    let platform = &release.context.platform;
+    let _transaction = begin(platform, monitor).await?;
+    let (Some(game), mut local) = (platform.unpacker(manifest), LocalContent::default()) else { return Ok(()) };
+    game.add_content(&mut local);
+    let lacking = Vec::from_iter(manifest.bundles().filter(|&bundle| wanted[bundle.index()] && !game.holds(bundle)));
+    let router = super::route::Router { release, local: &local, promised: &HashSet::default(), monitor };
+    make(release, &local, manifest, &lacking, router.routes(&lacking).await?, wanted, monitor).await
+}
+
+async fn make<P: Platform>(
+    release: &VerifiedRelease<P>,
+    local: &LocalContent,
+    manifest: &Manifest,
+    lacking: &[Bundle<'_>],
+    routes: Vec<Route>,
+    wanted: &[bool],
+    monitor: &Monitor,
+) -> Result<()> {
+    let platform = &release.context.platform;
+    let unpacker = platform.unpacker(manifest);
+    unpacker.iter().try_for_each(|unpacker| unpacker.begin(lacking, wanted))?;
+    let mut jobs: Vec<_> = lacking.iter().copied().zip(routes).collect();
     // The longest first, so that no connection is left with one at the end.
     jobs.sort_by_cached_key(|(_, route)| Reverse(route.transfer().map(|transfer| transfer.len())));
-    let run =
-        async |(bundle, route): &(Bundle<'_>, Route)| plan.assembly(*bundle, monitor).run(route, &plan.local).await;
-    context.platform.map(&jobs, run).await?;
-    unpacker.iter().try_for_each(|unpacker| unpacker.finish(&scope.wanted(manifest, |_| false)))?;
-    let pointer = Installed::pointer_to(manifest.hash());
-    Ok(jobs.iter().map(|&(bundle, _)| pointer.bundle_file(bundle)).collect())
+    let run = async |&(bundle, ref route): &(Bundle<'_>, Route)| {
+        Assembly { release, bundle, monitor, scratch: paths::DOWNLOADS, tag: "" }.run(route, local).await
+    };
+    platform.map(&jobs, run).await?;
+    unpacker.iter().try_for_each(|unpacker| unpacker.finish(wanted))
 }

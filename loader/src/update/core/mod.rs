@@ -8,6 +8,8 @@ mod check;
 mod context;
 mod demand;
 mod download;
+#[cfg(feature = "update")]
+mod earlier;
 #[cfg(feature = "update-hosted")]
 mod excerpt;
 mod hosts;
@@ -37,6 +39,8 @@ pub(super) use check::{Verdict, check_release, fetch_release};
 pub(super) use context::Context;
 pub use context::GameNames;
 pub(super) use download::download;
+#[cfg(feature = "update")]
+pub(super) use download::restore;
 #[cfg(feature = "update-hosted")]
 pub(super) use excerpt::{fetch_excerpt, open_excerpt};
 pub(super) use hosts::Hosts;

@@ -103,6 +103,23 @@ impl Transfer {
         self.run(context, monitor, &mut sink, &mut |_| accept()).await
     }
 
+    /// Downloads into memory. If it stops early, it leaves what has arrived at `path`, for [`to_file`](Self::to_file).
+    #[cfg(feature = "update")]
+    pub(super) async fn to_memory_or_file(
+        &self,
+        context: &Context<impl Platform>,
+        monitor: &Monitor,
+        path: &str,
+        accept: Accept<'_>,
+    ) -> Result<()> {
+        let mut bytes = Vec::with_capacity(self.len() as usize);
+        let result = self.run(context, monitor, &mut bytes, accept).await;
+        if result.is_err() && !bytes.is_empty() {
+            _ = PartialFile { storage: &context.platform, path, file: None }.append(&bytes);
+        }
+        result
+    }
+
     /// It takes `dyn`s, since a copy of it for each caller would lengthen a browser's download.
     async fn run(
         &self,

@@ -18,8 +18,8 @@ pub(crate) trait Unpacker: Send + Sync {
     fn is_sound(&self, bundle: Bundle<'_>) -> bool;
     /// Adds the content that lies here for an update to build on.
     fn add_content(&self, local: &mut LocalContent);
-    /// Readies the disk for these bundles, or fails if it lacks the room.
-    fn begin(&self, lacking: &[Bundle<'_>]) -> Result<()>;
+    /// Readies the disk for the `lacking` ones of the `wanted` bundles, or fails if it has no room.
+    fn begin(&self, lacking: &[Bundle<'_>], wanted: &[bool]) -> Result<()>;
     /// Calls `fill` for each file that lacks the content of `asset`.
     fn write(&self, asset: Asset<'_>, fill: Fill<'_>) -> Result<()>;
     /// Puts the files of the `wanted` bundles in their places, for good.

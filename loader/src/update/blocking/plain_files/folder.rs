@@ -7,16 +7,14 @@ use baler_common::internal::files;
 use baler_manifest::format::{Disk, Operation, list, windows_objection};
 use baler_manifest::whole_game::{TREE_FILE, Tree};
 
-use super::Install;
 use super::record::{self, Entry, Record};
+use super::{Install, displaced, saves};
 use crate::update::Result;
 use crate::update::error::Error;
 
 const RECORD: &str = ".baler/files";
 /// Holds new files until all are whole.
 const STAGING: &str = ".baler/new";
-/// Holds each of the player's files that a release has taken the place of.
-pub(super) const DISPLACED: &str = "displaced";
 
 pub(super) struct GameFolder {
     pub path: PathBuf,
@@ -26,7 +24,10 @@ pub(super) struct GameFolder {
 
 impl GameFolder {
     pub fn read(path: PathBuf) -> Self {
-        Self { record: fs::read(path.join(RECORD)).ok().and_then(|it| record::parse(&it)).unwrap_or_default(), path }
+        let record = fs::read(path.join(RECORD)).ok().and_then(|it| record::parse(&it)).unwrap_or_default();
+        let mut folder = Self { path, record };
+        saves::mark(&mut folder);
+        folder
     }
 
     pub fn is_at(path: &Path) -> bool {
@@ -40,6 +41,12 @@ impl GameFolder {
 
     pub fn staging(&self) -> PathBuf {
         self.path.join(STAGING)
+    }
+
+    /// Where the file with this number is staged. They lie in many folders, since FAT and Wine search a whole folder for
+    /// each new name.
+    pub fn staged(&self, number: usize) -> PathBuf {
+        self.staging().join((number / 128).to_string()).join(number.to_string())
     }
 
     pub fn tree_file(&self) -> PathBuf {
@@ -61,15 +68,20 @@ impl GameFolder {
 
     /// Makes the folders above `path`, and gives its place. A file or a link that stands for one of them is displaced.
     pub fn make_way(&self, install: &Install, path: &Path) -> Result<PathBuf> {
-        if let Some(why) = path.iter().find_map(|part| windows_objection(part.to_str()?)).filter(|_| cfg!(windows)) {
-            return Err(Error::setting(path.display(), why));
-        }
-        let mut place = self.path.clone();
+        let (place_of_path, mut place) = (self.place_of(path)?, self.path.clone());
         for part in path.parent().into_iter().flatten() {
             place.push(part);
             self.make_folder(install, &place)?;
         }
-        Ok(self.path.join(path))
+        Ok(place_of_path)
+    }
+
+    /// The place of a `path` whose folders [`make_way`](Self::make_way) has made.
+    pub fn place_of(&self, path: &Path) -> Result<PathBuf> {
+        match path.iter().find_map(|part| windows_objection(part.to_str()?)).filter(|_| cfg!(windows)) {
+            Some(why) => Err(Error::setting(path.display(), why)),
+            None => Ok(self.path.join(path)),
+        }
     }
 
     /// `place` is from [`make_way`](Self::make_way).
@@ -85,14 +97,7 @@ impl GameFolder {
     /// Moves something of the player's out of the way, to a name that nothing has yet.
     pub fn displace(&self, install: &Install, place: &Path) -> Result<()> {
         let path = place.strip_prefix(&self.path).unwrap_or(place);
-        let is_free = |folder: &PathBuf| {
-            let mut above = path.ancestors().skip(1).filter_map(|above| kind(&folder.join(above)));
-            kind(&folder.join(path)).is_none() && above.all(|kind| kind.is_dir())
-        };
-        let mut folders = (1..).map(|number: u64| install.folder.path().join(DISPLACED).join(number.to_string()));
-        let to = folders.find(is_free).unwrap_or_default().join(path);
-        install.disk.make_folder(&to.with_file_name("")).map_err(Error::on_disk)?;
-        rename(&install.disk, place, &to)
+        rename(&install.disk, place, &displaced::make_room(install, path)?)
     }
 
     /// All that lies in it, but `.baler`: each path from the folder, with its kind. A folder comes before what it holds.
@@ -126,17 +131,18 @@ pub(super) fn rename(disk: &Disk, from: &Path, to: &Path) -> Result<()> {
 }
 
 /// Makes a new file with the same bytes and time. If it `may_link`, it is a hard link where the file system has those.
-pub(super) fn duplicate(disk: &Disk, from: &Path, to: &Path, may_link: bool) -> Result<()> {
+/// Says whether it is one.
+pub(super) fn duplicate(disk: &Disk, from: &Path, to: &Path, may_link: bool) -> Result<bool> {
     let duplicate = || {
         // What is there may be a link to a file that must not change.
         files::remove(to)?;
         if may_link && fs::hard_link(from, to).is_ok() {
-            return Ok(());
+            return Ok(true);
         }
         let (mut source, mut copy) = (fs::File::open(from)?, fs::File::create_new(to)?);
         std::io::copy(&mut source, &mut copy)?;
         files::set_executable(to, files::is_executable(&source.metadata()?) == Some(true))?;
-        copy.set_modified(source.metadata()?.modified()?)
+        copy.set_modified(source.metadata()?.modified()?).map(|()| false)
     };
     disk.run(Operation::Create, to, duplicate).map_err(Error::on_disk)
 }

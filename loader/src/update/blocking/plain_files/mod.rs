@@ -4,18 +4,23 @@
 //! the game runs. Files that have not changed are hard links, so two releases take about the room of one.
 
 mod adopted;
+mod cloning;
+mod displaced;
 mod folder;
 mod placing;
 mod players;
 mod record;
 mod release;
+mod saves;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use baler_manifest::format::{Disk, Folder, list};
 use baler_manifest::whole_game::{TREE_FILE, is_whole_game};
 use baler_manifest::{Hash, Manifest};
+use foldhash::HashMap;
 
 use self::folder::GameFolder;
 use self::release::Release;
@@ -29,6 +34,8 @@ pub(super) struct PlainFiles {
     install: Arc<Install>,
     /// What has been found out about each release since the last check began.
     releases: Mutex<Vec<Arc<Release>>>,
+    /// A lock for each start of a game that has not ended.
+    plays: Mutex<Vec<(Hash, File)>>,
 }
 
 /// A whole game's files in an install, for tools that have no updater.
@@ -40,12 +47,15 @@ struct Install {
     disk: Disk,
     /// Where a copy of the game may lie that a first install can build on.
     copy: PathBuf,
+    /// Where each part of a large file has been found: a file, and the part's start in it.
+    parts: Mutex<HashMap<Hash, (PathBuf, u64)>>,
 }
 
 impl PlainFiles {
     pub fn new(folder: Folder, disk: Disk, copy: Option<PathBuf>) -> Self {
         let copy = copy.unwrap_or_else(|| folder.path().to_owned());
-        Self { install: Arc::new(Install { folder, disk, copy }), releases: Mutex::default() }
+        let (parts, releases, plays) = Default::default();
+        Self { install: Arc::new(Install { folder, disk, copy, parts }), releases, plays }
     }
 
     /// `None` unless the manifest is a whole game's.
@@ -59,6 +69,7 @@ impl PlainFiles {
     /// The files may change between one check and the next.
     pub fn forget(&self) {
         self.releases().clear();
+        self.install.parts().clear();
     }
 
     /// Whether the install's own folder holds a copy of this game.
@@ -68,18 +79,52 @@ impl PlainFiles {
 
     /// Brings the player's own files into a release's folder, and gives its path.
     pub fn enter(&self, manifest: Hash) -> Result<PathBuf> {
+        let folder = self.install.path_of(manifest);
+        players::gather(&self.install, &folder).map(|()| folder)
+    }
+
+    pub fn begin_play(&self, manifest: Hash) -> Result<()> {
+        let _lock = players::lock(&self.install);
+        let file = saves::begin(&self.install, &self.install.path_of(manifest))?;
+        locked(&self.plays).push((manifest, file));
+        Ok(())
+    }
+
+    pub fn end_play(&self, manifest: Hash) -> Result<()> {
+        let _lock = players::lock(&self.install);
+        let mut plays = locked(&self.plays);
+        if let Some(place) = plays.iter().position(|play| play.0 == manifest) {
+            // Closing the file is not enough while a child process that is being started shares it.
+            _ = plays.remove(place).1.unlock();
+        }
+        saves::settle(&self.install, &self.install.game_folder(manifest))
+    }
+
+    pub fn take_displaced(&self) -> Vec<PathBuf> {
+        let _lock = players::lock(&self.install);
+        displaced::take_news(&self.install)
+    }
+
+    /// Whether a file of a release is missing or cut short.
+    pub fn lacks_files(&self, manifest: Hash) -> bool {
         let folder = self.install.game_folder(manifest);
-        players::gather(&self.install, &folder).map(|()| folder.path)
+        folder.record.is_empty() || !folder.record.values().all(|entry| entry.is_there(&folder.file(entry)))
+    }
+
+    /// The release that is about to be made from an adopted copy.
+    pub fn adopting(&self, manifest: Hash) -> Option<Arc<Release>> {
+        let release = self.releases().iter().find(|release| release.manifest.hash() == manifest).cloned();
+        release.filter(|release| !release.adopted().files.is_empty())
     }
 
     /// Deletes the folders of the releases that the install no longer has, unless a game still runs from them.
     pub fn sweep(&self, current: Hash, kept: &[Hash]) {
         let kept = Vec::from_iter(kept.iter().map(|&manifest| self.install.path_of(manifest)));
-        players::sweep(&self.install, &self.install.game_folder(current), &kept);
+        players::sweep(&self.install, &self.install.path_of(current), &kept);
     }
 
     fn releases(&self) -> MutexGuard<'_, Vec<Arc<Release>>> {
-        self.releases.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.releases)
     }
 }
 
@@ -118,7 +163,18 @@ impl Install {
 
     /// Every release's folder but `this`.
     fn other_folders(&self, this: &Path) -> Vec<GameFolder> {
-        let paths = list(&self.folder.path().join(GAMES)).into_iter();
-        paths.filter(|path| path != this && GameFolder::is_at(path)).map(GameFolder::read).collect()
+        self.other_paths(this).map(GameFolder::read).collect()
     }
+
+    fn other_paths(&self, this: &Path) -> impl Iterator<Item = PathBuf> {
+        list(&self.folder.path().join(GAMES)).into_iter().filter(move |path| path != this && GameFolder::is_at(path))
+    }
+
+    fn parts(&self) -> MutexGuard<'_, HashMap<Hash, (PathBuf, u64)>> {
+        locked(&self.parts)
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,12 @@
 //! Turns what is staged into a release's folder. A file gets its name only once its bytes are safe on the disk.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use baler_common::internal::files;
-use baler_manifest::format::{Operation, Replacement};
+use baler_manifest::format::{Disk, Operation, Replacement};
 use baler_manifest::whole_game::{TREE_FILE, Tree, check_path};
 use foldhash::HashSet;
 
@@ -20,18 +21,17 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
     let Release { install, folder, .. } = release;
     let (disk, tree) = (&install.disk, read_tree(release, files)?);
     let (mut record, mut moves, mut linked) = (folder.record.clone(), Vec::new(), HashSet::default());
-    let largest_copy = largest_copy(release);
+    let (largest_copy, mut written) = (largest_copy(release), Vec::new());
     for &(number, file) in files {
-        let (mut staged, is_executable) = (release.staged_path(number), tree.executables.contains(&file.name));
-        let is_editable = tree.editable.contains(&file.name);
+        let (mut staged, is_executable) = (folder.staged(number), tree.executables.contains(&file.name));
+        let (is_editable, mut is_link) = (tree.editable.contains(&file.name), false);
         if let Some(twin) = release.twin(file) {
             // Under a name of its own, so that no later try writes into a link.
             staged.set_extension("twin");
             let has_mode =
                 twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable));
-            // Through a link, the game could change a copy that lies outside the install.
-            let may_link = file.size > largest_copy && !is_editable && twin.starts_with(install.folder.path());
-            duplicate(disk, twin, &staged, may_link && has_mode && linked.insert(twin))?;
+            let may_link = !is_editable && may_link(release, file, twin, largest_copy);
+            is_link = duplicate(disk, twin, &staged, may_link && has_mode && linked.insert(twin))?;
         }
         let stamp = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
         let modified = record::modified(&disk.run(Operation::Create, &staged, stamp).map_err(Error::on_disk)?);
@@ -43,15 +43,19 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
                 Entry { path: path.clone(), hash: file.hash, size: file.size, modified, is_editable },
             );
         }
+        // A link has no bytes of its own, and Windows does not let a running program be opened to be synced.
+        written.extend((!is_link).then(|| staged.clone()));
         moves.push((staged, path, file));
     }
-    disk.sync_all(&folder.path, moves.iter().map(|(staged, ..)| staged.as_path())).map_err(Error::on_disk)?;
+    disk.sync_all(&folder.path, &written, Disk::sync_file).map_err(Error::on_disk)?;
     let next = disk.prepare(folder.staging().join("files"), &folder.record_file(), &record::to_bytes(&record));
     next.and_then(Replacement::finish).map_err(Error::on_disk)?;
 
     let mut folders = BTreeSet::new();
     for (staged, path, file) in &moves {
-        let place = folder.make_way(install, path.as_ref())?;
+        let (path, above) = (Path::new(path), Path::new(path).ancestors().skip(1));
+        let is_made = path.parent().is_some_and(|parent| folders.contains(parent));
+        let place = if is_made { folder.place_of(path) } else { folder.make_way(install, path) }?;
         // A file with the time that it was given is damaged, and any other may be the player's work.
         let is_ours = |it: &fs::Metadata| {
             let entry = folder.record.get(&file.name);
@@ -62,14 +66,33 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
             folder.displace(install, &place)?;
         }
         rename(disk, staged, &place)?;
-        folders.extend(Path::new(path).ancestors().skip(1).map(|above| folder.path.join(above)));
+        folders.extend(above);
     }
     complete(release, &tree, &record)?;
     adopt_players_files(release, &tree)?;
-    disk.empty(&folder.staging());
-    _ = fs::remove_dir(folder.staging());
-    let above = folder.path.ancestors().skip(1).take(2);
-    disk.sync_all(&folder.path, folders.iter().map(PathBuf::as_path).chain(above)).map_err(Error::on_disk)
+    _ = disk.run(Operation::Remove, &folder.staging(), || fs::remove_dir_all(folder.staging()));
+    let above = folder.path.ancestors().skip(1).take(2).map(Path::to_owned);
+    let folders = Vec::from_iter(folders.iter().map(|path| folder.path.join(path)).chain(above));
+    disk.sync_all(&folder.path, &folders, Disk::sync_folder).map_err(Error::on_disk)
+}
+
+/// The room for the files that this machine has, but that cannot be linked.
+pub(super) fn size_of_copies(release: &Release, wanted: &[bool]) -> u64 {
+    let (largest_copy, has_links) = (largest_copy(release), OnceCell::new());
+    let can_link = |twin: &Path| {
+        let probe = release.folder.staging().join("link");
+        *has_links.get_or_init(|| files::remove(&probe).and_then(|()| fs::hard_link(twin, &probe)).is_ok())
+    };
+    let is_copied = |file: &&ReleaseFile| {
+        release.twin(file).is_some_and(|twin| !(may_link(release, file, twin, largest_copy) && can_link(twin)))
+    };
+    let placed = release.files.iter().filter(|file| wanted[file.bundle] && !release.stays(file));
+    placed.filter(is_copied).map(|file| file.size).sum()
+}
+
+/// Through a link, the game could change a copy that lies outside the install.
+fn may_link(release: &Release, file: &ReleaseFile, twin: &Path, largest_copy: u64) -> bool {
+    file.size > largest_copy && twin.starts_with(release.install.folder.path())
 }
 
 /// Whether the folder has the empty folders, the links and the modes that its release lists.
@@ -87,7 +110,7 @@ pub(super) fn is_as_listed(folder: &GameFolder) -> bool {
 
 fn read_tree(release: &Release, files: &[(usize, &ReleaseFile)]) -> Result<Tree> {
     let is_staged = files.first().is_some_and(|&(number, _)| number == 0);
-    let path = if is_staged { release.staged_path(0) } else { release.folder.tree_file() };
+    let path = if is_staged { release.folder.staged(0) } else { release.folder.tree_file() };
     let bytes = fs::read(&path).map_err(|error| Error::new(path.display(), Reason::Disk(error.into())))?;
     Tree::parse(&bytes).map_err(Error::in_download(TREE_FILE))
 }
@@ -133,8 +156,8 @@ fn complete(Release { install, folder, .. }: &Release, tree: &Tree, record: &rec
 fn adopt_players_files(release: &Release, tree: &Tree) -> Result<()> {
     let Release { install, folder, .. } = release;
     let known: HashSet<_> = release.files.iter().filter(|file| file.size > 0).map(|file| file.hash).collect();
-    for file in release.adopted().0.iter().filter(|file| !known.contains(&file.hash)) {
-        let name = file.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    for file in release.adopted().players_files().filter(|file| !known.contains(&file.hash)) {
+        let name = file.name();
         let is_taken =
             |above: &Path| kind(&folder.path.join(above)).is_some_and(|kind| above == file.path || !kind.is_dir());
         let is_games = release.manifest.exact_asset(&name).is_some() || file.path.ancestors().any(is_taken);

@@ -8,23 +8,35 @@ use baler_manifest::format::Operation;
 use baler_manifest::whole_game::Tree;
 use foldhash::HashSet;
 
-use super::Install;
 use super::folder::{GameFolder, duplicate, entries, kind, rename};
-use super::record::modified;
+use super::record::{Entry, stamp};
+use super::{Install, displaced, saves};
 use crate::update::Result;
 use crate::update::error::Error;
 
 /// Brings them from every other release's folder into `to`.
-pub(super) fn gather(install: &Install, to: &GameFolder) -> Result<()> {
+pub(super) fn gather(install: &Install, to: &Path) -> Result<()> {
     let _lock = lock(install);
+    let to = &GameFolder::read(to.to_owned());
     let others = if to.record.is_empty() { Vec::new() } else { install.other_folders(&to.path) };
-    others.iter().try_for_each(|from| Carrier::new(install, from, to).carry_all())
+    others.iter().chain([to]).for_each(|folder| _ = saves::settle(install, folder));
+    for from in &others {
+        // An earlier turn may have changed what it remembers.
+        let to = &GameFolder::read(to.path.clone());
+        let carrier = Carrier::new(install, from, to);
+        if !carrier.goes_forward {
+            saves::forget(from);
+        }
+        carrier.carry_all()?;
+    }
+    Ok(())
 }
 
 /// Deletes each folder that is neither `kept` nor in use, once the player's files have gone from it to `current`.
-pub(super) fn sweep(install: &Install, current: &GameFolder, kept: &[PathBuf]) {
+pub(super) fn sweep(install: &Install, current: &Path, kept: &[PathBuf]) {
     let _lock = lock(install);
-    for from in install.other_folders(&current.path).iter().filter(|from| !kept.contains(&from.path)) {
+    for from in install.other_paths(current).filter(|from| !kept.contains(from)) {
+        let (from, current) = (&GameFolder::read(from), &GameFolder::read(current.to_owned()));
         let carrier = Carrier::new(install, from, current);
         // What cannot go now is tried next time.
         if !current.record.is_empty() && !carrier.is_running && carrier.carry_all().is_ok() {
@@ -34,7 +46,7 @@ pub(super) fn sweep(install: &Install, current: &GameFolder, kept: &[PathBuf]) {
 }
 
 /// Two launchers may start at once.
-fn lock(install: &Install) -> Option<fs::File> {
+pub(super) fn lock(install: &Install) -> Option<fs::File> {
     let file = files::open_lock_file(&install.folder.state("players.lock")).ok();
     file.filter(|file| files::lock(file, LockMode::Exclusive).is_ok())
 }
@@ -47,11 +59,14 @@ struct Carrier<'a> {
     tree: Tree,
     /// A game that runs keeps its files, and the other release gets links or copies for now.
     is_running: bool,
+    /// Whether `to` was installed later. An earlier release gets no edits, since they may be why the later one failed.
+    goes_forward: bool,
 }
 
 impl<'a> Carrier<'a> {
     fn new(install: &'a Install, from: &'a GameFolder, to: &'a GameFolder) -> Self {
-        Self { install, from, to, tree: from.tree().unwrap_or_default(), is_running: from.is_running() }
+        let goes_forward = stamp(&from.tree_file()).map(|it| it.0) <= stamp(&to.tree_file()).map(|it| it.0);
+        Self { install, from, to, tree: from.tree().unwrap_or_default(), is_running: from.is_running(), goes_forward }
     }
 
     fn carry_all(&self) -> Result<()> {
@@ -74,7 +89,7 @@ impl<'a> Carrier<'a> {
                 () => self.from.displace(self.install, &self.from.path.join(&path))?,
             }
         }
-        self.carry_edits()
+        if self.goes_forward { self.carry_edits(&theirs) } else { Ok(()) }
     }
 
     fn carry(&self, path: &Path, kind: FileType) -> Result<()> {
@@ -84,8 +99,7 @@ impl<'a> Carrier<'a> {
             // A folder that stayed would come back each time that the player deleted it.
             return to.make_folder(install, &place).map(|()| _ = (!is_running).then(|| fs::remove_dir(&source)));
         }
-        let time = |path: &Path| path.symlink_metadata().ok().map(|it| (modified(&it), it.len()));
-        let (own, other) = (time(&source), time(&place));
+        let (own, other) = (stamp(&source), stamp(&place));
         match () {
             () if is_running && (own <= other || !kind.is_file()) => Ok(()),
             () if is_running => self.replace(&source, &place, true),
@@ -100,51 +114,77 @@ impl<'a> Carrier<'a> {
         }
     }
 
-    /// Settings that shipped keep their edits in a later release that has not changed them. An earlier release gets none,
-    /// since they may be why the later one failed.
-    fn carry_edits(&self) -> Result<()> {
-        let Self { from, to, .. } = *self;
-        let time = |path: PathBuf| path.symlink_metadata().ok().filter(|it| it.is_file()).map(|it| modified(&it));
-        if time(from.tree_file()) > time(to.tree_file()) {
-            return Ok(());
-        }
-        for (name, old) in from.record.iter().filter(|(_, entry)| entry.is_editable) {
-            let Some(new) = to.record.get(name).filter(|new| new.hash == old.hash) else { continue };
-            let (own, other) = (time(from.file(old)), time(to.file(new)));
-            let is_edited = own.is_some() && !old.is_intact(&from.file(old));
-            if is_edited && own != other && (own > other || other == Some(new.modified)) && other.is_some() {
-                self.replace(&from.file(old), &to.make_way(self.install, new.path.as_ref())?, false)?;
+    /// An editable file keeps its edits, unless the later release has changed it. Any other edit is kept aside at once,
+    /// so that the player can be told before they play.
+    fn carry_edits(&self, theirs: &foldhash::HashMap<PathBuf, bool>) -> Result<()> {
+        let Self { install, from, to, is_running, .. } = *self;
+        let mut saved = Vec::new();
+        for (name, old) in from.record.iter().filter(|(_, old)| self.is_edited(old)) {
+            let (source, path, new) = (from.file(old), Path::new(&old.path), to.record.get(name));
+            if !kind(&source).is_some_and(|kind| kind.is_file()) {
+                continue;
+            }
+            // A save that no longer ships is one of the player's own files.
+            let is_free = || !theirs.contains_key(path) && path.ancestors().all(|it| theirs.get(it) != Some(&false));
+            if old.is_editable && new.map_or_else(is_free, |new| new.hash == old.hash) {
+                let place = to.make_way(install, new.unwrap_or(old).path.as_ref())?;
+                // Until it is known to be a save, it may be a link to the file in `from`.
+                let is_new_save = new.is_some_and(|new| !new.is_editable);
+                if !self.has_reached(name, old) || is_new_save && stamp(&source) == stamp(&place) {
+                    if kind(&place).is_some_and(|kind| !kind.is_file()) {
+                        to.displace(install, &place)?;
+                    }
+                    // A link needs no room, so the game starts on a disk that is too full for a copy.
+                    self.replace(&source, &place, false).or_else(|_| self.replace(&source, &place, true))?;
+                }
+                saved.extend(is_new_save.then_some(name.as_str()));
+            } else if !is_running && !self.is_safe(name, old) {
+                self.replace(&source, &displaced::make_room(install, path)?, true)?;
             }
         }
-        Ok(())
+        if saved.is_empty() { Ok(()) } else { saves::remember(install, to, &saved) }
+    }
+
+    fn is_edited(&self, old: &Entry) -> bool {
+        let place = self.from.file(old);
+        stamp(&place).is_some_and(|own| own != (old.modified, old.size)) && !old.is_intact(&place)
+    }
+
+    /// Whether the same file in `to` has this edit, or a later one.
+    fn has_reached(&self, name: &str, old: &Entry) -> bool {
+        let new = self.to.record.get(name);
+        // In this order, since the game may be writing to a file that the two share.
+        let (own, other) = (stamp(&self.from.file(old)), stamp(&self.to.file(new.unwrap_or(old))));
+        other >= own && new.is_none_or(|new| new.hash == old.hash && other != Some((new.modified, new.size)))
+    }
+
+    /// Whether an edited file can be deleted with no loss.
+    fn is_safe(&self, name: &str, old: &Entry) -> bool {
+        let is_file = self.to.record.contains_key(name) || self.to.file(old).is_file();
+        is_file && self.has_reached(name, old) || displaced::holds(self.install, old.path.as_ref(), &self.from.file(old))
     }
 
     fn replace(&self, source: &Path, place: &Path, may_link: bool) -> Result<()> {
-        let staged = self.to.record_file().with_file_name("carried");
-        duplicate(&self.install.disk, source, &staged, may_link)?;
-        self.install.disk.place(&staged, place).map_err(Error::on_disk)
+        let (disk, staged) = (&self.install.disk, self.to.record_file().with_file_name("carried"));
+        match duplicate(disk, source, &staged, may_link)? {
+            // A link has no bytes of its own to sync, and Windows may not let a running game's file be opened for that.
+            true => rename(disk, &staged, place),
+            false => disk.place(&staged, place).map_err(Error::on_disk),
+        }
     }
 
     /// The record goes last, so a folder that is only half deleted is still known for what it is.
     fn delete_source(&self) -> Result<()> {
-        let Self { install, from, to, .. } = *self;
+        let Self { install, from, .. } = *self;
         let entries_by_path: foldhash::HashMap<&Path, _> =
             from.record.iter().map(|it| (Path::new(&it.1.path), it)).collect();
-        let time = |path: &Path| path.symlink_metadata().ok().map(|it| modified(&it));
         let own = entries(&from.path.join(".baler"), |_| false)
             .into_iter()
             .map(|(path, kind)| (Path::new(".baler").join(path), kind));
         for (path, kind) in from.entries().into_iter().rev().chain(own.rev()) {
             let place = from.path.join(&path);
             let is_players = match entries_by_path.get(path.as_path()) {
-                Some(&(name, entry)) => {
-                    let was_carried = to.record.get(name).is_some_and(|new| {
-                        new.is_editable
-                            && time(&to.file(new)) >= time(&place)
-                            && time(&to.file(new)) != Some(new.modified)
-                    });
-                    time(&place) != Some(entry.modified) && !entry.is_intact(&place) && !was_carried
-                }
+                Some(&(name, entry)) => self.is_edited(entry) && !self.is_safe(name, entry),
                 None => {
                     !path.starts_with(".baler") && !path.to_str().is_some_and(|it| self.tree.links.contains_key(it))
                 }

@@ -24,10 +24,17 @@ pub(super) struct Entry {
     pub size: u64,
     /// When it was written, in nanoseconds. An edit changes that, and a hard link does not.
     pub modified: u128,
+    /// Whether its edits are the player's, and so no damage.
     pub is_editable: bool,
 }
 
 impl Entry {
+    /// Whether the file at `path` is neither missing nor cut short. A game may add to its own files, so only a repair
+    /// or another release takes that back.
+    pub fn is_there(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok_and(|it| it.is_file() && (self.is_editable || it.len() >= self.size))
+    }
+
     /// Whether the file at `path` is as it was published. It is read only if it seems to have been written to.
     pub fn is_intact(&self, path: &Path) -> bool {
         let Some(metadata) = path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() == self.size) else {
@@ -57,6 +64,11 @@ pub(super) fn parse(bytes: &[u8]) -> Option<Record> {
         Some((name.to_owned(), Entry { path: path.to_owned(), hash, size, modified, is_editable }))
     };
     Vec::from_iter(text.split_terminator('\0')).as_chunks().0.iter().map(entry).collect()
+}
+
+/// The time and the length of what lies at `place`, even if that is a link.
+pub(super) fn stamp(place: &Path) -> Option<(u128, u64)> {
+    place.symlink_metadata().ok().map(|metadata| (modified(&metadata), metadata.len()))
 }
 
 pub(super) fn modified(metadata: &Metadata) -> u128 {

@@ -1,21 +1,21 @@
 //! Finds which of a release's files this machine has, and stages the others as their bundles arrive.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use baler_common::internal::files;
 use baler_manifest::format::{Hasher, MAX_FRAME, read_range};
 use baler_manifest::whole_game::{GameFile, TREE_FILE, file_hash};
 use baler_manifest::{Asset, Bundle, Cause, Hash, Manifest};
 use foldhash::HashMap;
 
-use super::adopted::{self, AdoptedFile};
+use super::adopted::{Adopted, AdoptedFile};
 use super::folder::{GameFolder, kind};
-use super::record::{Entry, modified};
-use super::{Install, placing};
+use super::record::{Entry, modified, stamp};
+use super::{Install, cloning, locked, placing};
 use crate::internal::LocalContent;
 use crate::update::Result;
 use crate::update::core::{Fill, Unpacker};
@@ -35,7 +35,7 @@ pub(in crate::update::blocking) struct Release {
     uses: HashMap<(usize, u32), Vec<(usize, usize)>>,
     /// By hash, the files of the install's other releases.
     others: OnceLock<HashMap<Hash, Vec<(PathBuf, Entry)>>>,
-    adopted: OnceLock<(Vec<AdoptedFile>, HashMap<Hash, usize>)>,
+    adopted: OnceLock<Adopted>,
     /// Whether each content has been found whole in the staging folder, or written there.
     staged: Mutex<HashMap<(usize, usize), bool>>,
 }
@@ -77,9 +77,7 @@ impl Release {
         }
         let entry = self.folder.record.get(&file.name).filter(|entry| entry.hash == file.hash)?;
         let path = self.folder.file(entry);
-        let len = path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?.len();
-        // A game may add to its own files, so only a repair or another release takes that back.
-        (entry.is_editable || if self.is_current { len >= file.size } else { entry.is_intact(&path) }).then_some(path)
+        (if entry.is_editable || self.is_current { entry.is_there(&path) } else { entry.is_intact(&path) }).then_some(path)
     }
 
     /// As [`placed`](Self::placed), unless it has been read and found wrong.
@@ -99,19 +97,16 @@ impl Release {
         !file.verdicts.get_or_init(read).contains(&false)
     }
 
-    /// Whether it is an earlier release, and a file that it shares with another has been changed.
-    pub(in crate::update::blocking) fn is_overwritten(&self) -> bool {
-        if self.is_current {
-            return false;
-        }
+    /// Whether a file is missing, or one that it shares with another release has been changed.
+    pub(in crate::update::blocking) fn is_spoilt(&self) -> bool {
         let others = self.install.other_folders(&self.folder.path);
-        let stamp = |path: PathBuf| path.symlink_metadata().ok().map(|it| (modified(&it), it.len()));
-        self.folder.record.values().filter(|it| !it.is_editable && !it.is_intact(&self.folder.file(it))).any(|entry| {
-            let own = stamp(self.folder.file(entry));
+        self.folder.record.values().any(|entry| {
+            let path = self.folder.file(entry);
             let mut twins = others
                 .iter()
                 .flat_map(|other| other.record.values().filter(|it| it.hash == entry.hash).map(|it| other.file(it)));
-            own.is_some() && twins.any(|twin| stamp(twin) == own)
+            !entry.is_there(&path)
+                || !entry.is_editable && !entry.is_intact(&path) && twins.any(|twin| stamp(&twin) == stamp(&path))
         })
     }
 
@@ -147,22 +142,19 @@ impl Release {
             let twins = others.get(&file.hash).into_iter().flatten();
             let namesakes = twins.clone().take(64).filter(|(_, entry)| entry.path == file.name);
             let adopted =
-                || self.adopted().1.get(&file.hash).map(|&it| self.install.copy.join(&self.adopted().0[it].path));
+                || self.adopted().by_hash.get(&file.hash).map(|&it| self.install.copy.join(&self.adopted().files[it].path));
             namesakes.chain(twins).find(is_intact).map(|(path, _)| path.clone()).or_else(adopted)
         };
         file.twin.get_or_init(find).as_deref()
     }
 
-    pub(super) fn adopted(&self) -> &(Vec<AdoptedFile>, HashMap<Hash, usize>) {
-        self.adopted.get_or_init(|| {
-            let files = adopted::read(&self.install, &self.manifest);
-            let places = files.iter().enumerate().map(|(place, file)| (file.hash, place)).collect();
-            (files, places)
-        })
+    pub(super) fn adopted(&self) -> &Adopted {
+        self.adopted.get_or_init(|| Adopted::read(&self.install, &self.manifest))
     }
 
-    pub(super) fn staged_path(&self, number: usize) -> PathBuf {
-        self.folder.staging().join(number.to_string())
+    /// Whether the adopted copy has files that may be the player's, once those of an `earlier` release are ruled out.
+    pub(in crate::update::blocking) fn has_unknown_files(&self, earlier: Option<&Manifest>) -> bool {
+        self.adopted().compare(earlier.unwrap_or(&self.manifest))
     }
 
     /// After a kill or a power cut nothing says what was whole, so it is read.
@@ -170,7 +162,7 @@ impl Release {
         let known = self.staged().get(&(number, place)).copied();
         known.unwrap_or_else(|| {
             let (hash, range) = &self.files[number].contents[place];
-            let is_whole = File::open(self.staged_path(number)).is_ok_and(|file| has_hash(&file, range, *hash));
+            let is_whole = File::open(self.folder.staged(number)).is_ok_and(|file| has_hash(&file, range, *hash));
             self.staged().insert((number, place), is_whole);
             is_whole
         })
@@ -190,7 +182,7 @@ impl Release {
     }
 
     fn staged(&self) -> MutexGuard<'_, HashMap<(usize, usize), bool>> {
-        self.staged.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.staged)
     }
 }
 
@@ -209,6 +201,12 @@ impl Unpacker for Release {
 
     fn add_content(&self, local: &mut LocalContent) {
         local.add_whole_game();
+        let mut add = |path: &Path, (hash, range): &(Hash, Range<u64>), count: usize| {
+            local.add_file(*hash, path.to_owned(), range.clone());
+            if count > 1 {
+                self.install.parts().entry(*hash).or_insert((path.to_owned(), range.start));
+            }
+        };
         for file in &self.files {
             let entry = self.folder.record.get(&file.name);
             let Some(path) = entry.map(|entry| self.folder.file(entry)).or_else(|| self.placed(file)) else { continue };
@@ -217,36 +215,42 @@ impl Unpacker for Release {
             let verdicts =
                 if is_intact { Vec::new() } else { file.verdicts.get().cloned().unwrap_or_else(|| file.read(&path)) };
             let contents = file.contents.iter().enumerate().filter(|(place, _)| verdicts.get(*place) != Some(&false));
-            contents.for_each(|(_, (hash, range))| local.add_file(*hash, path.clone(), range.clone()));
+            contents.for_each(|(_, content)| add(&path, content, file.contents.len()));
         }
-        for AdoptedFile { path, contents, .. } in &self.adopted().0 {
-            contents
-                .iter()
-                .for_each(|(hash, range)| local.add_file(*hash, self.install.copy.join(path), range.clone()));
+        for AdoptedFile { path, contents, .. } in &self.adopted().files {
+            contents.iter().for_each(|content| add(&self.install.copy.join(path), content, contents.len()));
         }
     }
 
-    fn begin(&self, lacking: &[Bundle<'_>]) -> Result<()> {
+    fn begin(&self, lacking: &[Bundle<'_>], wanted: &[bool]) -> Result<()> {
         let uses = lacking.iter().flat_map(|&bundle| self.uses_in(bundle)).filter(|&it| self.lacks(it));
         let size: u64 =
             uses.map(|(number, place)| &self.files[number].contents[place].1).map(|it| it.end - it.start).sum();
-        let (path, needed) = (self.install.folder.path(), size + size.min(SPARE_ROOM));
-        if let Some(free) = files::free_space(path).filter(|&free| free < needed) {
-            return Err(Error::new(path.display(), Reason::NoRoom { needed, free }));
-        }
         if kind(&self.folder.path).is_some_and(|kind| !kind.is_dir()) {
             return Err(Error::new(
                 self.folder.path.display(),
                 Reason::Disk(Cause::Io(io::ErrorKind::NotADirectory.into())),
             ));
         }
-        self.install.disk.make_folder(&self.folder.staging()).map_err(Error::on_disk)
+        let Install { folder, disk, .. } = &*self.install;
+        let folders = BTreeSet::from_iter((0..self.files.len()).map(|number| self.folder.staged(number).with_file_name("")));
+        folders.iter().try_for_each(|folder| disk.make_folder(folder)).map_err(Error::on_disk)?;
+        let size = size + placing::size_of_copies(self, wanted);
+        let needed = size + size.min(SPARE_ROOM);
+        match disk.free_space(folder.path()).filter(|&free| free < needed) {
+            Some(free) => Err(Error::new(folder.path().display(), Reason::NoRoom { needed, free })),
+            None => Ok(()),
+        }
     }
 
     fn write(&self, asset: Asset<'_>, fill: Fill<'_>) -> Result<()> {
         for (number, place) in self.uses_of(asset).filter(|&it| self.lacks(it)) {
-            let start = self.files[number].contents[place].1.start;
-            fill(&mut self.install.disk.write_at(&self.staged_path(number), start).map_err(Error::on_disk)?)?;
+            let (staged, (hash, range)) = (self.folder.staged(number), &self.files[number].contents[place]);
+            let is_cloned = cloning::clone_part(&self.install, *hash, &staged, range)
+                && File::open(&staged).is_ok_and(|file| has_hash(&file, range, *hash));
+            if !is_cloned {
+                fill(&mut self.install.disk.write_at(&staged, range.start).map_err(Error::on_disk)?)?;
+            }
             self.staged().insert((number, place), true);
         }
         Ok(())
