@@ -2,12 +2,13 @@
 
 Usage: whole_game.py BALER OLD_FOLDER NEW_FOLDER
 
-It needs zip, unzip and Python's hdiffpatch. The work is done in TMPDIR, which must lie on a disk for written bytes to be
-counted. Each command is followed by a sync, which is timed with it, since Baler makes its files last before it ends.
+It needs zip, unzip, hdiffz and hpatchz on the PATH. The work is done in TMPDIR, which must lie on a disk for written bytes
+to be counted. Each command is followed by a sync, which is timed with it, since Baler makes its files last before it ends.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -41,14 +42,6 @@ def release(name: str, folder: str) -> None:
     report = json.loads(run(baler, "publish", "out", "--to", "site", "--key", "key", "--json"))
     print(f"(the {name} release uploads {report['bytes_uploaded']:,} bytes)", file=sys.stderr)
     run("zip", "-qry", f"{os.getcwd()}/{name}.zip", ".", folder=folder)
-    run("tar", "--sort=name", "--mtime=@0", "--owner=0", "--group=0", "-C", folder, "-cf", f"{name}.tar", ".")
-
-
-def hdiffpatch(call: str, first: str, second: str, result: str) -> list[str]:
-    """Its Python package works on whole files in memory."""
-    inputs = f"open('{first}', 'rb').read(), open('{second}', 'rb').read()"
-    more = ", compression='zstd'" if call == "diff" else ""
-    return [sys.executable, "-c", f"import hdiffpatch; open('{result}', 'wb').write(hdiffpatch.{call}({inputs}{more}))"]
 
 
 with tempfile.TemporaryDirectory() as temporary:
@@ -62,6 +55,9 @@ with tempfile.TemporaryDirectory() as temporary:
     release("new", new)
     measure("update: Baler", update)
     measure("update: `unzip`", ["unzip", "-qo", "new.zip", "-d", "unzipped"], "new.zip")
-    run(*hdiffpatch("diff", "old.tar", "new.tar", "patch"))
-    measure("update: HDiffPatch, on a tar", hdiffpatch("apply", "old.tar", "patch", "patched.tar"), "patch")
+    # `-d` skips its own trial of the patch.
+    run("hdiffz", "-s-64", "-c-zstd", "-d", f"{old}/", f"{new}/", "patch")
+    measure("update: HDiffPatch", ["hpatchz", f"{old}/", "patch", "patched"], "patch")
+    shutil.copytree(old, "in-place", symlinks=True)
+    measure("update: HDiffPatch, in place", ["hpatchz", "-f", "in-place/", "patch", "in-place/"], "patch")
     run("diff", "-r", "--no-dereference", "--exclude=.baler", new, json.loads(run(*update))["path"])

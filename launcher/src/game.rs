@@ -65,7 +65,8 @@ fn news(updater: &Updater, settings: &Settings) -> Option<String> {
     if is_new {
         _ = std::fs::write(mark, hash);
     }
-    let notices = [abandoned.filter(|_| is_new).as_ref().map(words::went_back), words::displaced(&updater.take_displaced())];
+    let notices =
+        [abandoned.filter(|_| is_new).as_ref().map(words::went_back), words::displaced(&updater.take_displaced())];
     notices.into_iter().flatten().reduce(|first, second| format!("{first}\n\n{second}"))
 }
 

@@ -88,8 +88,8 @@ fn first_task(updater: &Updater, settings: &Settings) -> Option<Task> {
     };
     let is_known = |release: &ReleaseInfo| (&release.channel, release.sequence) == (&newest.channel, newest.sequence);
     let is_abandoned = updater.abandoned().is_some_and(|abandoned| is_known(&abandoned.release));
-    // A start that has failed may mean that a file is missing, which a whole check finds.
-    let is_due = !is_known(&installed) && !is_abandoned || !settings.labels.is_empty() || game::has_failed(settings);
+    // After a start that has failed, the whole check is worth waiting for.
+    let is_due = !is_known(&installed) && !is_abandoned || settings.has_new_selection() || game::has_failed(settings);
     let left = deadline.saturating_duration_since(Instant::now());
     let is_due = is_due || lacks_files.recv_timeout(left).inspect_err(|_| update_in_background()).unwrap_or(false);
     is_due.then_some(Task::Update)

@@ -26,7 +26,7 @@ pub(crate) struct Settings {
     content_key: String,
     adopt: Option<PathBuf>,
     #[serde(default)]
-    pub labels: Vec<String>,
+    labels: Vec<String>,
     #[serde(default)]
     variants: Vec<String>,
     /// The launcher's own, from which the paths above start.
@@ -93,6 +93,25 @@ impl Settings {
     pub fn selection(&self) -> Selection {
         let selection = if self.labels.is_empty() { Selection::everything() } else { Selection::labels(&self.labels) };
         selection.variants(&self.variants)
+    }
+
+    /// Whether the labels or the variants have changed since the last update.
+    pub fn has_new_selection(&self) -> bool {
+        let (path, text) = self.selection_record();
+        std::fs::read_to_string(path).unwrap_or_default() != text
+    }
+
+    pub fn note_selection(&self) {
+        if self.has_new_selection() {
+            let (path, text) = self.selection_record();
+            _ = std::fs::write(path, text);
+        }
+    }
+
+    /// The text is empty for the whole game.
+    fn selection_record(&self) -> (PathBuf, String) {
+        let names = format!("{}\0{}", self.labels.join("\n"), self.variants.join("\n"));
+        (self.install().join(".baler/launcher-selection"), names.trim_end_matches('\0').to_owned())
     }
 
     pub fn picture(&self) -> Option<PathBuf> {

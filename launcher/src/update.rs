@@ -42,7 +42,7 @@ pub(crate) fn quietly(updater: &Updater, settings: &Settings) -> Result<(), Stri
         Check::Available(update) => update.download(&monitor).map(drop),
         _ => Ok(()),
     };
-    update().map_err(|error| words::sentence(&error))
+    update().map(|()| settings.note_selection()).map_err(|error| words::sentence(&error))
 }
 
 /// An error is a sentence for a player who has no game to start.
@@ -56,7 +56,10 @@ pub(crate) fn with_view(
     let mut session = Session { updater, settings, view, screen: Screen::default(), can_play };
     loop {
         let action = match session.run(task) {
-            Ok(()) => return Ok(Ending::Done),
+            Ok(()) => {
+                settings.note_selection();
+                return Ok(Ending::Done);
+            }
             Err(Stop::Chosen(action)) => action,
             Err(Stop::Failed(error)) => match session.ask_after(&error) {
                 Some(Action::Play) => return Ok(Ending::Done),

@@ -212,6 +212,32 @@ fn a_missing_file_is_restored_and_a_repair_restores_the_rest() {
 }
 
 #[test]
+fn a_part_of_a_game_starts_after_one_request_and_a_new_choice_is_fetched() {
+    let studio = Studio::new();
+    studio.write(
+        "game/baler.toml",
+        "[[roots]]\ninclude = '**'\nlabels = 'base'\n[[variants]]\ninclude = 'voice.{lang}.pak'\nname = 'voice.pak'",
+    );
+    studio.write("game/voice.en.pak", "hello");
+    studio.write("game/voice.fr.pak", "salut");
+    studio.publish("cat voice.*");
+    let server = Server::new(studio.path("site"), |_| Manner::Good);
+    let choose = |variant: &str| {
+        let choice = format!("labels = ['base']\nvariants = ['{variant}']\n");
+        studio.write("players/launcher.toml", &(studio.settings(&server.url) + &choice));
+    };
+    choose("en");
+    assert_eq!(studio.play(), "hello");
+    // On a busy machine a start may leave a second check to the background.
+    assert!((0..20).any(|_| {
+        let before = server.requests().len();
+        studio.play() == "hello" && server.requests().len() == before + 1
+    }));
+    choose("fr");
+    studio.comes_to("hellosalut");
+}
+
+#[test]
 fn several_launchers_at_once_all_start_the_game() {
     let studio = Studio::new();
     studio.write("game/level", &"moss".repeat(500_000));

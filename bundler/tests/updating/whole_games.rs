@@ -490,7 +490,9 @@ fn an_install_writes_no_download_to_the_disk_unless_it_is_stopped() {
     let monitor = Arc::new(std::sync::OnceLock::<Monitor>::new());
     let watched = monitor.clone();
     let monitor = monitor.get_or_init(|| {
-        Monitor::with_listener(move |it| watched.get().filter(|_| it.done > 300_000).into_iter().for_each(Monitor::cancel))
+        Monitor::with_listener(move |it| {
+            watched.get().filter(|_| it.done > 300_000).into_iter().for_each(Monitor::cancel)
+        })
     });
     let check = builder.build().unwrap().check(&Selection::everything(), monitor).unwrap();
     let Check::Available(update) = check else { panic!("{check:?}") };
@@ -507,7 +509,8 @@ fn an_install_writes_no_download_to_the_disk_unless_it_is_stopped() {
 fn an_update_needs_room_for_what_it_writes_and_copies_and_says_so_before_it_starts() {
     let game = Game::new();
     game.publish();
-    let with_room = |builder: UpdaterBuilder, bytes| game.update_with(builder.disk(Disk::default().with_room(bytes)), false);
+    let with_room =
+        |builder: UpdaterBuilder, bytes| game.update_with(builder.disk(Disk::default().with_room(bytes)), false);
     for builder in [game.updater(), game.updater().adopt(game.project.path(""))] {
         let error = with_room(builder, 500_000).unwrap_err();
         assert!(matches!(error.reason(), update::Reason::NoRoom { needed: 600_000.., free: 500_000, .. }), "{error}");

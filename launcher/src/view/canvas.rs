@@ -8,7 +8,8 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 
 static FONT: LazyLock<Vec<u8>> = LazyLock::new(|| {
     const LEN: usize = epaint_default_fonts::UBUNTU_LIGHT.len();
-    fdeflate::decompress_to_vec_bounded(include_bytes!(concat!(env!("OUT_DIR"), "/font.zlib")), LEN + 1).unwrap_or_default()
+    fdeflate::decompress_to_vec_bounded(include_bytes!(concat!(env!("OUT_DIR"), "/font.zlib")), LEN + 1)
+        .unwrap_or_default()
 });
 
 pub(super) struct Canvas {

@@ -9,9 +9,15 @@ pub(super) use self::system::Mouse;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
-    Key { key: Key, is_down: bool },
+    Key {
+        key: Key,
+        is_down: bool,
+    },
     /// The left button, and where the mouse was.
-    Button { at: (usize, usize), is_down: bool },
+    Button {
+        at: (usize, usize),
+        is_down: bool,
+    },
     /// By this many lines, downwards.
     Wheel(isize),
 }

@@ -87,8 +87,10 @@ impl View {
     pub fn tell(&mut self, notice: &str) -> bool {
         eprintln!("{notice}");
         let (since, mut chosen) = (Instant::now(), None);
-        let mut screen = Screen { notes: notice.to_owned(), actions: vec![Action::Pause, Action::Play], ..Screen::default() };
-        while let (Some(window), Some(left), None) = (self.window(), READING_TIME.checked_sub(since.elapsed()), chosen) {
+        let mut screen =
+            Screen { notes: notice.to_owned(), actions: vec![Action::Pause, Action::Play], ..Screen::default() };
+        while let (Some(window), Some(left), None) = (self.window(), READING_TIME.checked_sub(since.elapsed()), chosen)
+        {
             screen.status = format!("The game starts in {} s.", left.as_secs() + 1);
             chosen = window.show(&screen);
             std::thread::sleep(FRAME);

@@ -338,7 +338,8 @@ fn a_game_goes_back_from_a_release_that_fails_to_start() {
 #[ignore = "needs the baler binary"]
 fn a_whole_game_is_installed_keeps_its_saves_and_is_restored_after_going_back() {
     let studio = Studio::new();
-    let (updater, export) = (studio.updater(&studio.key(), BalerUpdaterOptions::default()), studio.0.path().join("export"));
+    let (updater, export) =
+        (studio.updater(&studio.key(), BalerUpdaterOptions::default()), studio.0.path().join("export"));
     let install = |files: &[(&str, &str)]| {
         files.iter().for_each(|(name, text)| fs::write(export.join(name), text).unwrap());
         studio.baler("build export --whole-game -o out");

@@ -19,11 +19,13 @@ const BLOCK: u64 = 4096;
 pub(super) fn clone_part(install: &Install, part: Hash, to: &Path, range: &Range<u64>) -> bool {
     // Only on Linux does `io::copy` ask the file system, and only whole blocks can be shared.
     let found = install.parts().get(&part).cloned();
-    let Some((from, start)) = found.filter(|it| cfg!(target_os = "linux") && it.1 % BLOCK == range.start % BLOCK) else {
+    let Some((from, start)) = found.filter(|it| cfg!(target_os = "linux") && it.1 % BLOCK == range.start % BLOCK)
+    else {
         return false;
     };
     let clone = || {
-        let (mut from, mut to) = (File::open(from)?, File::options().create(true).truncate(false).write(true).open(to)?);
+        let (mut from, mut to) =
+            (File::open(from)?, File::options().create(true).truncate(false).write(true).open(to)?);
         from.seek(SeekFrom::Start(start))?;
         to.seek(SeekFrom::Start(range.start))?;
         let first = range.start.next_multiple_of(BLOCK).min(range.end);

@@ -161,7 +161,8 @@ impl<'a> Carrier<'a> {
     /// Whether an edited file can be deleted with no loss.
     fn is_safe(&self, name: &str, old: &Entry) -> bool {
         let is_file = self.to.record.contains_key(name) || self.to.file(old).is_file();
-        is_file && self.has_reached(name, old) || displaced::holds(self.install, old.path.as_ref(), &self.from.file(old))
+        is_file && self.has_reached(name, old)
+            || displaced::holds(self.install, old.path.as_ref(), &self.from.file(old))
     }
 
     fn replace(&self, source: &Path, place: &Path, may_link: bool) -> Result<()> {

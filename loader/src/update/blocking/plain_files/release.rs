@@ -77,7 +77,8 @@ impl Release {
         }
         let entry = self.folder.record.get(&file.name).filter(|entry| entry.hash == file.hash)?;
         let path = self.folder.file(entry);
-        (if entry.is_editable || self.is_current { entry.is_there(&path) } else { entry.is_intact(&path) }).then_some(path)
+        (if entry.is_editable || self.is_current { entry.is_there(&path) } else { entry.is_intact(&path) })
+            .then_some(path)
     }
 
     /// As [`placed`](Self::placed), unless it has been read and found wrong.
@@ -141,8 +142,9 @@ impl Release {
                 |(path, entry): &&(PathBuf, Entry)| if is_doubtful { file.is_at(path) } else { entry.is_intact(path) };
             let twins = others.get(&file.hash).into_iter().flatten();
             let namesakes = twins.clone().take(64).filter(|(_, entry)| entry.path == file.name);
-            let adopted =
-                || self.adopted().by_hash.get(&file.hash).map(|&it| self.install.copy.join(&self.adopted().files[it].path));
+            let adopted = || {
+                self.adopted().by_hash.get(&file.hash).map(|&it| self.install.copy.join(&self.adopted().files[it].path))
+            };
             namesakes.chain(twins).find(is_intact).map(|(path, _)| path.clone()).or_else(adopted)
         };
         file.twin.get_or_init(find).as_deref()
@@ -233,7 +235,8 @@ impl Unpacker for Release {
             ));
         }
         let Install { folder, disk, .. } = &*self.install;
-        let folders = BTreeSet::from_iter((0..self.files.len()).map(|number| self.folder.staged(number).with_file_name("")));
+        let folders =
+            BTreeSet::from_iter((0..self.files.len()).map(|number| self.folder.staged(number).with_file_name("")));
         folders.iter().try_for_each(|folder| disk.make_folder(folder)).map_err(Error::on_disk)?;
         let size = size + placing::size_of_copies(self, wanted);
         let needed = size + size.min(SPARE_ROOM);

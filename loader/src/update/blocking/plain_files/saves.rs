@@ -25,7 +25,8 @@ pub(super) fn mark(folder: &mut GameFolder) {
     }
     let Some((start, _)) = stamp(&path.join(PLAYING)) else { return };
     for entry in record.values_mut().filter(|entry| !entry.is_editable) {
-        entry.is_editable = stamp(&path.join(&entry.path)).is_some_and(|(time, _)| time >= start && time != entry.modified);
+        entry.is_editable =
+            stamp(&path.join(&entry.path)).is_some_and(|(time, _)| time >= start && time != entry.modified);
     }
 }
 
