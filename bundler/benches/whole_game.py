@@ -8,7 +8,6 @@ to be counted. Each command is followed by a sync, which is timed with it, since
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,6 +57,4 @@ with tempfile.TemporaryDirectory() as temporary:
     # `-d` skips its own trial of the patch.
     run("hdiffz", "-s-64", "-c-zstd", "-d", f"{old}/", f"{new}/", "patch")
     measure("update: HDiffPatch", ["hpatchz", f"{old}/", "patch", "patched"], "patch")
-    shutil.copytree(old, "in-place", symlinks=True)
-    measure("update: HDiffPatch, in place", ["hpatchz", "-f", "in-place/", "patch", "in-place/"], "patch")
     run("diff", "-r", "--no-dereference", "--exclude=.baler", new, json.loads(run(*update))["path"])

@@ -483,6 +483,38 @@ fn a_save_into_a_file_that_two_releases_share_is_kept_and_is_not_displaced() {
 }
 
 #[test]
+fn a_save_during_a_download_does_not_pass_for_what_was_published() {
+    let game = Game::new();
+    game.publish();
+    game.update();
+    game.project.write("game", "version 2");
+    game.publish();
+    // Each keeps its length. The small one is copied to the new release, and the large one is linked.
+    let saves = [("data/gone.txt", "new"), ("data/level.pak", "m".repeat(600_000).leak())];
+    let (updater, old_folder, once) = (game.updater().build().unwrap(), game.folder(), std::sync::Once::new());
+    let old = updater.open().unwrap();
+    updater.begin_play(&old).unwrap();
+    next_tick();
+    let disk = Disk::default().watched(move |operation, path| {
+        if operation == Operation::Write && path.components().any(|part| part.as_os_str() == "games") {
+            once.call_once(|| saves.iter().for_each(|(path, text)| write(&old_folder, path, text)));
+        }
+        Ok(())
+    });
+    game.update_with(game.updater().disk(disk), false).unwrap();
+    updater.end_play(&old).unwrap();
+    drop(old);
+    game.play(&[], true);
+    game.assert_is_current(&saves);
+
+    game.project.write("data/gone.txt", "another").write("data/level.pak", "another");
+    game.publish();
+    game.update();
+    game.assert_is_current(&[]);
+    assert!(game.displaced() == saves.map(|(_, text)| text.as_bytes()));
+}
+
+#[test]
 fn an_install_writes_no_download_to_the_disk_unless_it_is_stopped() {
     let game = Game::new();
     game.publish();

@@ -130,19 +130,20 @@ pub(super) fn rename(disk: &Disk, from: &Path, to: &Path) -> Result<()> {
     disk.run(Operation::Rename { from }, to, || files::rename_over_open(from, to)).map_err(Error::on_disk)
 }
 
-/// Makes a new file with the same bytes and time. If it `may_link`, it is a hard link where the file system has those.
-/// Says whether it is one.
-pub(super) fn duplicate(disk: &Disk, from: &Path, to: &Path, may_link: bool) -> Result<bool> {
-    let duplicate = || {
-        // What is there may be a link to a file that must not change.
+/// Gives a file a second name, in the place of any file that has it. The link is made there and is never renamed, since
+/// Windows may refuse that while a program has the file open.
+pub(super) fn link(disk: &Disk, from: &Path, to: &Path) -> Result<()> {
+    disk.run(Operation::Create, to, || files::remove(to).and_then(|()| fs::hard_link(from, to))).map_err(Error::on_disk)
+}
+
+/// Makes a new file with the same bytes and time.
+pub(super) fn copy(disk: &Disk, from: &Path, to: &Path) -> Result<()> {
+    let copy = || {
         files::remove(to)?;
-        if may_link && fs::hard_link(from, to).is_ok() {
-            return Ok(true);
-        }
         let (mut source, mut copy) = (fs::File::open(from)?, fs::File::create_new(to)?);
         std::io::copy(&mut source, &mut copy)?;
         files::set_executable(to, files::is_executable(&source.metadata()?) == Some(true))?;
-        copy.set_modified(source.metadata()?.modified()?).map(|()| false)
+        copy.set_modified(source.metadata()?.modified()?)
     };
-    disk.run(Operation::Create, to, duplicate).map_err(Error::on_disk)
+    disk.run(Operation::Create, to, copy).map_err(Error::on_disk)
 }

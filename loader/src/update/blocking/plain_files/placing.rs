@@ -1,6 +1,5 @@
 //! Turns what is staged into a release's folder. A file gets its name only once its bytes are safe on the disk.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -10,7 +9,7 @@ use baler_manifest::format::{Disk, Operation, Replacement};
 use baler_manifest::whole_game::{TREE_FILE, Tree, check_path};
 use foldhash::HashSet;
 
-use super::folder::{GameFolder, duplicate, kind, rename};
+use super::folder::{GameFolder, copy, kind, link, rename};
 use super::record::{self, Entry};
 use super::release::{Release, ReleaseFile};
 use crate::update::Result;
@@ -21,20 +20,26 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
     let Release { install, folder, .. } = release;
     let (disk, tree) = (&install.disk, read_tree(release, files)?);
     let (mut record, mut moves, mut linked) = (folder.record.clone(), Vec::new(), HashSet::default());
-    let (largest_copy, mut written) = (largest_copy(release), Vec::new());
+    let (links, mut written) = (Links::new(release), Vec::new());
     for &(number, file) in files {
-        let (mut staged, is_executable) = (folder.staged(number), tree.executables.contains(&file.name));
-        let (is_editable, mut is_link) = (tree.editable.contains(&file.name), false);
-        if let Some(twin) = release.twin(file) {
-            // Under a name of its own, so that no later try writes into a link.
-            staged.set_extension("twin");
-            let has_mode =
-                twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable));
-            let may_link = !is_editable && may_link(release, file, twin, largest_copy);
-            is_link = duplicate(disk, twin, &staged, may_link && has_mode && linked.insert(twin))?;
-        }
-        let stamp = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
-        let modified = record::modified(&disk.run(Operation::Create, &staged, stamp).map_err(Error::on_disk)?);
+        let (staged, is_executable) = (folder.staged(number), tree.executables.contains(&file.name));
+        let (is_editable, twin) = (tree.editable.contains(&file.name), release.twin(file));
+        let has_mode = |twin: &Path| {
+            twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable))
+        };
+        let shared = twin
+            .map(|twin| twin.path.as_path())
+            .filter(|&twin| !is_editable && links.suit(file, twin) && has_mode(twin) && linked.insert(twin));
+        let modified = if shared.is_some() {
+            twin.and_then(|twin| twin.stamp).unwrap_or_default().0
+        } else {
+            twin.iter().try_for_each(|twin| copy(disk, &twin.path, &staged))?;
+            let finish = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
+            let modified = record::modified(&disk.run(Operation::Create, &staged, finish).map_err(Error::on_disk)?);
+            written.push(staged.clone());
+            // The copy of a twin that has been written to must not pass for what was published.
+            if twin.is_some_and(|twin| record::stamp(&twin.path) != twin.stamp) { 0 } else { modified }
+        };
         let path = tree.path_of(&file.name).to_owned();
         if file.name != TREE_FILE {
             check_path(&path).map_err(Error::in_download(&path))?;
@@ -43,16 +48,14 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
                 Entry { path: path.clone(), hash: file.hash, size: file.size, modified, is_editable },
             );
         }
-        // A link has no bytes of its own, and Windows does not let a running program be opened to be synced.
-        written.extend((!is_link).then(|| staged.clone()));
-        moves.push((staged, path, file));
+        moves.push((staged, shared, path, file));
     }
     disk.sync_all(&folder.path, &written, Disk::sync_file).map_err(Error::on_disk)?;
     let next = disk.prepare(folder.staging().join("files"), &folder.record_file(), &record::to_bytes(&record));
     next.and_then(Replacement::finish).map_err(Error::on_disk)?;
 
     let mut folders = BTreeSet::new();
-    for (staged, path, file) in &moves {
+    for (staged, shared, path, file) in &moves {
         let (path, above) = (Path::new(path), Path::new(path).ancestors().skip(1));
         let is_made = path.parent().is_some_and(|parent| folders.contains(parent));
         let place = if is_made { folder.place_of(path) } else { folder.make_way(install, path) }?;
@@ -65,7 +68,13 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
         if place.symlink_metadata().is_ok_and(|it| !is_ours(&it)) {
             folder.displace(install, &place)?;
         }
-        rename(disk, staged, &place)?;
+        match shared {
+            Some(twin) => link(disk, twin, &place).or_else(|_| {
+                // It may lie on another file system, or have as many links as a file can.
+                copy(disk, twin, staged).and_then(|()| disk.place(staged, &place).map_err(Error::on_disk))
+            }),
+            None => rename(disk, staged, &place),
+        }?;
         folders.extend(above);
     }
     complete(release, &tree, &record)?;
@@ -78,21 +87,32 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
 
 /// The room for the files that this machine has, but that cannot be linked.
 pub(super) fn size_of_copies(release: &Release, wanted: &[bool]) -> u64 {
-    let (largest_copy, has_links) = (largest_copy(release), OnceCell::new());
-    let can_link = |twin: &Path| {
-        let probe = release.folder.staging().join("link");
-        *has_links.get_or_init(|| files::remove(&probe).and_then(|()| fs::hard_link(twin, &probe)).is_ok())
-    };
-    let is_copied = |file: &&ReleaseFile| {
-        release.twin(file).is_some_and(|twin| !(may_link(release, file, twin, largest_copy) && can_link(twin)))
-    };
+    let links = Links::new(release);
     let placed = release.files.iter().filter(|file| wanted[file.bundle] && !release.stays(file));
-    placed.filter(is_copied).map(|file| file.size).sum()
+    placed
+        .filter(|file| release.twin(file).is_some_and(|twin| !links.suit(file, &twin.path)))
+        .map(|file| file.size)
+        .sum()
 }
 
-/// Through a link, the game could change a copy that lies outside the install.
-fn may_link(release: &Release, file: &ReleaseFile, twin: &Path, largest_copy: u64) -> bool {
-    file.size > largest_copy && twin.starts_with(release.install.folder.path())
+/// Decides which unchanged files become hard links.
+struct Links<'a> {
+    install: &'a Path,
+    largest_copy: u64,
+}
+
+impl<'a> Links<'a> {
+    fn new(release: &'a Release) -> Self {
+        // FAT and exFAT have no links.
+        let [file, link] = ["probe", "link"].map(|name| release.folder.staging().join(name));
+        let made = fs::write(&file, "").and_then(|()| files::remove(&link)).and_then(|()| fs::hard_link(file, link));
+        Self { install: release.install.folder.path(), largest_copy: made.map_or(u64::MAX, |()| largest_copy(release)) }
+    }
+
+    /// Through a link, the game could change a copy that lies outside the install.
+    fn suit(&self, file: &ReleaseFile, twin: &Path) -> bool {
+        file.size > self.largest_copy && twin.starts_with(self.install)
+    }
 }
 
 /// Whether the folder has the empty folders, the links and the modes that its release lists.
@@ -163,7 +183,7 @@ fn adopt_players_files(release: &Release, tree: &Tree) -> Result<()> {
         let is_games = release.manifest.exact_asset(&name).is_some() || file.path.ancestors().any(is_taken);
         if !is_games || tree.editable.contains(&name) {
             let staged = folder.staging().join("adopted");
-            duplicate(&install.disk, &install.copy.join(&file.path), &staged, false)?;
+            copy(&install.disk, &install.copy.join(&file.path), &staged)?;
             install.disk.place(&staged, &folder.make_way(install, &file.path)?).map_err(Error::on_disk)?;
         }
     }

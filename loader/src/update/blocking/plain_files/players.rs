@@ -8,7 +8,7 @@ use baler_manifest::format::Operation;
 use baler_manifest::whole_game::Tree;
 use foldhash::HashSet;
 
-use super::folder::{GameFolder, duplicate, entries, kind, rename};
+use super::folder::{GameFolder, copy, entries, kind, link, rename};
 use super::record::{Entry, stamp};
 use super::{Install, displaced, saves};
 use crate::update::Result;
@@ -17,6 +17,10 @@ use crate::update::error::Error;
 /// Brings them from every other release's folder into `to`.
 pub(super) fn gather(install: &Install, to: &Path) -> Result<()> {
     let _lock = lock(install);
+    // Most starts have nothing to do, and a large game's record takes time to read.
+    if install.other_paths(to).next().is_none() && !saves::has_begun(to) {
+        return Ok(());
+    }
     let to = &GameFolder::read(to.to_owned());
     let others = if to.record.is_empty() { Vec::new() } else { install.other_folders(&to.path) };
     others.iter().chain([to]).for_each(|folder| _ = saves::settle(install, folder));
@@ -102,7 +106,7 @@ impl<'a> Carrier<'a> {
         let (own, other) = (stamp(&source), stamp(&place));
         match () {
             () if is_running && (own <= other || !kind.is_file()) => Ok(()),
-            () if is_running => self.replace(&source, &place, true),
+            () if is_running => self.link_or_copy(&source, &place),
             () if own == other => {
                 install.disk.run(Operation::Remove, &source, || files::remove(&source)).map_err(Error::on_disk)
             }
@@ -135,11 +139,12 @@ impl<'a> Carrier<'a> {
                         to.displace(install, &place)?;
                     }
                     // A link needs no room, so the game starts on a disk that is too full for a copy.
-                    self.replace(&source, &place, false).or_else(|_| self.replace(&source, &place, true))?;
+                    self.copy(&source, &place)
+                        .or_else(|error| link(&install.disk, &source, &place).map_err(|_| error))?;
                 }
                 saved.extend(is_new_save.then_some(name.as_str()));
             } else if !is_running && !self.is_safe(name, old) {
-                self.replace(&source, &displaced::make_room(install, path)?, true)?;
+                self.link_or_copy(&source, &displaced::make_room(install, path)?)?;
             }
         }
         if saved.is_empty() { Ok(()) } else { saves::remember(install, to, &saved) }
@@ -165,13 +170,14 @@ impl<'a> Carrier<'a> {
             || displaced::holds(self.install, old.path.as_ref(), &self.from.file(old))
     }
 
-    fn replace(&self, source: &Path, place: &Path, may_link: bool) -> Result<()> {
+    fn copy(&self, source: &Path, place: &Path) -> Result<()> {
         let (disk, staged) = (&self.install.disk, self.to.record_file().with_file_name("carried"));
-        match duplicate(disk, source, &staged, may_link)? {
-            // A link has no bytes of its own to sync, and Windows may not let a running game's file be opened for that.
-            true => rename(disk, &staged, place),
-            false => disk.place(&staged, place).map_err(Error::on_disk),
-        }
+        copy(disk, source, &staged)?;
+        disk.place(&staged, place).map_err(Error::on_disk)
+    }
+
+    fn link_or_copy(&self, source: &Path, place: &Path) -> Result<()> {
+        link(&self.install.disk, source, place).or_else(|_| self.copy(source, place))
     }
 
     /// The record goes last, so a folder that is only half deleted is still known for what it is.

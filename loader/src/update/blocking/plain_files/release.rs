@@ -48,7 +48,14 @@ pub(super) struct ReleaseFile {
     contents: Vec<(Hash, Range<u64>)>,
     /// Whether each content was right, once the installed file has been read.
     verdicts: OnceLock<Vec<bool>>,
-    twin: OnceLock<Option<PathBuf>>,
+    twin: OnceLock<Option<Twin>>,
+}
+
+/// A file with the same bytes as one of the release's.
+pub(super) struct Twin {
+    pub path: PathBuf,
+    /// Its time and length when it was found. A game that runs may write to it after that.
+    pub stamp: Option<(u128, u64)>,
 }
 
 impl Release {
@@ -124,7 +131,7 @@ impl Release {
     }
 
     /// A file with the same bytes, in another release or in the player's own copy of the game.
-    pub(super) fn twin<'a>(&self, file: &'a ReleaseFile) -> Option<&'a Path> {
+    pub(super) fn twin<'a>(&self, file: &'a ReleaseFile) -> Option<&'a Twin> {
         let find = || {
             let others = self.others.get_or_init(|| {
                 let mut others = HashMap::<_, Vec<_>>::default();
@@ -147,7 +154,7 @@ impl Release {
             };
             namesakes.chain(twins).find(is_intact).map(|(path, _)| path.clone()).or_else(adopted)
         };
-        file.twin.get_or_init(find).as_deref()
+        file.twin.get_or_init(|| find().map(|path| Twin { stamp: stamp(&path), path })).as_ref()
     }
 
     pub(super) fn adopted(&self) -> &Adopted {

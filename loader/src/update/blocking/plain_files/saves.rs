@@ -37,10 +37,14 @@ pub(super) fn begin(install: &Install, folder: &Path) -> Result<File> {
     install.disk.run(Operation::Create, &path, open).map_err(Error::on_disk)
 }
 
+pub(super) fn has_begun(folder: &Path) -> bool {
+    folder.join(PLAYING).exists()
+}
+
 /// Ends what [`begin`] began, unless the game goes on, as it does when its program only starts another.
 pub(super) fn settle(install: &Install, folder: &GameFolder) -> Result<()> {
     let path = folder.path.join(PLAYING);
-    if !path.exists() || files::is_locked(&path).unwrap_or(false) || folder.is_running() {
+    if !has_begun(&folder.path) || files::is_locked(&path).unwrap_or(false) || folder.is_running() {
         return Ok(());
     }
     remember(install, folder, &[])?;
