@@ -533,7 +533,10 @@ fn an_install_writes_no_download_to_the_disk_unless_it_is_stopped() {
     game.assert_is_current(&[]);
 
     fs::remove_dir_all(game.project.beside("install")).unwrap();
-    let disk = Disk::default().watched(|_, path| Ok(assert!(path.extension() != Some("part".as_ref()), "{path:?}")));
+    let disk = Disk::default().watched(|_, path| {
+        assert!(path.extension() != Some("part".as_ref()), "{path:?}");
+        Ok(())
+    });
     game.update_with(game.updater().disk(disk), false).unwrap();
 }
 
