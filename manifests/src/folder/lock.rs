@@ -49,7 +49,10 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        let Some(folder) = &self.output else { return };
+        let Some(folder) = &self.output else {
+            // Closing the file is not enough while a child process that is being started shares it.
+            return self.file.iter().for_each(|file| _ = file.unlock());
+        };
         // Only empty folders go.
         _ = fs::remove_dir(folder.state("staging"));
         if folder.pointer().is_err() {

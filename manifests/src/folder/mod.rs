@@ -151,6 +151,13 @@ impl Folder {
     }
 }
 
+impl Drop for Pin {
+    /// Closing the file is not enough while a child process that is being started shares it.
+    fn drop(&mut self) {
+        _ = self.file.unlock();
+    }
+}
+
 impl Pin {
     /// The build that is pinned.
     pub fn pointer(&self) -> &Pointer {
