@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use baler_common::internal::files;
-use baler_manifest::format::{Operation, Replacement};
+use baler_manifest::format::{Disk, Operation, Replacement};
 use baler_manifest::whole_game::{TREE_FILE, Tree, check_path};
 use foldhash::HashSet;
 
-use super::folder::{GameFolder, duplicate, kind, rename};
+use super::folder::{GameFolder, copy, kind, link, rename};
 use super::record::{self, Entry};
 use super::release::{Release, ReleaseFile};
 use crate::update::Result;
@@ -20,21 +20,26 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
     let Release { install, folder, .. } = release;
     let (disk, tree) = (&install.disk, read_tree(release, files)?);
     let (mut record, mut moves, mut linked) = (folder.record.clone(), Vec::new(), HashSet::default());
-    let largest_copy = largest_copy(release);
+    let (links, mut written) = (Links::new(release), Vec::new());
     for &(number, file) in files {
-        let (mut staged, is_executable) = (release.staged_path(number), tree.executables.contains(&file.name));
-        let is_editable = tree.editable.contains(&file.name);
-        if let Some(twin) = release.twin(file) {
-            // Under a name of its own, so that no later try writes into a link.
-            staged.set_extension("twin");
-            let has_mode =
-                twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable));
-            // Through a link, the game could change a copy that lies outside the install.
-            let may_link = file.size > largest_copy && !is_editable && twin.starts_with(install.folder.path());
-            duplicate(disk, twin, &staged, may_link && has_mode && linked.insert(twin))?;
-        }
-        let stamp = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
-        let modified = record::modified(&disk.run(Operation::Create, &staged, stamp).map_err(Error::on_disk)?);
+        let (staged, is_executable) = (folder.staged(number), tree.executables.contains(&file.name));
+        let (is_editable, twin) = (tree.editable.contains(&file.name), release.twin(file));
+        let has_mode = |twin: &Path| {
+            twin.metadata().is_ok_and(|it| files::is_executable(&it).is_none_or(|it| it == is_executable))
+        };
+        let shared = twin
+            .map(|twin| twin.path.as_path())
+            .filter(|&twin| !is_editable && links.suit(file, twin) && has_mode(twin) && linked.insert(twin));
+        let modified = if shared.is_some() {
+            twin.and_then(|twin| twin.stamp).unwrap_or_default().0
+        } else {
+            twin.iter().try_for_each(|twin| copy(disk, &twin.path, &staged))?;
+            let finish = || files::set_executable(&staged, is_executable).and_then(|()| staged.metadata());
+            let modified = record::modified(&disk.run(Operation::Create, &staged, finish).map_err(Error::on_disk)?);
+            written.push(staged.clone());
+            // The copy of a twin that has been written to must not pass for what was published.
+            if twin.is_some_and(|twin| record::stamp(&twin.path) != twin.stamp) { 0 } else { modified }
+        };
         let path = tree.path_of(&file.name).to_owned();
         if file.name != TREE_FILE {
             check_path(&path).map_err(Error::in_download(&path))?;
@@ -43,15 +48,17 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
                 Entry { path: path.clone(), hash: file.hash, size: file.size, modified, is_editable },
             );
         }
-        moves.push((staged, path, file));
+        moves.push((staged, shared, path, file));
     }
-    disk.sync_all(&folder.path, moves.iter().map(|(staged, ..)| staged.as_path())).map_err(Error::on_disk)?;
+    disk.sync_all(&folder.path, &written, Disk::sync_file).map_err(Error::on_disk)?;
     let next = disk.prepare(folder.staging().join("files"), &folder.record_file(), &record::to_bytes(&record));
     next.and_then(Replacement::finish).map_err(Error::on_disk)?;
 
     let mut folders = BTreeSet::new();
-    for (staged, path, file) in &moves {
-        let place = folder.make_way(install, path.as_ref())?;
+    for (staged, shared, path, file) in &moves {
+        let (path, above) = (Path::new(path), Path::new(path).ancestors().skip(1));
+        let is_made = path.parent().is_some_and(|parent| folders.contains(parent));
+        let place = if is_made { folder.place_of(path) } else { folder.make_way(install, path) }?;
         // A file with the time that it was given is damaged, and any other may be the player's work.
         let is_ours = |it: &fs::Metadata| {
             let entry = folder.record.get(&file.name);
@@ -61,15 +68,51 @@ pub(super) fn place(release: &Release, files: &[(usize, &ReleaseFile)]) -> Resul
         if place.symlink_metadata().is_ok_and(|it| !is_ours(&it)) {
             folder.displace(install, &place)?;
         }
-        rename(disk, staged, &place)?;
-        folders.extend(Path::new(path).ancestors().skip(1).map(|above| folder.path.join(above)));
+        match shared {
+            Some(twin) => link(disk, twin, &place).or_else(|_| {
+                // It may lie on another file system, or have as many links as a file can.
+                copy(disk, twin, staged).and_then(|()| disk.place(staged, &place).map_err(Error::on_disk))
+            }),
+            None => rename(disk, staged, &place),
+        }?;
+        folders.extend(above);
     }
     complete(release, &tree, &record)?;
     adopt_players_files(release, &tree)?;
-    disk.empty(&folder.staging());
-    _ = fs::remove_dir(folder.staging());
-    let above = folder.path.ancestors().skip(1).take(2);
-    disk.sync_all(&folder.path, folders.iter().map(PathBuf::as_path).chain(above)).map_err(Error::on_disk)
+    _ = disk.run(Operation::Remove, &folder.staging(), || fs::remove_dir_all(folder.staging()));
+    let above = folder.path.ancestors().skip(1).take(2).map(Path::to_owned);
+    let folders = Vec::from_iter(folders.iter().map(|path| folder.path.join(path)).chain(above));
+    disk.sync_all(&folder.path, &folders, Disk::sync_folder).map_err(Error::on_disk)
+}
+
+/// The room for the files that this machine has, but that cannot be linked.
+pub(super) fn size_of_copies(release: &Release, wanted: &[bool]) -> u64 {
+    let links = Links::new(release);
+    let placed = release.files.iter().filter(|file| wanted[file.bundle] && !release.stays(file));
+    placed
+        .filter(|file| release.twin(file).is_some_and(|twin| !links.suit(file, &twin.path)))
+        .map(|file| file.size)
+        .sum()
+}
+
+/// Decides which unchanged files become hard links.
+struct Links<'a> {
+    install: &'a Path,
+    largest_copy: u64,
+}
+
+impl<'a> Links<'a> {
+    fn new(release: &'a Release) -> Self {
+        // FAT and exFAT have no links.
+        let [file, link] = ["probe", "link"].map(|name| release.folder.staging().join(name));
+        let made = fs::write(&file, "").and_then(|()| files::remove(&link)).and_then(|()| fs::hard_link(file, link));
+        Self { install: release.install.folder.path(), largest_copy: made.map_or(u64::MAX, |()| largest_copy(release)) }
+    }
+
+    /// Through a link, the game could change a copy that lies outside the install.
+    fn suit(&self, file: &ReleaseFile, twin: &Path) -> bool {
+        file.size > self.largest_copy && twin.starts_with(self.install)
+    }
 }
 
 /// Whether the folder has the empty folders, the links and the modes that its release lists.
@@ -87,7 +130,7 @@ pub(super) fn is_as_listed(folder: &GameFolder) -> bool {
 
 fn read_tree(release: &Release, files: &[(usize, &ReleaseFile)]) -> Result<Tree> {
     let is_staged = files.first().is_some_and(|&(number, _)| number == 0);
-    let path = if is_staged { release.staged_path(0) } else { release.folder.tree_file() };
+    let path = if is_staged { release.folder.staged(0) } else { release.folder.tree_file() };
     let bytes = fs::read(&path).map_err(|error| Error::new(path.display(), Reason::Disk(error.into())))?;
     Tree::parse(&bytes).map_err(Error::in_download(TREE_FILE))
 }
@@ -133,14 +176,14 @@ fn complete(Release { install, folder, .. }: &Release, tree: &Tree, record: &rec
 fn adopt_players_files(release: &Release, tree: &Tree) -> Result<()> {
     let Release { install, folder, .. } = release;
     let known: HashSet<_> = release.files.iter().filter(|file| file.size > 0).map(|file| file.hash).collect();
-    for file in release.adopted().0.iter().filter(|file| !known.contains(&file.hash)) {
-        let name = file.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    for file in release.adopted().players_files().filter(|file| !known.contains(&file.hash)) {
+        let name = file.name();
         let is_taken =
             |above: &Path| kind(&folder.path.join(above)).is_some_and(|kind| above == file.path || !kind.is_dir());
         let is_games = release.manifest.exact_asset(&name).is_some() || file.path.ancestors().any(is_taken);
         if !is_games || tree.editable.contains(&name) {
             let staged = folder.staging().join("adopted");
-            duplicate(&install.disk, &install.copy.join(&file.path), &staged, false)?;
+            copy(&install.disk, &install.copy.join(&file.path), &staged)?;
             install.disk.place(&staged, &folder.make_way(install, &file.path)?).map_err(Error::on_disk)?;
         }
     }
