@@ -12,3 +12,7 @@ mod load;
 mod mount;
 mod replies;
 mod tasks;
+
+/// The default allocator is a longer download.
+#[global_allocator]
+static ALLOCATOR: rlsf::GlobalTlsf = rlsf::GlobalTlsf::new();
