@@ -1,6 +1,7 @@
 // Times finished games as they are, and after `baler web`: BALER=COMMAND node bench/games.js FOLDER...
 //
 // A visit lasts until the game has the last file that it loads by itself. With WATERFALL set, each visit is listed.
+// The kind `instant` is the unchanged game on a line with no delay and no limit, which shows the time that the game itself takes.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -42,7 +43,8 @@ const url = await studio.listen(http.createServer(async (request, response) => {
   const reply = { file, bytes: end - start, asked: performance.now() };
   sent.push(reply);
   const part = status === 206 && { "content-range": `bytes ${start}-${end - 1}/${body.length}` };
-  await sendSlowly(response, status, { ...headers, ...part }, body.subarray(start, end));
+  if (file.startsWith("/instant")) response.writeHead(status, { ...headers, ...part }).end(body.subarray(start, end));
+  else await sendSlowly(response, status, { ...headers, ...part }, body.subarray(start, end));
   reply.ended = performance.now();
 }));
 
@@ -82,7 +84,7 @@ async function visit(profile, address, needed) {
   const browser = spawn("chromium", [...flags, "--remote-debugging-port=0", `--user-data-dir=${studio.path(profile)}`, `${lobby}?${url}${address}`], { stdio: "ignore" });
   const [origin, files] = await reported;
   // What was fetched must reach the disk.
-  await sleep(profile.startsWith("plain") ? 300 : 1500);
+  await sleep(/^(plain|instant)/.test(profile) ? 300 : 1500);
   browser.kill();
   await once(browser, "exit");
   const [start, got] = [origin - performance.timeOrigin, new Map(files)];
@@ -103,7 +105,7 @@ function upload(game, name, ...flags) {
 }
 
 for (const [number, game] of process.argv.slice(2).map((folder) => path.resolve(folder)).entries()) {
-  const kinds = ["plain", "baler", "traced"].map((kind) => `${kind}-${number}`);
+  const kinds = ["plain", "baler", "traced", "instant"].map((kind) => `${kind}-${number}`);
   const copy = (needed) => {
     const page = fs.readFileSync(`${game}/index.html`, "utf8");
     fs.cpSync(game, studio.path(kinds[0]), { recursive: true });
@@ -114,6 +116,8 @@ for (const [number, game] of process.argv.slice(2).map((folder) => path.resolve(
   const { got: needed } = await visit(`plain-${number}-profile`, `${kinds[0]}/`);
   copy(needed);
   upload(kinds[0], kinds[1]);
+  fs.cpSync(studio.path(kinds[0]), studio.path(kinds[3]), { recursive: true });
+  host(kinds[3]);
   trace = "";
   await visit(`tracing-${number}`, `${kinds[1]}/?baler-trace`, needed);
   studio.write("start.trace", trace);

@@ -20,13 +20,13 @@ export class Connection {
   #count = 0;
   #ended?: BalerError;
 
-  constructor(readonly onNotice: (notice: Notice) => void, onModule?: (response: Response) => void) {
+  constructor(readonly onNotice: (notice: Notice) => void, module = compileModule()) {
     const fail = (file: string) => (error: { message: string }) => this.close(new BalerError("Unreachable", `\`${file}\` did not load: ${error.message}`));
     this.#worker.then((worker) => {
       worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(data);
       worker.onerror = (event) => this.close(new BalerError("Io", `Baler's worker failed: ${event.message}`));
     }, fail("worker.js"));
-    compileModule(onModule).then((module) => this.call("start", [module])).catch(fail("baler.wasm"));
+    module.then((module) => this.call("start", [module])).catch(fail("baler.wasm"));
   }
 
   async call<Name extends keyof Calls>(call: Name, values: Parameters<Calls[Name]>, watch: Watch = {}): Promise<ReturnType<Calls[Name]>> {

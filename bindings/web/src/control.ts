@@ -12,7 +12,7 @@ export async function takeControl(script: URL): Promise<string> {
   const worker = active?.scriptURL === script.href ? active : await activate(await container.register(script));
   const controlled = new Promise((resolve) => container.addEventListener("controllerchange", resolve, { once: true }));
   const { port1, port2 } = new MessageChannel();
-  worker.postMessage({ keep: [] } satisfies Greeting, [port2]);
+  worker.postMessage({} satisfies Greeting, [port2]);
   const { data: tab } = await new Promise<MessageEvent<string>>((resolve) => (port1.onmessage = resolve));
   if (container.controller?.scriptURL !== script.href) await controlled;
   return tab;

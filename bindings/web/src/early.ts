@@ -17,7 +17,7 @@ const TIMEOUT = 10_000;
 type Link = (bytes: ArrayBuffer) => string | undefined;
 
 /** Asks what is newest and, on a first visit, follows that to the manifest. `hints` are files that such a visit needs. */
-export async function fetchEarly(origin: Origin, connection: Connection, hints?: string[]): Promise<void> {
+export async function fetchEarly(origin: Origin, connection: Connection, hints?: string[][]): Promise<void> {
   if (origin.kind === "file" || origin.isAuthorized) return;
   const isSite = origin.kind === "site";
   const links: Link[] = hints ? [] : isSite ? [fieldLink("catalogue"), catalogueLink] : [fieldLink("manifest")];
@@ -27,7 +27,7 @@ export async function fetchEarly(origin: Origin, connection: Connection, hints?:
     url.pathname = `${url.pathname.replace(/\/+$/, "")}/${file}`;
     return url;
   };
-  if (hints) void isStored.then((is) => is || connection.tell("fetchAhead", [hints.map((file) => locate(file).href)]));
+  if (hints) void isStored.then((is) => is || connection.tell("fetchAhead", [hints.map((files) => files.map((file) => locate(file).href))]));
   const follow = async (file: string, cache: RequestCache): Promise<void> => {
     const url = locate(file);
     connection.tell("expectEarly", [url.href]);

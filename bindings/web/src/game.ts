@@ -25,7 +25,7 @@ export interface OpenOptions {
   /** May change each request to the site before it is made, as by adding a token. */
   authorize?: (request: SiteRequest) => void | Promise<void>;
   /** @internal */
-  hints?: string[];
+  hints?: string[][];
   signal?: AbortSignal;
 }
 
@@ -78,8 +78,8 @@ export class Game {
   readonly #authorizers: OpenOptions["authorize"][] = [];
 
   /** @internal */
-  constructor(onModule?: (response: Response) => void) {
-    this.#connection = new Connection((notice) => void this.#notice(notice), onModule);
+  constructor(module?: Promise<WebAssembly.Module>) {
+    this.#connection = new Connection((notice) => void this.#notice(notice), module);
   }
 
   /** What handles hold now. Whatever is left after a level has been released is a leak. */

@@ -3,6 +3,7 @@
 import { adoptWorkers, clearOtherPaths, keepPage, takeControl } from "./control.js";
 import { Game, type OpenOptions, mountOrClose } from "./game.js";
 import type { Progress } from "./protocol.js";
+import { compileModule } from "./start.js";
 import { storageName } from "./storage.js";
 
 export interface InterceptOptions extends OpenOptions {
@@ -27,10 +28,10 @@ export async function intercept(url: string | URL, options: InterceptOptions = {
 }
 
 /** Gives the game and, if the service worker does not serve it, the reason. */
-export async function openServed(url: string | URL, options: InterceptOptions, script: URL, control: Promise<string>): Promise<[Game, unknown]> {
+export async function openServed(url: string | URL, options: InterceptOptions, script: URL, control: Promise<string>, first?: Promise<Response | undefined>): Promise<[Game, unknown]> {
   control.catch(() => undefined);
   let module!: Response;
-  const game = await mountOrClose(new Game((response) => (module = response.clone())), url, options);
+  const game = await mountOrClose(new Game(compileModule((response) => (module = response.clone()), first)), url, options);
   const { error } = await game.update(options).catch((error) => (game.close(), Promise.reject(error)));
   if (error) console.warn(`Baler goes on with the stored release: ${error.message}`);
   game.pin();

@@ -114,8 +114,8 @@ export interface Calls {
   expectEarly(url: string): void;
   /** Gives that file, or nothing if the worker must fetch it itself. */
   giveEarly(url: string, bytes: ArrayBuffer | undefined): void;
-  /** Starts to fetch files that the module is going to ask for. */
-  fetchAhead(urls: string[]): void;
+  /** Starts to fetch files that the module is going to ask for. Each group waits until the one before it is nearly here. */
+  fetchAhead(groups: string[][]): void;
   mount(number: number, origin: Origin): { isFresh: boolean; isStored: boolean };
   unmount(number: number): void;
   installed(number: number): ReleaseInfo | undefined;

@@ -28,12 +28,16 @@ export interface Question {
   isImage: boolean;
   /** The id of the worker or frame that the file starts, which then belongs to the tab. */
   child: string;
+  /** Where a video or audio element wants to read. It will take less than the whole file. */
+  from?: number;
 }
 
 /** With neither `blob` nor `hasFailed`, the release has no such file. */
 export interface Answer {
   id: string;
   blob?: Blob;
+  /** The file's length, if `blob` is a part that starts at `from`. */
+  total?: number;
   hasFailed?: boolean;
   /** The tab's `crossOriginIsolated`. */
   isIsolated: boolean;
@@ -41,8 +45,11 @@ export interface Answer {
 
 /** From a page: URLs to keep for starting offline. The reply is the page's id, once the service worker controls it. */
 export interface Greeting {
-  keep: string[];
+  keep?: string[];
 }
+
+/** To a launcher that was served from the cache: the host has another page now. */
+export const STALE = "baler stale";
 
 /** Takes a lock for as long as this page or worker lives. */
 export function hold(name: string): Promise<void> {

@@ -5,9 +5,10 @@ import { MODULE, WORKER } from "./package-files.js";
 /** Milliseconds before each further try. */
 const PAUSES = [250, 500, 1000];
 
-async function fetchPatiently(url: URL): Promise<Response> {
+/** `first` is a try that has been started already. */
+async function fetchPatiently(url: URL, first?: Promise<Response | undefined>): Promise<Response> {
   for (let tries = 0; ; tries++) {
-    const response = await fetch(url).catch((error: Error) => error);
+    const response = (tries === 0 && (await first)) || (await fetch(url).catch((error: Error) => error));
     if (response instanceof Response && response.ok) return response;
     if (tries === PAUSES.length) throw response instanceof Response ? new Error(`the server answered ${response.status}`) : response;
     await new Promise((resolve) => setTimeout(resolve, PAUSES[tries]));
@@ -15,8 +16,8 @@ async function fetchPatiently(url: URL): Promise<Response> {
 }
 
 /** `onResponse` may clone the module's file, to keep it. */
-export async function compileModule(onResponse?: (response: Response) => void): Promise<WebAssembly.Module> {
-  const response = await fetchPatiently(MODULE());
+export async function compileModule(onResponse?: (response: Response) => void, first?: Promise<Response | undefined>): Promise<WebAssembly.Module> {
+  const response = await fetchPatiently(MODULE(), first);
   onResponse?.(response);
   // A host may not know the type of a `.wasm`, which `compileStreaming` insists on.
   return WebAssembly.compileStreaming(new Response(response.body, { headers: { "content-type": "application/wasm" } }));

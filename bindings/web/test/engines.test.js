@@ -3,14 +3,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { PACKAGE, Studio, noise, png } from "./rig.js";
+import { PACKAGE, Studio, png, wav } from "./rig.js";
 
 const PAGE = '<!doctype html><link rel=icon href=data:,><script type=importmap>{"imports": {"three": "/engines/three/build/three.module.js"}}</script><body>';
-
-function wav(samples) {
-  const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer);
-  return Buffer.concat([Buffer.from("RIFF"), words(36 + samples), Buffer.from("WAVEfmt "), words(16, 0x10001, 8000, 8000, 0x80001), Buffer.from("data"), words(samples), noise(1, samples)]);
-}
 
 function record(page) {
   return page.evaluate(async () => {

@@ -74,9 +74,9 @@ async function stored(page, isDone) {
 const hasBundles = (count) => (names) => names.filter((name) => name.startsWith("bundles/")).length === count;
 
 test("the package is under 200 kB gzipped", () => {
-  // A page takes one of these three ways. Only the last has no service worker.
-  for (const own of [["baler.js", "baler-sw.js"], ["boot.js", "baler-sw.js"], ["baler.js", "fallback.js"]]) {
-    const sizes = [...own, "worker.js", "baler.wasm"].map((name) => gzipSync(fs.readFileSync(`${PACKAGE}/dist/${name}`)).length);
+  // A page takes one of these three ways. Only the last has no service worker. `boot.js` holds the worker.
+  for (const own of [["baler.js", "worker.js", "baler-sw.js"], ["launcher.js", "boot.js", "baler-sw.js"], ["baler.js", "worker.js", "fallback.js"]]) {
+    const sizes = [...own, "baler.wasm"].map((name) => gzipSync(fs.readFileSync(`${PACKAGE}/dist/${name}`)).length);
     assert.ok(sizes.reduce((sum, size) => sum + size) < 200_000, `${own}: ${sizes}`);
   }
 });

@@ -38,6 +38,12 @@ export function png(width, height, color) {
   return Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), ...chunks.flat()]);
 }
 
+/** A sound of 8,000 samples a second, one byte each. */
+export function wav(samples) {
+  const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer);
+  return Buffer.concat([Buffer.from("RIFF"), words(36 + samples), Buffer.from("WAVEfmt "), words(16, 0x10001, 8000, 8000, 0x80001), Buffer.from("data"), words(samples), noise(1, samples)]);
+}
+
 export function total(replies) {
   return replies.reduce((sum, reply) => sum + reply.bytes, 0);
 }
@@ -52,7 +58,7 @@ export async function settled(page) {
   await page.evaluate(async () => {
     const isKept = async () => {
       const urls = (await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()))).flat().map(({ url }) => url);
-      return urls.includes(location.href.split("?")[0]) && ["worker.js", "baler.wasm"].every((name) => urls.some((url) => url.endsWith(name)));
+      return urls.includes(location.href.split("?")[0]) && [/(worker|boot)\.js$/, /baler\.wasm$/].every((name) => urls.some((url) => name.test(url)));
     };
     while (!(await isKept())) await new Promise((resolve) => setTimeout(resolve, 20));
     await (globalThis.game ?? globalThis.baler).check();

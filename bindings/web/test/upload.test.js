@@ -75,6 +75,7 @@ test("the game runs as it did, offline too, and takes patches on a host whose wh
   }
   studio.taken();
   assert.equal((await play(browser, url))[0], "1.2 1.2");
+  assert.ok(total(studio.log.filter(({ file }) => file.endsWith("index.html"))) < 2500, "the launcher is long");
   assert.ok(total(studio.taken()) < 5000);
 
   // A site that is made afresh has no patches, but players still move to it.
@@ -97,6 +98,61 @@ test("a host that gives the front page for every address starts the game there t
   const page = await (await studio.browser()).newPage();
   await page.goto(`${studio.url}chess/levels/old/2`);
   assert.equal(await said(page), "/chess/levels/old/2");
+});
+
+test("a returning player does not wait for the launcher, but follows the host when that has another", async (t) => {
+  const studio = await Studio.start(t);
+  const [browser, url] = [await studio.browser(), `${studio.url}chess/`];
+  const ship = async (version) => {
+    studio.write("game/index.html", `<!doctype html><script>globalThis.said = "${version}";</script>`);
+    await upload(studio, "-o upload");
+    deploy(studio, "upload", "chess");
+  };
+  const page = await browser.newPage();
+  const visit = async (version) => {
+    await page.goto(url, { waitUntil: "commit" });
+    await page.waitForFunction((version) => globalThis.said === version, version);
+  };
+  await ship("first");
+  studio.manner = (file) => file.endsWith("boot.js") && ((response) => response.writeHead(503).end());
+  await visit("first");
+  studio.manner = () => undefined;
+  await visit("first");
+  await settled(page);
+
+  // The service worker gives a silent host 1.5 seconds.
+  const held = [];
+  studio.manner = (file) => file.endsWith("index.html") && ((response) => held.push(response));
+  await visit("first");
+  assert.ok((await page.evaluate(() => performance.getEntriesByType("navigation")[0].responseStart)) < 1500);
+  held.forEach((response) => response.writeHead(503).end());
+  studio.manner = () => undefined;
+
+  for (const name of ["key", "key.pub"]) fs.rmSync(studio.path(name));
+  studio.baler("keygen -o key");
+  await ship("new key");
+  await visit("new key");
+  await settled(page);
+  fs.rmSync(studio.path("www/chess"), { recursive: true });
+  studio.write("www/chess/index.html", '<script>globalThis.said = "without Baler";</script>');
+  await visit("without Baler");
+});
+
+test("a game whose own service worker isolates it has threads", async (t) => {
+  const studio = await Studio.start(t);
+  studio.write("game/index.html", "<!doctype html><script src=isolate.js></script><script src=main.js></script>");
+  studio.write("game/isolate.js", 'self.onfetch = (event) => event.respondWith(withHeader(event, "Cross-Origin-Embedder-Policy"));');
+  studio.write("game/main.js", 'Object.assign(new Worker("thread.js"), { onmessage: ({ data }) => (globalThis.said = [crossOriginIsolated, data]) });');
+  studio.write("game/thread.js", "postMessage(typeof SharedArrayBuffer);");
+  await upload(studio, "-o upload");
+  deploy(studio, "upload", "chess");
+  const page = await (await studio.browser()).newPage();
+  for (const manner of [undefined, "drop"]) {
+    studio.manner = () => manner;
+    await page.goto(`${studio.url}chess/`, { waitUntil: "commit" });
+    assert.deepEqual(await said(page), [true, "function"]);
+    await settled(page);
+  }
 });
 
 test("where each upload has a new path, a player gets a patch and keeps one copy", async (t) => {

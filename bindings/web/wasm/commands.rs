@@ -7,7 +7,7 @@ use baler_loader::update::hosted::{Goal, HostedRelease, Mounts};
 use baler_loader::{Changes, MountId};
 use foldhash::HashMap;
 
-use crate::boundary::{Message, Value};
+use crate::boundary::{Lent, Message, Value, call};
 use crate::failure::Failure;
 use crate::load::Load;
 use crate::mount::{Origin, Version};
@@ -49,6 +49,13 @@ pub(crate) async fn run(command: &Message) -> Reply {
             let only = command.numbers("only").map(|place| Ok(load.asset(place)?.planned.info.asset()));
             let (only, first) = (only.collect::<Result<Vec<_>, Failure>>()?, load.asset(command.number("place"))?);
             reply(first.version.fetch(first.planned.info.asset().bundle(), &only).await?)
+        }
+        "part" => {
+            let (load, wanted) = (load()?, command.number("start") as u64..command.number("end") as u64);
+            let located = load.asset(command.number("place"))?;
+            let release = located.version.release.as_ref().ok_or_else(Failure::gone)?;
+            let bytes = release.part(located.planned.info.asset(), wanted).await?;
+            reply(call("piece", &[("bytes", &Lent(&bytes))]).map(drop)?)
         }
         name => STATE.with_borrow_mut(|state| state.run(name, command)),
     }

@@ -11,7 +11,7 @@ use super::keys::Keys;
 use super::publish::Terms;
 use super::site::open_site;
 use crate::build::Options;
-use crate::export::web::{CHANNEL, Launch, Package, Upload, WebGame, site_in};
+use crate::export::web::{CHANNEL, Launch, Package, Upload, WebGame, site_in, write_page_trace};
 use crate::publish::{Guard, SecretKey};
 use crate::{Error, Profile, Strategy};
 
@@ -68,8 +68,9 @@ impl Web {
         }
 
         let (scratch, location) = (TemporaryFolder::create()?, site_in(&self.upload));
-        let out = scratch.path().join("build");
-        let report = crate::build::build(&self.options(&location), &out).inspect_err(|error| {
+        let (out, page_trace) = (scratch.path().join("build"), scratch.path().join("page.trace"));
+        write_page_trace(&self.game, &page_trace)?;
+        let report = crate::build::build(&self.options(&location, page_trace), &out).inspect_err(|error| {
             if let Error::Unshippable { faults } = error {
                 console::findings("error", faults, true);
             }
@@ -104,14 +105,14 @@ impl Web {
         Ok(())
     }
 
-    fn options(&self, site: &Path) -> Options {
+    fn options(&self, site: &Path, page_trace: PathBuf) -> Options {
         Options {
             config: self.config.clone(),
             strategy: Some(Strategy::Web),
             profile: Some(self.profile),
             previous: Some(site.to_owned()),
             channel: Some(CHANNEL.to_owned()),
-            traces: self.traces.clone(),
+            traces: self.traces.iter().cloned().chain([page_trace]).collect(),
             target: self.target.clone(),
             ..Options::new(&self.game)
         }

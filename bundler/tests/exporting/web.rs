@@ -11,7 +11,7 @@ fn game(page: impl AsRef<[u8]>) -> Project {
     let project = Project::new();
     project.write("index.html", page).write("main.js", "start()");
     fs::create_dir(project.beside("package")).unwrap();
-    for name in ["boot.js", "baler-sw.js", "worker.js", "baler.wasm", "THIRD-PARTY.txt"] {
+    for name in ["launcher.js", "boot.js", "baler-sw.js", "baler.wasm", "THIRD-PARTY.txt"] {
         fs::write(project.beside("package").join(name), name).unwrap();
     }
     project.succeeds("keygen -o key");
@@ -38,7 +38,7 @@ fn pages_as_people_save_them_give_the_same_launcher() {
         project.succeeds(WEB);
         let launcher = launcher(&project, "index.html");
         assert!(launcher.contains(">Été</") && !launcher.contains("Old"), "{launcher}");
-        assert_eq!(hinted_bundles(&launcher), 2, "{launcher}");
+        assert_eq!(hinted_bundles(&launcher), 1, "{launcher}");
         assert_eq!(fs::read(project.beside("upload/index.plain.html")).unwrap(), page);
         assert_eq!(files(&project.folder()), before);
     }
@@ -100,6 +100,37 @@ fn a_page_keeps_its_icon_and_never_ships_without_a_script_that_it_loads() {
 }
 
 #[test]
+fn a_module_that_builds_leave_out_is_refused_however_the_page_reaches_it() {
+    let map = |entry| format!("<script type=importmap>{{\"imports\": {{{entry}}}}}</script>");
+    let pages = [
+        map(r#""lib": "./node_modules/lib/a.js""#),
+        map(r#""lib/" : "/node_modules/lib/""#),
+        "<script type=module>import './node_modules/lib/a.js?v=1'</script>".to_owned(),
+        "<script type=module src=src/one.js></script>".to_owned(),
+    ];
+    for page in pages {
+        let project = game(page);
+        project.write("src/one.js", "import('./two.mjs')");
+        project.write("src/two.mjs", "import './one.js'; export * from\"../node_modules/lib/a.js\"");
+        project.write("node_modules/lib/a.js", "run()").refuses(WEB, "a page loads this file");
+        project.write("baler.toml", "[build]\ninclude = ['node_modules/lib/**']").succeeds(WEB);
+        assert_eq!(launcher(&project, "node_modules/lib/a.js"), "run()");
+    }
+}
+
+#[test]
+fn a_page_is_isolated_only_if_its_own_service_worker_would_do_that() {
+    let worker = "event.respondWith(add('Cross-Origin-Embedder-Policy'))";
+    let turned_off = format!("const ENSURE_CROSSORIGIN_ISOLATION_HEADERS = false; {worker}");
+    let config = r#"<script>const CONFIG = {"serviceWorker":"sw.js"}</script>"#;
+    for (page, text, isolates) in [(config, worker, true), (config, &turned_off, false), ("<p>", worker, false)] {
+        let project = game(page);
+        project.write("sw.js", text).succeeds(WEB);
+        assert_eq!(launcher(&project, "index.html").contains("-isolates"), isolates, "{page} {text}");
+    }
+}
+
+#[test]
 fn it_refuses_what_would_lose_or_leak_files() {
     let project = game("<p>");
     for output in ["project", "project/upload", "."] {
@@ -109,7 +140,7 @@ fn it_refuses_what_would_lose_or_leak_files() {
     project.refuses(&WEB.replace("--package package", "--package project"), "not the built package");
     project.succeeds("keygen --content -o content.key");
     project.refuses(&format!("{WEB} --content-key content.key"), "plain files");
-    for name in ["index.plain.html", "baler-sw.js", "baler/notes.txt"] {
+    for name in ["index.plain.html", "index.plain.html.js", "baler-sw.js", "baler/notes.txt"] {
         project.write(name, "mine").refuses(WEB, "needs this name");
         fs::remove_file(project.path(name)).unwrap();
     }

@@ -2,6 +2,7 @@
 
 import { nameIn } from "../names.js";
 import type { Greeting } from "../serving.js";
+import { pageFromHost } from "./launchers.js";
 import { fromHost, keep } from "./shell.js";
 import { respond } from "./respond.js";
 import { tabOf } from "./tabs.js";
@@ -30,11 +31,13 @@ async function answer(event: FetchEvent, name: string | undefined, isCode: boole
   const { request, resultingClientId: child } = event;
   const tab = await tabOf(event);
   if (tab && name !== undefined) {
-    const { blob, hasFailed, isIsolated } = await tab.ask({ name: name.replace(/(^|\/)$/, "$1index.html"), isImage: request.destination === "image", child });
+    const from = /audio|video/.test(request.destination) ? Number(request.headers.get("range")?.match(/=(\d+)-/)?.[1]) : undefined;
+    const answer = await tab.ask({ name: name.replace(/(^|\/)$/, "$1index.html"), isImage: request.destination === "image", child, from });
     // The host's own copy may be of another release.
-    if (hasFailed) return Response.error();
-    const response = blob && respond(request, name, blob, isIsolated);
+    if (answer.hasFailed) return Response.error();
+    const response = await respond(request, name, answer);
     if (response) return response;
   }
+  if (request.mode === "navigate") return pageFromHost(event);
   return fromHost(event, tab !== undefined && (isCode || /font|image/.test(request.destination)));
 }

@@ -16,13 +16,13 @@ const IMMUTABLE = /\/baler\/[0-9a-f]{16}\/[^/]+$/;
 let downUntil = 0;
 
 /** A page makes the cache if it wants to start offline. */
-async function existingCache(): Promise<Cache | undefined> {
+export async function existingCache(): Promise<Cache | undefined> {
   const name = cacheName(self.registration.scope);
   return (await caches.has(name)) ? caches.open(name) : undefined;
 }
 
 /** Stores the files that a page loaded before it was served. They come from the browser's cache where they can. */
-export async function keep(urls: string[]): Promise<void> {
+export async function keep(urls: string[] = []): Promise<void> {
   const cache = urls.length > 0 && (await existingCache());
   if (!cache) return;
   await Promise.allSettled(urls.map(async (url) => {

@@ -6,9 +6,15 @@ import { mediaType } from "./media-types.js";
 
 /** A file is kept for so many milliseconds after its last use, since a video asks for many ranges of it. */
 const KEEP = 10_000;
+/** A longer file is cut into chunks, each of which can be checked alone. */
+const LONG = 512 << 10;
+/** A file that is played in parts is completed and stored once a player has had this share of it. */
+const MOST = 0.95;
 
 export class Files {
   readonly #recent = new Map<string, { blob: Promise<Blob>; timer?: number }>();
+  /** How many bytes have been given of each file that is played in parts. */
+  readonly #given = new Map<string, number>();
   #preferences: string[] = [];
 
   constructor(readonly loading: Loading) {}
@@ -31,6 +37,22 @@ export class Files {
     clearTimeout(entry.timer);
     entry.timer = setTimeout(() => this.#recent.delete(key), KEEP);
     return { path, format, bundle, blob };
+  }
+
+  /** For a video or audio element, a long file's bytes from `start` on, as soon as some are here. Nothing for any other name. */
+  async part(name: string, start: number): Promise<{ blob?: Blob; total: number } | undefined> {
+    const plan = this.loading.planIfThere(name);
+    if (!plan) return undefined;
+    const { size, hash, format } = plan.assets[0];
+    const bytes = size > LONG && start < size ? await this.loading.readPart(plan, start) : undefined;
+    this.loading.forget(plan.number);
+    if (size <= LONG) return undefined;
+    const type = mediaType(format);
+    if (!bytes) return { blob: (await this.get(name, false))?.blob.slice(start, size, type), total: size };
+    const given = (this.#given.get(hash) ?? 0) + bytes.length;
+    this.#given.set(hash, given);
+    if (given >= size * MOST) this.get(name, false).catch(() => undefined);
+    return { blob: new Blob([bytes], { type }), total: size };
   }
 
   /** Plans with as many of the game's preferences as give a variant that is not KTX2. */

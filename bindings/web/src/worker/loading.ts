@@ -1,18 +1,21 @@
 // Plans a load, fetches the bundles that it lacks all at once, and reads its assets as they come.
 
 import { BalerError } from "../error.js";
-import type { News, Plan } from "../protocol.js";
-import { piecesAround } from "./excerpts.js";
+import type { News, Plan, Progress } from "../protocol.js";
+import { type Held, heldIn } from "./excerpts.js";
 import { Fetches } from "./fetches.js";
-import type { Located } from "./messages.js";
+import type { Located, SlowCommands } from "./messages.js";
 import { eitherSignal } from "./signals.js";
-import type { Wasm } from "./wasm.js";
+import type { TaskOptions, Wasm } from "./wasm.js";
 
 /** Progress is sent no more often than this, in milliseconds. */
 const PROGRESS_INTERVAL = 16;
 
 /** The module reads a bundle of up to this size whole, however little it needs of it. */
 const WHOLE_SIZE = 4 << 20;
+
+/** The longest part that a player is given at once. */
+const PART_SIZE = 512 << 10;
 
 interface Planned {
   assets: Located[];
@@ -40,6 +43,8 @@ export class Loading {
   readonly #preparing = new Map<number, Promise<unknown>>();
   /** The mounts whose hosts answer a request for a range with the whole file. */
   readonly #ignoreRanges = new Set<number>();
+  /** What has arrived of each bundle that is read in parts. Its parts take turns, so that none is fetched twice. */
+  readonly #played = new Map<string, Promise<Held>>();
   #count = 0;
 
   constructor(readonly wasm: Wasm, readonly rescue?: Rescue) {}
@@ -66,6 +71,24 @@ export class Loading {
     let bytes = new Uint8Array();
     await this.read(number, [0], 0, signal, ({ assets }) => (bytes = assets?.[0][1] ?? bytes));
     return bytes;
+  }
+
+  /** Some of a plan's only asset, from `start` on. Nothing, if the asset is better read whole or the part did not come. */
+  async readPart({ number }: Plan, start: number): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    const { mount, file = "" } = this.#plan(number).assets[0];
+    const [store, key] = [this.wasm.stores.get(mount), `${mount} ${file}`];
+    if (store?.origin.kind !== "site" || store.list(file).length > 0 || this.#ignoreRanges.has(mount) || this.#fetches.has(`${key} false`)) return undefined;
+    let part: Uint8Array<ArrayBuffer> | undefined;
+    const read = async (held: Held = []): Promise<Held> => {
+      // The first part is the shortest, since the player waits for it.
+      const fields = { load: number, place: 0, start, end: start + Math.min(start, PART_SIZE) };
+      await this.#run(mount, "part", fields, { held, isPassing: true, onPiece: (bytes) => (part = bytes.slice()) }, true).catch(() => undefined);
+      return part?.length ? held : [];
+    };
+    const reading = this.#played.get(key)?.then(read) ?? read();
+    this.#played.set(key, reading);
+    await reading;
+    return part?.length ? part : undefined;
   }
 
   /** A fetch that another load has joined may still use the plan. */
@@ -185,22 +208,29 @@ export class Loading {
   async #fetch(number: number, place: number, only: number[], need: Need): Promise<void> {
     const plan = this.#plan(number);
     const { mount, file, bundleSize } = plan.assets[place];
-    const work = async (outer: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
-      const preparing = this.#preparing.get(mount) ?? this.wasm.run("prepare", { load: number, place }).finally(() => this.#preparing.delete(mount));
-      this.#preparing.set(mount, preparing);
-      await preparing;
-      const store = this.wasm.stores.get(mount);
+    const work = async (signal: AbortSignal, priority: number, report: (share: number) => void): Promise<void> => {
+      const [store, key] = [this.wasm.stores.get(mount), `${mount} ${file}`];
       const excerpt = only.length > 0 ? undefined : await store?.bytesOf(`${file}.excerpt`);
-      const useless = new AbortController();
-      const onRangeIgnored = only.length > 0 ? (): void => (this.#ignoreRanges.add(mount), useless.abort()) : undefined;
-      const options = { signal: eitherSignal(outer, useless.signal), priority, onRangeIgnored, pieces: excerpt && piecesAround(excerpt) };
-      await this.wasm.run("fetch", { load: number, place, only }, { ...options, onProgress: ({ done }) => report(done / (bundleSize + 1)) }).catch((error) => {
-        if (!useless.signal.aborted) throw error;
-      });
+      const held = [...heldIn(excerpt), ...((await this.#played.get(key)) ?? [])];
+      const options = { signal, priority, held, onProgress: ({ done }: Progress) => report(done / (bundleSize + 1)) };
+      await this.#run(mount, "fetch", { load: number, place, only }, options, only.length > 0);
+      this.#played.delete(key);
       if (excerpt) store?.remove(`${file}.excerpt`);
     };
     plan.users += 1;
     await this.#fetches.join(`${mount} ${file} ${only.length > 0}`, work, need.priority, need.signal, need.count).finally(() => this.#leave(number, plan));
+  }
+
+  /** A command that `needsRanges` is given up, with no error, on a host that ignores them. */
+  async #run<Name extends "fetch" | "part">(mount: number, command: Name, fields: Parameters<SlowCommands[Name]>[0], options: TaskOptions, needsRanges: boolean): Promise<void> {
+    const preparing = this.#preparing.get(mount) ?? this.wasm.run("prepare", fields).finally(() => this.#preparing.delete(mount));
+    this.#preparing.set(mount, preparing);
+    await preparing;
+    const useless = new AbortController();
+    const onRangeIgnored = needsRanges ? (): void => (this.#ignoreRanges.add(mount), useless.abort()) : undefined;
+    await this.wasm.run(command, fields, { ...options, signal: eitherSignal(options.signal ?? useless.signal, useless.signal), onRangeIgnored }).catch((error) => {
+      if (!useless.signal.aborted) throw error;
+    });
   }
 
   #readAsset(number: number, place: number): Uint8Array<ArrayBuffer> {

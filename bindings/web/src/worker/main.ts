@@ -40,7 +40,7 @@ function handlers(signal: AbortSignal, tell: (news: News) => void): Handlers {
     start: (module) => begin(new Loading(new Wasm(module, authorize), rescue)),
     expectEarly,
     giveEarly,
-    fetchAhead: (urls) => urls.forEach(fetchAhead),
+    fetchAhead,
     authorized: (ticket, request) => unauthorized.get(ticket)?.(request),
     mount: async (number, origin) => mount((await started).wasm, number, origin, signal),
     unmount: async (mount) => (await started).wasm.now("remove", { mount }),

@@ -55,6 +55,8 @@ export interface SlowCommands {
   prepare(fields: OnLoad<{ place: number }>): void;
   /** Fetches that asset's bundle, or perhaps `only` the assets at some places. */
   fetch(fields: OnLoad<{ place: number; only: number[] }>): void;
+  /** Fetches at least this range of a long asset of a site, and lends it through the operation `piece`. */
+  part(fields: OnLoad<{ place: number; start: number; end: number }>): void;
 }
 
 /** What the module asks of the worker. Bytes that it gives lie in its memory, and must be copied at once. */

@@ -1,9 +1,11 @@
 // Requests, with a limit on how long one may stall.
 
 import type { SiteRequest } from "../protocol.js";
-import type { Pieces } from "./excerpts.js";
+import { type Held, piecesOf } from "./excerpts.js";
 
 const TIMEOUT = 20_000;
+/** A usual line carries about so many bytes in a round trip. */
+const ROUND_TRIP = 128 << 10;
 /** It starts the message of a request that the browser withheld. */
 export const CORS = "CORS:";
 /** These are named by their content. */
@@ -28,8 +30,20 @@ export function giveEarly(url: string, bytes?: ArrayBuffer): void {
   if (!IMMUTABLE.test(url)) setTimeout(() => early.get(url) === entry && early.delete(url), 5000);
 }
 
-export function fetchAhead(url: string): void {
-  early.set(url, { response: fetch(url, { cache: "no-store" }).then((it) => (it.ok ? it : undefined), () => undefined) });
+export function fetchAhead([urls, ...later]: string[][], turn: Promise<unknown> = Promise.resolve()): void {
+  const responses = urls.map((url) => {
+    const response = turn.then(() => fetch(url, { cache: "no-store" })).then((it) => (it.ok ? it : undefined), () => undefined);
+    early.set(url, { response });
+    return response;
+  });
+  if (later[0]?.length) fetchAhead(later, Promise.allSettled(responses.map(async (it) => nearlyHere((await it)?.clone()))));
+}
+
+/** Waits until so little is left of a body that it will have ended when a new request is answered. */
+async function nearlyHere(response?: Response): Promise<void> {
+  const reader = response?.body?.getReader();
+  for (let left = Number(response?.headers.get("content-length")); left > ROUND_TRIP; ) left -= (await reader?.read())?.value?.length ?? left;
+  void reader?.cancel();
 }
 
 /** The wait that a server asks for, in seconds, or nothing. */
@@ -42,14 +56,17 @@ export interface Manner {
   priority: number;
   /** Baler stores the file, so the browser's cache need not. */
   isKept: boolean;
+  /** What is here of the file. Each range that arrives is added. */
+  held?: Held;
   authorize?: (url: string, wasRefused: boolean) => Promise<SiteRequest>;
 }
 
 /** A reply's body. */
 interface Body {
   reader?: ReadableStreamDefaultReader<Uint8Array>;
-  /** For a range, how many bytes are still due. */
+  /** For a range, how many bytes are still due, and where it ends. */
   due?: number;
+  end: number;
 }
 
 export class Download {
@@ -62,25 +79,21 @@ export class Download {
     this.#origin = new URL(url).origin;
   }
 
+  /** It fetches only what is not held. */
   async start(range?: string): Promise<Response> {
-    const entry = early.get(this.url);
+    const [entry, { held }] = [early.get(this.url), this.manner];
     const ready = entry && (await this.#inTime(entry.response));
     if (early.get(this.url) === entry) early.delete(this.url);
-    const [response, body] = ready ? [ready, { reader: ready.body?.getReader() }] : await this.#request(range);
-    this.#parts = [body];
-    return response;
-  }
-
-  /** Gives the whole file, and fetches only the pieces that are not here. */
-  async complete(pieces: Pieces): Promise<Response> {
-    for (const piece of pieces) {
-      const [response, body] = Array.isArray(piece) ? await this.#request(`bytes=${piece[0]}-${piece[1] - 1}`) : [undefined, piece];
+    this.#parts = ready ? [{ reader: ready.body?.getReader(), end: 0 }] : [];
+    if (ready) return ready;
+    for (const piece of held?.length ? piecesOf(held, range) : [range]) {
+      const [response, body] = piece instanceof Uint8Array ? [undefined, piece] : await this.#request(piece);
       this.#parts.push(body);
       if (!response || response.status === 206) continue;
       this.#parts = [body];
       return response;
     }
-    return new Response();
+    return new Response(null, { status: range ? 206 : 200 });
   }
 
   /** It is empty at the end. */
@@ -101,6 +114,7 @@ export class Download {
   async #read(body: Body): Promise<Uint8Array | undefined> {
     try {
       const bytes = body.reader && (await this.#inTime(body.reader.read())).value;
+      if (bytes && body.due) this.manner.held?.push([body.end - body.due, bytes]);
       if (body.due !== undefined && (bytes ? (body.due -= bytes.length) < 0 : body.due > 0)) throw new Error("the server did not give the range that was asked for");
       return bytes;
     } catch (error) {
@@ -130,7 +144,7 @@ export class Download {
       return whole;
     }
     const [, first, last] = (response.status === 206 && range?.match(/(\d+)-(\d+)/)) || [];
-    return [response, { reader: response.body?.getReader(), due: last ? Number(last) - Number(first) + 1 : undefined }];
+    return [response, { reader: response.body?.getReader(), due: last ? Number(last) - Number(first) + 1 : undefined, end: Number(last) + 1 }];
   }
 
   async #inTime<T>(work: Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@
 import { BalerError, type ErrorKind } from "../error.js";
 import type { Progress, SiteRequest } from "../protocol.js";
 import { Boundary } from "./boundary.js";
-import type { Pieces } from "./excerpts.js";
+import type { Held } from "./excerpts.js";
 import type { Commands, Operations, SlowCommands } from "./messages.js";
 import { CORS, Download, retryAfter } from "./network.js";
 import type { Store } from "./store.js";
@@ -22,7 +22,9 @@ export interface TaskOptions {
   /** Says whether old releases must stay stored. */
   keepsReleases?: () => boolean;
   /** What is here of the bundle that is fetched. A second try does without it. */
-  pieces?: Pieces;
+  held?: Held;
+  /** The module stores nothing of what it fetches. */
+  isPassing?: boolean;
   /** Gets an asset's bytes, which it must copy. */
   onPiece?: (piece: Uint8Array) => void;
 }
@@ -73,6 +75,7 @@ export class Wasm {
 
   #start(command: object, options: TaskOptions, downloads: Download[], end: (isOk: boolean, result: unknown) => void): () => void {
     const store = (mount: number): Store => this.stores.get(mount) as Store;
+    const asked = new Set<string | undefined>();
     const operations: Operations = {
       size: ({ mount, path }) => ({ size: store(mount).size(path) }),
       read: ({ mount, path, start, end }) => ({ bytes: store(mount).read(path, start, end) }),
@@ -85,8 +88,9 @@ export class Wasm {
       fetch: async ({ mount, url, range }) => {
         const { isStored, origin } = store(mount);
         const authorize = origin.isAuthorized ? this.authorize.bind(this, mount) : undefined;
-        const download = downloads.push(new Download(url, { priority: options.priority ?? 0, isKept: isStored, authorize })) - 1;
-        const response = await (options.pieces && download === 0 && !range ? downloads[0].complete(options.pieces) : downloads[download].start(range));
+        if (asked.size === asked.add(range).size) options.held?.splice(0);
+        const download = downloads.push(new Download(url, { priority: options.priority ?? 0, isKept: isStored && !options.isPassing, held: options.held, authorize })) - 1;
+        const response = await downloads[download].start(range);
         if (response.ok) options.onBytes?.();
         if (range && response.status === 200) options.onRangeIgnored?.();
         return options.signal?.aborted ? undefined : { download, status: response.status, retryAfter: retryAfter(response) };

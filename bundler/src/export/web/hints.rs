@@ -4,12 +4,15 @@ use std::path::Path;
 
 use baler_manifest::site::{Catalogue, Kind, Release, SignedRelease, channel_file};
 use baler_manifest::{Asset, Manifest};
+use serde_json::json;
 
 use super::page::Page;
 use crate::Error;
 
 /// The label of what `?baler-trace` saw.
 const START: &str = "start";
+/// It is also the label of what loads with it.
+const FRONT_PAGE: &str = "index.html";
 /// A host may have only a few connections for a page, and the updater's own requests must not wait behind these.
 const MOST_BUNDLES: usize = 8;
 
@@ -29,17 +32,33 @@ impl<'a> Hints<'a> {
         Ok(Self { manifest, release, catalogue: Catalogue::parse(&read(&path)?).map_err(Error::at(&path))? })
     }
 
-    pub fn for_page(&self, page: &Page<'_>) -> Vec<String> {
+    /// What the page needs before it runs, and then what a trace saw, which must not slow the former.
+    pub fn for_page(&self, page: &Page<'_>) -> [Vec<String>; 2] {
         let Self { manifest, release, catalogue } = self;
         let mut files =
             vec![Kind::Catalogue.file(release.catalogue.hash), Kind::Manifest.file(catalogue.manifest.hash)];
-        let own = [page.name.to_owned()].into_iter().chain(page.loads()).filter_map(|name| manifest.asset(&name));
-        let bundles = own.chain(manifest.labelled(START)).map(Asset::bundle);
-        for file in bundles.filter_map(|bundle| Some(catalogue.find(bundle).ok()?.file())) {
-            if !files.contains(&file) && files.len() < 2 + MOST_BUNDLES {
-                files.push(file);
+        let mut add = |assets: &mut dyn Iterator<Item = Asset<'_>>| {
+            for file in assets.filter_map(|asset| Some(catalogue.find(asset.bundle()).ok()?.file())) {
+                if !files.contains(&file) && files.len() < 2 + MOST_BUNDLES {
+                    files.push(file);
+                }
             }
-        }
-        files
+            files.len()
+        };
+        let own = add(&mut [page.name.to_owned()].into_iter().chain(page.loads()).filter_map(|it| manifest.asset(&it)));
+        add(&mut manifest.labelled(START));
+        let traced = files.split_off(own);
+        // The bundles take longest, so they must not wait for a connection.
+        files.rotate_left(2);
+        [files, traced]
     }
+}
+
+/// Writes a trace of what every browser loads with the front page of `game`, so that a build packs those files together.
+pub(crate) fn write_page_trace(game: &Path, path: &Path) -> Result<(), Error> {
+    let page = std::fs::read(game.join(FRONT_PAGE)).ok().and_then(|text| Page::new(FRONT_PAGE, text.into()));
+    let names = page.iter().flat_map(|page| page.loads().chain([FRONT_PAGE.to_owned()]));
+    let names = Vec::from_iter(names.filter(|name| game.join(name).is_file()));
+    let lines = [json!({"baler_trace": 1}), json!([0, {"mark": FRONT_PAGE}]), json!([0, {"request": [0, names]}])];
+    std::fs::write(path, lines.map(|line| format!("{line}\n")).concat()).map_err(Error::at(path))
 }

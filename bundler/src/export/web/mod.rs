@@ -7,6 +7,7 @@ mod hints;
 mod history;
 mod package;
 mod page;
+mod scripts;
 
 use std::fs;
 use std::io::Write;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use baler_loader::Build;
 use baler_manifest::Manifest;
 use baler_manifest::site::PublicKey;
+pub(crate) use hints::write_page_trace;
 pub(crate) use package::Package;
 
 use self::hints::Hints;
@@ -45,6 +47,8 @@ pub(crate) struct Upload<'a> {
 pub(crate) struct WebGame<'a> {
     build: &'a Build,
     pages: Vec<Page<'a>>,
+    /// For each page, whether a service worker of the game's own would isolate it.
+    isolated: Vec<bool>,
 }
 
 /// What the pages need to open the site.
@@ -90,17 +94,19 @@ impl<'a> Upload<'a> {
         let hints = Hints::read(&site_in(self.folder), game.build.manifest())?;
         let mut files = vec![(SERVICE_WORKER.to_owned(), package.service_worker.clone())];
         files.extend(package.loaded().map(|(name, bytes)| (format!("{package_folder}/{name}"), bytes.to_vec())));
-        for page in &game.pages {
+        for (page, &isolates) in game.pages.iter().zip(&game.isolated) {
             let settings = Settings {
                 site: SITE,
                 service_worker: SERVICE_WORKER,
                 package: &package_folder,
                 public_keys,
                 storage,
+                isolates,
                 hints: hints.for_page(page),
             };
-            files.extend([(page.plain_name(), page.original.to_vec()), page.plain_script()]);
-            files.push((page.name.to_owned(), page.launcher(&package.boot, &settings)));
+            files
+                .extend([(page.plain_name(), page.original.to_vec()), (page.plain_script_name(), page.plain_script())]);
+            files.push((page.name.to_owned(), page.launcher(&package.launcher, &settings)));
         }
         files.extend(self.host_files()?);
 
@@ -148,14 +154,10 @@ impl<'a> WebGame<'a> {
             let why = "it has no page, such as `index.html`; name the folder that you would otherwise upload";
             return Err(Error::refusal(game, why));
         }
-        let is_left_out = |name: &String| manifest.asset(name).is_none() && game.join(name).is_file();
-        if let Some(name) = pages.iter().flat_map(Page::loads).find(is_left_out) {
-            let why = "a page loads this file, but builds leave it out; add it to `[build] include` in `baler.toml`";
-            return Err(Error::refusal(&game.join(name), why));
-        }
+        let isolated = pages.iter().map(|page| scripts::examine(page, build, game)).collect::<Result<_, _>>()?;
         match taken_name(manifest, &pages) {
             Some(name) => Err(Error::refusal(&game.join(name), "the upload needs this name for a file of its own")),
-            None => Ok(Self { build, pages }),
+            None => Ok(Self { build, pages, isolated }),
         }
     }
 
@@ -167,7 +169,7 @@ impl<'a> WebGame<'a> {
 fn taken_name<'a>(manifest: &'a Manifest, pages: &[Page<'_>]) -> Option<&'a str> {
     let names = pages
         .iter()
-        .flat_map(|page| [page.plain_name(), page.plain_script().0])
+        .flat_map(|page| [page.plain_name(), page.plain_script_name()])
         .chain([SERVICE_WORKER, OWN_FOLDER].map(str::to_owned));
     let taken = names.filter_map(|name| manifest.asset(&name)).next().or(manifest.assets_in(OWN_FOLDER).next());
     taken.map(|asset| asset.path())

@@ -6,12 +6,12 @@ use baler_manifest::format::Hasher;
 
 use crate::Error;
 
-const BOOT: &str = "boot.js";
-const LOADED: [&str; 3] = ["worker.js", "baler.wasm", "THIRD-PARTY.txt"];
+const LAUNCHER: &str = "launcher.js";
+const LOADED: [&str; 3] = ["boot.js", "baler.wasm", "THIRD-PARTY.txt"];
 
 pub(crate) struct Package {
     /// The script that goes into each page.
-    pub(super) boot: String,
+    pub(super) launcher: String,
     pub(super) service_worker: Vec<u8>,
     loaded: Vec<Vec<u8>>,
 }
@@ -20,13 +20,13 @@ impl Package {
     /// Reads the first of `places` that is the package, or its `dist` folder.
     pub fn find(places: impl IntoIterator<Item = PathBuf>) -> Result<Option<Self>, Error> {
         let mut folders = places.into_iter().flat_map(|place| [place.join("dist"), place]);
-        folders.find(|folder| folder.join(BOOT).is_file()).map(|folder| Self::read(&folder)).transpose()
+        folders.find(|folder| folder.join(LAUNCHER).is_file()).map(|folder| Self::read(&folder)).transpose()
     }
 
     fn read(folder: &Path) -> Result<Self, Error> {
         let read = |name: &str| std::fs::read(folder.join(name)).map_err(Error::at(&folder.join(name)));
         Ok(Self {
-            boot: String::from_utf8_lossy(&read(BOOT)?).into_owned(),
+            launcher: String::from_utf8_lossy(&read(LAUNCHER)?).into_owned(),
             service_worker: read(super::SERVICE_WORKER)?,
             loaded: LOADED.into_iter().map(read).collect::<Result<_, _>>()?,
         })

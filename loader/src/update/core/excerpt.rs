@@ -64,6 +64,34 @@ pub(crate) async fn fetch_excerpt<P: Platform>(
     storage.place(&staged, path).map(|()| true)
 }
 
+impl<P: Platform> Assembly<'_, P> {
+    /// An asset's bytes from the start of `wanted` to the end of the chunk in which that ends. Nothing is stored.
+    ///
+    /// It is empty for an asset that is not cut into chunks, since only those have signed hashes of their own.
+    pub async fn part(&self, asset: Asset<'_>, wanted: Range<u64>) -> Result<Vec<u8>> {
+        let Self { release, bundle, monitor, .. } = *self;
+        let (stored, index) = (release.stored(bundle, monitor).await?, release.index(bundle, monitor).await?);
+        let file = stored.file();
+        let damaged = Error::in_download(&file);
+        let frames = index.entry(asset.slot(), asset.size()).map_err(&damaged)?.frames();
+        let count = |at| frames.iter().take_while(|it| it.chunk_hash.is_some() && it.plain_offset <= at).count();
+        let frames = &frames[count(wanted.start).saturating_sub(1)..count(wanted.end)];
+        let (Some(first), Some(last)) = (frames.first(), frames.last()) else { return Ok(Vec::new()) };
+        let accept = |run: &[u8]| {
+            let (mut plain, mut buffer) = (Vec::new(), Vec::new());
+            for frame in frames {
+                let stored = &run[(frame.offset - first.offset) as usize..][..frame.stored_len as usize];
+                let chunk = bundle.manifest().codec().decode(frame, stored, &mut buffer).map_err(&damaged)?.plain;
+                let skipped = wanted.start.saturating_sub(frame.plain_offset) as usize;
+                plain.extend_from_slice(chunk.get(skipped..).unwrap_or_default());
+            }
+            Ok(plain)
+        };
+        let run = Transfer::range(file.clone(), stored.size, first.offset..last.range().end);
+        run.to_memory(&release.context, monitor, accept).await
+    }
+}
+
 /// The bundle's file, as far as `excerpt` has it. A read of any other range fails.
 pub(crate) fn open_excerpt(bundle: Bundle<'_>, excerpt: SourceFile) -> io::Result<SourceFile> {
     let head = excerpt.read(0..HEAD_LEN)?;

@@ -1,5 +1,6 @@
 //! Opens and updates an install in a host's files.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -163,6 +164,11 @@ impl<H: Host> HostedRelease<H> {
     /// Fetches what all fetches need, so that those which overlap do not each do it.
     pub async fn prepare(&self) -> Result<()> {
         self.release.catalogue(&Monitor::new()).await.map(drop)
+    }
+
+    /// Downloads and checks at least the `wanted` bytes of a long asset, and stores nothing. It is empty for a short one.
+    pub async fn part(&self, asset: Asset<'_>, wanted: Range<u64>) -> Result<Vec<u8>> {
+        Assembly::on_demand(&self.release, asset.bundle(), "", &Monitor::new()).part(asset, wanted).await
     }
 
     /// Downloads and checks one of its bundles. Given `only` some of its assets, it may store just the run of frames that
