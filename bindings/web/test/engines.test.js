@@ -63,6 +63,8 @@ test("each engine gets the same from Baler as from plain files", async (t) => {
     const page = await browser.newPage();
     await page.goto(`${studio.url}${way}/`);
     const seen = await page.evaluate(async ([engine, way, call, publicKey]) => {
+      // Safari lacks it before version 18.
+      delete URL.parse;
       const { open, intercept } = await import("/dist/baler.js");
       const game = way !== "plain" && (await (way === "adapter" ? open : intercept)("/site/", { publicKey }));
       if (game && game.hasServiceWorker !== (way === "intercept")) throw new Error("the wrong mechanism answers");

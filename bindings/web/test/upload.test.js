@@ -61,6 +61,11 @@ test("the game runs as it did, offline too, and takes patches on a host whose wh
   assert.deepEqual(files, [...new Set(files)]);
   assert.deepEqual(studio.log.filter(({ file }) => !/baler|index\.html|favicon/.test(file)), []);
   assert.ok(total(studio.taken()) < 315_000, "the sound's other format was fetched");
+  const reloaded = page.waitForEvent("load");
+  await (await browser.newCDPSession(page)).send("Page.reload", { ignoreCache: true });
+  await reloaded;
+  assert.deepEqual([await said(page), await page.evaluate(() => baler.hasServiceWorker)], [expected, true]);
+  assert.ok(total(studio.taken()) < 1000, "a hard reload fetched the game again");
   await page.close();
 
   studio.manner = () => "drop";

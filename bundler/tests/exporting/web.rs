@@ -63,6 +63,15 @@ fn only_whole_pages_get_launchers_and_names_stay_text() {
 }
 
 #[test]
+fn the_front_page_shares_a_bundle_with_its_scripts_which_no_other_page_asks_for_whole() {
+    let project =
+        game("<script src=main.js></script><script src=lib/engine.js></script><link rel=stylesheet href=a.css>");
+    project.write("lib/engine.js", "draw();".repeat(40_000)).write("a.css", "p {}");
+    project.write("about.html", "<body><script src=main.js></script>").succeeds(WEB);
+    assert_eq!(["index.html", "about.html"].map(|name| hinted_bundles(&launcher(&project, name))), [1, 1]);
+}
+
+#[test]
 fn the_next_run_removes_only_its_own_old_files() {
     let project = game("<p>");
     project.write("old/level.txt", "1").write(".well-known/assetlinks.json", "[]").write(".env", "PASSWORD=1");

@@ -27,7 +27,7 @@ export async function respond(request: Request, name: string, { blob, total, isI
   if (isPart) headers.set("content-range", `bytes ${start}-${end - 1}/${size}`);
   headers.set("content-length", String(end - start));
   headers.set("accept-ranges", "bytes");
-  return new Response(request.method === "HEAD" ? null : blob.slice(start - offset, end - offset, blob.type), { status: isPart ? 206 : 200, statusText: isPart ? "Partial Content" : "OK", headers });
+  return new Response(request.method === "HEAD" ? null : isPart ? blob.slice(start - offset, end - offset, blob.type) : blob, { status: isPart ? 206 : 200, statusText: isPart ? "Partial Content" : "OK", headers });
 }
 
 /** A browser does not decode what a service worker gives it, and not every browser offers Brotli to scripts. */

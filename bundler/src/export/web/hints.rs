@@ -15,6 +15,8 @@ const START: &str = "start";
 const FRONT_PAGE: &str = "index.html";
 /// A host may have only a few connections for a page, and the updater's own requests must not wait behind these.
 const MOST_BUNDLES: usize = 8;
+/// The loader fetches no range of a smaller bundle.
+const SMALL_BUNDLE: u64 = 128 << 10;
 
 pub(super) struct Hints<'a> {
     manifest: &'a Manifest,
@@ -45,7 +47,13 @@ impl<'a> Hints<'a> {
             }
             files.len()
         };
-        let own = add(&mut [page.name.to_owned()].into_iter().chain(page.loads()).filter_map(|it| manifest.asset(&it)));
+        // Any other page may fetch only its part of a large bundle.
+        let is_wanted_whole = |asset: &Asset<'_>| {
+            let bundle = asset.bundle();
+            page.name == FRONT_PAGE || bundle.source_size() < SMALL_BUNDLE || bundle.assets().count() == 1
+        };
+        let names = [page.name.to_owned()].into_iter().chain(page.loads());
+        let own = add(&mut names.filter_map(|name| manifest.asset(&name)).filter(is_wanted_whole));
         add(&mut manifest.labelled(START));
         let traced = files.split_off(own);
         // The bundles take longest, so they must not wait for a connection.
