@@ -3,14 +3,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { PACKAGE, Studio, noise, png } from "./rig.js";
+import { PACKAGE, Studio, png, wav } from "./rig.js";
 
 const PAGE = '<!doctype html><link rel=icon href=data:,><script type=importmap>{"imports": {"three": "/engines/three/build/three.module.js"}}</script><body>';
-
-function wav(samples) {
-  const words = (...numbers) => Buffer.from(new Uint32Array(numbers).buffer);
-  return Buffer.concat([Buffer.from("RIFF"), words(36 + samples), Buffer.from("WAVEfmt "), words(16, 0x10001, 8000, 8000, 0x80001), Buffer.from("data"), words(samples), noise(1, samples)]);
-}
 
 function record(page) {
   return page.evaluate(async () => {
@@ -68,6 +63,8 @@ test("each engine gets the same from Baler as from plain files", async (t) => {
     const page = await browser.newPage();
     await page.goto(`${studio.url}${way}/`);
     const seen = await page.evaluate(async ([engine, way, call, publicKey]) => {
+      // Safari lacks it before version 18.
+      delete URL.parse;
       const { open, intercept } = await import("/dist/baler.js");
       const game = way !== "plain" && (await (way === "adapter" ? open : intercept)("/site/", { publicKey }));
       if (game && game.hasServiceWorker !== (way === "intercept")) throw new Error("the wrong mechanism answers");

@@ -11,7 +11,7 @@ fn game(page: impl AsRef<[u8]>) -> Project {
     let project = Project::new();
     project.write("index.html", page).write("main.js", "start()");
     fs::create_dir(project.beside("package")).unwrap();
-    for name in ["boot.js", "baler-sw.js", "worker.js", "baler.wasm", "THIRD-PARTY.txt"] {
+    for name in ["launcher.js", "boot.js", "baler-sw.js", "baler.wasm", "THIRD-PARTY.txt"] {
         fs::write(project.beside("package").join(name), name).unwrap();
     }
     project.succeeds("keygen -o key");
@@ -38,7 +38,7 @@ fn pages_as_people_save_them_give_the_same_launcher() {
         project.succeeds(WEB);
         let launcher = launcher(&project, "index.html");
         assert!(launcher.contains(">Été</") && !launcher.contains("Old"), "{launcher}");
-        assert_eq!(hinted_bundles(&launcher), 2, "{launcher}");
+        assert_eq!(hinted_bundles(&launcher), 1, "{launcher}");
         assert_eq!(fs::read(project.beside("upload/index.plain.html")).unwrap(), page);
         assert_eq!(files(&project.folder()), before);
     }
@@ -60,6 +60,15 @@ fn only_whole_pages_get_launchers_and_names_stay_text() {
     let inner = launcher(&project, "más/a&b #1.HTM");
     assert!(inner.is_ascii() && inner.contains("href=\"a%26b%20%231.plain.HTM\""), "{inner}");
     assert!(inner.contains("\"../baler/site/\"") && hinted_bundles(&inner) == 2, "{inner}");
+}
+
+#[test]
+fn the_front_page_shares_a_bundle_with_its_scripts_which_no_other_page_asks_for_whole() {
+    let project =
+        game("<script src=main.js></script><script src=lib/engine.js></script><link rel=stylesheet href=a.css>");
+    project.write("lib/engine.js", "draw();".repeat(40_000)).write("a.css", "p {}");
+    project.write("about.html", "<body><script src=main.js></script>").succeeds(WEB);
+    assert_eq!(["index.html", "about.html"].map(|name| hinted_bundles(&launcher(&project, name))), [1, 1]);
 }
 
 #[test]
@@ -100,6 +109,37 @@ fn a_page_keeps_its_icon_and_never_ships_without_a_script_that_it_loads() {
 }
 
 #[test]
+fn a_module_that_builds_leave_out_is_refused_however_the_page_reaches_it() {
+    let map = |entry| format!("<script type=importmap>{{\"imports\": {{{entry}}}}}</script>");
+    let pages = [
+        map(r#""lib": "./node_modules/lib/a.js""#),
+        map(r#""lib/" : "/node_modules/lib/""#),
+        "<script type=module>import './node_modules/lib/a.js?v=1'</script>".to_owned(),
+        "<script type=module src=src/one.js></script>".to_owned(),
+    ];
+    for page in pages {
+        let project = game(page);
+        project.write("src/one.js", "import('./two.mjs')");
+        project.write("src/two.mjs", "import './one.js'; export * from\"../node_modules/lib/a.js\"");
+        project.write("node_modules/lib/a.js", "run()").refuses(WEB, "a page loads this file");
+        project.write("baler.toml", "[build]\ninclude = ['node_modules/lib/**']").succeeds(WEB);
+        assert_eq!(launcher(&project, "node_modules/lib/a.js"), "run()");
+    }
+}
+
+#[test]
+fn a_page_is_isolated_only_if_its_own_service_worker_would_do_that() {
+    let worker = "event.respondWith(add('Cross-Origin-Embedder-Policy'))";
+    let turned_off = format!("const ENSURE_CROSSORIGIN_ISOLATION_HEADERS = false; {worker}");
+    let config = r#"<script>const CONFIG = {"serviceWorker":"sw.js"}</script>"#;
+    for (page, text, isolates) in [(config, worker, true), (config, &turned_off, false), ("<p>", worker, false)] {
+        let project = game(page);
+        project.write("sw.js", text).succeeds(WEB);
+        assert_eq!(launcher(&project, "index.html").contains("-isolates"), isolates, "{page} {text}");
+    }
+}
+
+#[test]
 fn it_refuses_what_would_lose_or_leak_files() {
     let project = game("<p>");
     for output in ["project", "project/upload", "."] {
@@ -109,7 +149,7 @@ fn it_refuses_what_would_lose_or_leak_files() {
     project.refuses(&WEB.replace("--package package", "--package project"), "not the built package");
     project.succeeds("keygen --content -o content.key");
     project.refuses(&format!("{WEB} --content-key content.key"), "plain files");
-    for name in ["index.plain.html", "baler-sw.js", "baler/notes.txt"] {
+    for name in ["index.plain.html", "index.plain.html.js", "baler-sw.js", "baler/notes.txt"] {
         project.write(name, "mine").refuses(WEB, "needs this name");
         fs::remove_file(project.path(name)).unwrap();
     }
