@@ -14,14 +14,16 @@ const SQUASH: &str = "mksquashfs game game.squashfs -noappend -quiet -no-progres
 /// Returns the ratio to the faster peer.
 pub fn clean(scratch: &Scratch) -> Result<f64> {
     // What one run leaves unwritten must not slow the next.
-    let clear = || scratch.shell("rm -rf out game.squashfs game.tar.zst; sync");
-    let [squash, tar, ours] = scratch.medians([
+    let clear = || scratch.shell("rm -rf out game.cat game.squashfs game.tar.zst; sync");
+    let [cat, squash, tar, ours] = scratch.medians([
+        &mut || clear().and_then(|_| scratch.shell("find game -type f -exec cat {} + >game.cat")),
         &mut || clear().and_then(|_| scratch.line(&format!("{SQUASH} -Xcompression-level 3"))),
         &mut || clear().and_then(|_| scratch.shell("tar -cf - game | zstd -q -3 -T0 -o game.tar.zst")),
         &mut || clear().and_then(|_| scratch.line(BUILD)),
     ])?;
     table::times("clean build", ours, "mksquashfs, zstd 3", squash);
     table::times("clean build", ours, "tar, `zstd -3 -T0`", tar);
+    table::times("clean build", ours, "`cat` into one file", cat);
     clear()?;
     table::memory("its peak memory", scratch.with_memory(BUILD)?.1);
     Ok(ours / squash.min(tar))

@@ -13,7 +13,7 @@ use clap::Parser;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Measures Baler beside mksquashfs, tar, zstd, zip, unzip, find, b3sum and the zip crate
+/// Measures Baler beside mksquashfs, tar, zstd, zip, unzip, find, cat, b3sum and the zip crate
 #[derive(Parser)]
 struct Arguments {
     /// Folders of assets. Each is copied first, and left as it is
@@ -25,7 +25,7 @@ struct Arguments {
     /// Leave out the `release` profile, which takes minutes
     #[arg(long)]
     quick: bool,
-    /// Also build generated projects of a tenth of this many assets and of this many, and one 5 GiB asset
+    /// Also build and publish generated projects of a tenth of this many assets and of this many, and build one 5 GiB asset
     #[arg(long, value_name = "ASSETS", value_parser = clap::value_parser!(u32).range(10_000..))]
     scale: Option<u32>,
 }

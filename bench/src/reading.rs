@@ -70,16 +70,18 @@ fn everything(scratch: &Scratch, names: &[&str]) -> Result {
         }
         Ok(())
     };
-    let [verified, deflate, unverified, zstd, verify, unzip] = scratch.medians([
+    let [verified, deflate, unverified, zstd, verify, unzip, cat] = scratch.medians([
         &mut || Ok(timed(|| ours(true))?.1),
         &mut || Ok(timed(|| theirs("deflate.zip"))?.1),
         &mut || Ok(timed(|| ours(false))?.1),
         &mut || Ok(timed(|| theirs("zstd.zip"))?.1),
         &mut || scratch.run(crate::tools::command("baler verify out").env("RAYON_NUM_THREADS", "1")),
         &mut || scratch.line("unzip -tq deflate.zip"),
+        &mut || scratch.line("find game -type f -exec cat {} +"),
     ])?;
     table::times("read all, verified", verified, "zip crate, deflate", deflate);
     table::times("`baler verify` on one thread", verify, "`unzip -t`", unzip);
+    table::times("`baler verify` on one thread", verify, "`cat` of the loose files", cat);
     table::times("read all, unverified", unverified, "zip crate, zstd", zstd);
     Ok(())
 }

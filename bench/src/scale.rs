@@ -1,4 +1,4 @@
-//! How time and memory grow, on generated projects. Each figure is from one clean build.
+//! How time and memory grow, on generated projects. Each figure is from one run.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -15,7 +15,7 @@ pub fn measure(assets: u32) -> Result {
     println!("\n### Scale\n\n| Shape | Work | {} assets | {assets} assets | Growth | Peak memory |", assets / 10);
     println!("|---|---|--:|--:|--:|--:|");
     for (name, shape) in [("game", game as Shape), ("chain", chain)] {
-        let [small, large] = [assets / 10, assets].map(|assets| build(shape, assets));
+        let [small, large] = [assets / 10, assets].map(|assets| work_on(shape, assets));
         for ((work, small, _), (_, large, memory)) in small?.into_iter().zip(large?) {
             let (growth, small, large) = (large / small, table::time(small), table::time(large));
             let memory = memory.map(|memory| format!("{memory:.0} MiB")).unwrap_or_default();
@@ -25,20 +25,38 @@ pub fn measure(assets: u32) -> Result {
     one_huge_asset()
 }
 
-/// Each piece of work, with its seconds and peak memory. A plain copy shows how the file system itself scales.
-fn build(shape: Shape, assets: u32) -> Result<Vec<(String, f64, Option<f64>)>> {
+/// A piece of work, with its seconds and peak memory.
+type Row = (String, f64, Option<f64>);
+
+/// A plain copy shows how the file system itself scales.
+fn work_on(shape: Shape, assets: u32) -> Result<Vec<Row>> {
     let scratch = Scratch::new(1)?;
     shape(&mut Generator { scratch: &scratch, random: noise("scale") }, assets)?;
     fs::write(scratch.path("game/baler.toml"), SETTINGS)?;
-    let build = |strategy: &'static str| {
-        // Nothing is deleted between runs: ext4 is slow to create files soon after many have gone.
+    let baler = |work: &str, arguments: &str| -> Result<Row> {
         scratch.shell("sync")?;
-        let (seconds, memory) =
-            scratch.with_memory(&format!("baler build game -o {strategy} --strategy {strategy}"))?;
-        Ok((format!("`{strategy}`"), seconds, Some(memory)))
+        let (seconds, memory) = scratch.with_memory(&format!("baler {arguments}"))?;
+        Ok((work.into(), seconds, Some(memory)))
     };
-    let copy = || Ok(("`cp -r`".into(), scratch.line("cp -r game copy")?, None));
-    [build("shared"), build("compact"), copy()].into_iter().collect()
+    // Nothing is deleted between these: ext4 is slow to create files soon after many have gone.
+    let mut rows = vec![
+        baler("`shared`", "build game -o shared --strategy shared")?,
+        baler("`compact`", "build game -o compact --strategy compact")?,
+        ("`cp -r`".into(), scratch.line("cp -r game copy")?, None),
+    ];
+    scratch.shell("rm -r compact copy")?;
+
+    for asset in baler::Manifest::open(scratch.path("shared"))?.assets().step_by(100) {
+        File::options().append(true).open(scratch.path("game").join(asset.path()))?.write_all(b"edited")?;
+    }
+    scratch.line("baler build game -o edited --strategy shared")?;
+    scratch.line("baler keygen -o key")?;
+    rows.extend([
+        baler("first `publish`", "publish shared --to site --key key")?,
+        baler("next `publish`", "publish edited --to site --key key")?,
+        baler("`diff`", "diff shared edited --patch-size")?,
+    ]);
+    Ok(rows)
 }
 
 struct Generator<'a> {
