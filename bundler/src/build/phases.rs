@@ -35,7 +35,9 @@ pub(crate) fn build(options: &Options, out: &Path) -> Result<Report, Error> {
             inputs.show(Progress::Planning { assets: graph.assets.len() });
             let plan = plan(graph, inputs.rules(), inputs.previous.as_ref())?;
             let packed = Packer::new(inputs, graph, &out.writer, bundle_stamps.as_ref()).pack(&plan)?;
-            commit(inputs, out, cache, Built { sources, graph, plan: &plan, packed, diagnostics, cooked })
+            let figures = plan.figures;
+            drop(plan);
+            commit(inputs, out, cache, Built { sources, graph, figures, packed, diagnostics, cooked })
         })
     })
 }

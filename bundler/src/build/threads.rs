@@ -1,6 +1,7 @@
 //! Shares out work of very uneven sizes.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -14,16 +15,15 @@ pub(super) fn take_turns<I: Sync, T: Send>(
     items: &[I],
     job: impl Fn(&I, &mut Vec<u8>) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
-    let next = AtomicUsize::new(0);
-    let run_thread = |_| -> Result<Vec<(usize, T)>, Error> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::from_iter(items.iter().map(|_| None))));
+    (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).try_for_each(|_| {
         let mut buffer = Vec::new();
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&place| place < items.len());
-        let run =
-            |place| Ok((place, job(&items[place], &mut buffer).inspect_err(|_| next.store(items.len(), Relaxed))?));
-        places.map(run).collect()
-    };
-    let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
-    let mut results: Vec<_> = threads.map(run_thread).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-    results.sort_unstable_by_key(|result| result.0);
-    Ok(results.into_iter().map(|result| result.1).collect())
+        for place in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&place| place < items.len()) {
+            let result = job(&items[place], &mut buffer).inspect_err(|_| next.store(items.len(), Relaxed))?;
+            results.lock().unwrap_or_else(PoisonError::into_inner)[place] = Some(result);
+        }
+        Ok::<_, Error>(())
+    })?;
+    let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok(results.into_iter().map(|result| result.expect("no job has failed, so each has run")).collect())
 }

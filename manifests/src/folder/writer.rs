@@ -63,11 +63,11 @@ impl FolderWriter {
         &self,
         pointer: &Pointer,
         manifest: &Manifest,
-        staged: impl IntoIterator<Item = (&'a Path, &'a str)>,
+        staged: impl IntoIterator<Item = (impl AsRef<Path>, &'a str)>,
     ) -> Result<Option<Replacement>, Error> {
         self.add_manifest(pointer, manifest)?;
         for (from, file) in staged {
-            self.disk.place(from, &self.folder.0.join(file))?;
+            self.disk.place(from.as_ref(), &self.folder.0.join(file))?;
         }
         self.prepare(&self.folder.0.join(POINTER_FILE), pointer.to_text().as_bytes())
     }

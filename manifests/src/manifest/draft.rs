@@ -95,6 +95,7 @@ impl Draft<'_> {
             (sections::BUNDLES, bundles.as_bytes().to_vec()),
             (sections::BUNDLE_NEEDS, needs.encode()),
         ];
+        drop((assets, bundles, needs));
         sections.extend(self.name_tables().into_iter().flat_map(|(tags, pairs)| NameTable::encode(tags, pairs)));
         Manifest::from_plain(Sections::encode(sections)?.into(), Check::Crc, codec)
     }

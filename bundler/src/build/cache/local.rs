@@ -1,5 +1,6 @@
 //! What one build leaves for the next into the same folder. It only ever saves work: any doubt about it drops it whole.
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
@@ -7,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use baler_common::internal::files::{Stamp, boot_time, write_whole};
 use baler_manifest::Hash;
 use baler_manifest::format::Codec;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::seal::{seal, unseal};
 use crate::build::sniff::{ContentKind, Digest};
@@ -44,12 +45,28 @@ pub(crate) struct Record<'a, S = Box<Scanned>> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Layout<'a, S> {
+struct Layout<'a, Files, Bundles> {
     version: &'a str,
     scanners: &'a str,
-    /// Sorted by name.
-    files: Vec<Record<'a, S>>,
-    bundles: Vec<(&'a str, StoredStamp)>,
+    /// A [`Record`] of each, sorted by name.
+    files: Files,
+    /// The file and the stamp of each.
+    bundles: Bundles,
+}
+
+/// Is stored as a list of its items would be, without the memory for one.
+struct Listed<I>(RefCell<I>);
+
+impl<I> Listed<I> {
+    fn new(items: I) -> Self {
+        Self(items.into())
+    }
+}
+
+impl<I: ExactSizeIterator<Item: Serialize>> Serialize for Listed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
 }
 
 pub(crate) struct LocalCache {
@@ -90,7 +107,7 @@ impl LocalCache {
 
     /// There are no bundle stamps if the build is to reuse nothing.
     pub fn decode(&self, scanners: &str) -> (Records<'_>, Option<BundleStamps<'_>>) {
-        let layout = postcard::from_bytes::<Layout<'_, Box<Scanned>>>(&self.bytes).ok();
+        let layout = postcard::from_bytes::<Layout<'_, Vec<Record<'_>>, Vec<(&str, StoredStamp)>>>(&self.bytes).ok();
         let Some(layout) = layout.filter(|layout| layout.version == env!("CARGO_PKG_VERSION")) else {
             return (Records::default(), self.is_on.then(BundleStamps::default));
         };
@@ -100,18 +117,21 @@ impl LocalCache {
     }
 
     /// Stores what is known now, unless that is what was read. `files` are sorted by name.
-    pub fn update(
+    pub fn update<'a>(
         &self,
         state: &Path,
         codec: &Codec,
         scanners: &str,
-        files: Vec<Record<'_, &Scanned>>,
-        bundles: &[(&str, Stamp)],
+        files: impl ExactSizeIterator<Item = Record<'a, &'a Scanned>>,
+        bundles: impl ExactSizeIterator<Item = (&'a str, Stamp)>,
     ) -> Result<(), Error> {
-        let bundles = bundles.iter().map(|&(file, stamp)| (file, stamp.to_numbers())).collect();
+        // Room that stays unused costs no memory, whereas a buffer that grows leaves holes behind.
+        let room = Vec::with_capacity(self.bytes.len().max(256 * files.len()) + 4096);
+        let (files, bundles) =
+            (Listed::new(files), Listed::new(bundles.map(|(file, stamp)| (file, stamp.to_numbers()))));
         let layout = Layout { version: env!("CARGO_PKG_VERSION"), scanners, files, bundles };
         let path = state.join(FILE_NAME);
-        let bytes = postcard::to_extend(&layout, Vec::with_capacity(self.bytes.len() + 4096));
+        let bytes = postcard::to_extend(&layout, room);
         let bytes = bytes.map_err(std::io::Error::other).map_err(Error::at(&path))?;
         if bytes != self.bytes {
             write_whole(&path, &seal(codec, bytes)).map_err(Error::at(&path))?;

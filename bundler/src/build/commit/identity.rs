@@ -6,7 +6,7 @@ use baler_manifest::format::{FolderWriter, Identity, Pointer};
 
 use crate::build::history::History;
 use crate::build::inputs::Inputs;
-use crate::build::pack::{Packed, State};
+use crate::build::pack::{Packed, State, staged_path};
 use crate::build::read::Sources;
 use crate::engines::{self, Executable};
 use crate::error::Error;
@@ -32,7 +32,7 @@ pub(super) fn pointer(
     let identity = Identity {
         date: Some(history.date(before.as_ref().map(|before| &before.identity), names)),
         commit: history.commit(),
-        is_over_budget: is_over_budget(inputs, packed)?,
+        is_over_budget: is_over_budget(inputs, out, packed)?,
         requires: inputs.settings.game.requires.max(game_version),
         channel,
         runtime,
@@ -41,15 +41,18 @@ pub(super) fn pointer(
     Ok(Pointer { manifest, encoding: inputs.codec.encoding(), identity })
 }
 
-fn is_over_budget(inputs: &Inputs<'_>, Packed { manifest, bundles, .. }: &Packed) -> Result<bool, Error> {
-    let budgets = &inputs.settings.budgets;
-    let size = |state: &State| match state {
+fn is_over_budget(inputs: &Inputs<'_>, out: &FolderWriter, packed: &Packed) -> Result<bool, Error> {
+    let (budgets, Packed { manifest, bundles, .. }) = (&inputs.settings.budgets, packed);
+    let size = |id| match bundles[id].state {
         State::Kept(stamp) => Ok(stamp.size()),
         // Only this budget is worth a look at each new file.
-        State::Staged(path) if budgets.total_size.is_some() => Ok(path.metadata().map_err(Error::at(path))?.len()),
-        State::Staged(_) => Ok(0),
+        State::Staged if budgets.total_size.is_some() => {
+            let path = staged_path(out, id);
+            Ok(path.metadata().map_err(Error::at(&path))?.len())
+        }
+        State::Staged => Ok(0),
     };
-    let stored = &bundles.iter().map(|bundle| size(&bundle.state)).collect::<Result<Vec<_>, Error>>()?;
+    let stored = &bundles.ids().map(size).collect::<Result<Vec<_>, Error>>()?;
     let weights = LazyCell::new(|| Weights::new(manifest, stored));
     Ok(Measured { manifest, stored, weights: &|| &weights }.verdicts(budgets).iter().any(|verdict| !verdict.passed))
 }

@@ -7,6 +7,8 @@ mod remember;
 mod switch;
 mod unscanned;
 
+use baler_common::internal::files::Stamp;
+
 use super::cache::LocalCache;
 use super::cook::Cooked;
 use super::diagnostics::Diagnostics;
@@ -14,7 +16,7 @@ use super::inputs::Inputs;
 use super::link::Graph;
 use super::output::Output;
 use super::pack::{Packed, State};
-use super::plan::Plan;
+use super::plan::Figures;
 use super::read::Sources;
 use crate::error::Error;
 use crate::notes::{Notes, Provenance};
@@ -26,14 +28,15 @@ use crate::warning::{Warning, WarningKind};
 pub(super) struct Built<'a> {
     pub sources: &'a Sources,
     pub graph: &'a Graph<'a>,
-    pub plan: &'a Plan,
+    pub figures: Figures,
     pub packed: Packed,
     pub diagnostics: Diagnostics,
     pub cooked: &'a Cooked,
 }
 
 pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, built: Built<'_>) -> Result<Report, Error> {
-    let Built { sources, graph, plan, packed, cooked, diagnostics: Diagnostics { mut warnings, left_out, .. } } = built;
+    let Built { sources, graph, figures, packed, cooked, diagnostics: Diagnostics { mut warnings, left_out, .. } } =
+        built;
     let Packed { manifest, bundles, .. } = &packed;
     let notes = Notes {
         manifest: manifest.hash().to_string(),
@@ -49,11 +52,16 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
     let cooked = cooked.count();
     notes.save(&out.state, manifest.hash(), &inputs.codec)?;
     let stamps = switch::switch(inputs, &out.writer, &pointer, &packed)?;
-    let files: Vec<&str> = stamps.iter().map(|&(file, _)| file).collect();
-    warnings.extend(out.clear_old_builds(inputs, manifest.hash(), &files));
-
-    let records = remember::records(sources, graph, &packed);
-    if let Err(error) = cache.update(&out.state, &inputs.codec, &inputs.scanners.fingerprint(), records, &stamps) {
+    let files: Vec<&str> = bundles.iter().map(|bundle| bundle.file.as_str()).collect();
+    let remember = || {
+        let (records, stamps) =
+            (remember::records(sources, graph, &packed), files.iter().copied().zip(stamps.iter().copied()));
+        cache.update(&out.state, &inputs.codec, &inputs.scanners.fingerprint(), records, stamps)
+    };
+    let tidy = || (out.clear_old_builds(inputs, manifest.hash(), &files), unscanned::types(graph, &inputs.settings));
+    let (remembered, (uncleared, unscanned)) = rayon::join(remember, tidy);
+    warnings.extend(uncleared);
+    if let Err(error) = remembered {
         warnings.push(Warning::new(
             WarningKind::Cache,
             &out.state.to_string_lossy(),
@@ -66,19 +74,19 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         assets: manifest.assets().len(),
         bundles: manifest.bundles().len(),
         bytes_in: manifest.assets().map(|asset| asset.size()).sum(),
-        bytes_out: stamps.iter().map(|(_, stamp)| stamp.size()).sum::<u64>() + manifest.as_bytes().len() as u64,
-        bytes_saved: plan.figures.shared,
-        over_fetch: plan.figures.over_fetch(),
-        opens_per_root: plan.figures.opens_per_root(),
+        bytes_out: stamps.iter().map(Stamp::size).sum::<u64>() + manifest.as_bytes().len() as u64,
+        bytes_saved: figures.shared,
+        over_fetch: figures.over_fetch(),
+        opens_per_root: figures.opens_per_root(),
         files_read: sources.files.iter().filter(|source| source.was_read).count()
             + bundles.iter().map(|bundle| bundle.files_read).sum::<usize>(),
-        bundles_written: bundles.iter().filter(|bundle| matches!(bundle.state, State::Staged(_))).count(),
+        bundles_written: bundles.iter().filter(|bundle| matches!(bundle.state, State::Staged)).count(),
         bundles_from_cache: bundles.iter().filter(|bundle| bundle.is_from_shared_cache).count(),
         cooked,
         cooking,
         warnings,
         left_out,
-        unscanned: unscanned::types(graph, &inputs.settings),
+        unscanned,
         manifest: manifest.clone(),
         game: pointer.identity.game,
         target: pointer.identity.target,

@@ -9,20 +9,20 @@ use rayon::prelude::*;
 
 use crate::build::index::BundleId;
 use crate::build::inputs::Inputs;
-use crate::build::pack::{Packed, State};
+use crate::build::pack::{Packed, State, staged_path};
 use crate::error::Error;
 
-/// Returns each bundle's file with its stamp.
-pub(super) fn switch<'a>(
+/// Returns the stamp of each bundle's file.
+pub(super) fn switch(
     inputs: &Inputs<'_>,
     out: &FolderWriter,
     pointer: &Pointer,
-    packed: &'a Packed,
-) -> Result<Vec<(&'a str, Stamp)>, Error> {
+    packed: &Packed,
+) -> Result<Vec<Stamp>, Error> {
     let stage_single_file = |path| Ok::<_, Error>((stage_single_file(out, pointer, packed, path)?, path));
     let single_file = inputs.options.single_file.as_deref().map(stage_single_file).transpose()?;
-    let staged = packed.bundles.iter().filter_map(|bundle| match &bundle.state {
-        State::Staged(path) => Some((path.as_path(), bundle.file.as_str())),
+    let staged = packed.bundles.entries().filter_map(|(id, bundle)| match bundle.state {
+        State::Staged => Some((staged_path(out, id), bundle.file.as_str())),
         State::Kept(_) => None,
     });
     let next_pointer = out.add_build(pointer, &packed.manifest, staged)?;
@@ -37,21 +37,21 @@ fn stage_single_file(out: &FolderWriter, pointer: &Pointer, packed: &Packed, pat
     files::clear_litter(&path.with_file_name("."));
     let staged = StagedFile::create_beside(path).map_err(Error::at(path))?;
     let path_of = |bundle: Bundle<'_>| -> PathBuf {
-        let bundle = &packed.bundles[BundleId::from(bundle.index() as u32)];
-        match &bundle.state {
-            State::Staged(path) => path.clone(),
-            State::Kept(_) => out.folder().path().join(&bundle.file),
+        let id = BundleId::from(bundle.index() as u32);
+        match packed.bundles[id].state {
+            State::Staged => staged_path(out, id),
+            State::Kept(_) => out.folder().path().join(&packed.bundles[id].file),
         }
     };
     SingleFile::write(pointer, &packed.manifest, path_of, staged.file(), path)?;
     Ok(staged)
 }
 
-fn stamps<'a>(out: &FolderWriter, packed: &'a Packed) -> Result<Vec<(&'a str, Stamp)>, Error> {
+fn stamps(out: &FolderWriter, packed: &Packed) -> Result<Vec<Stamp>, Error> {
     let stamp_of = |path: PathBuf| path.metadata().and_then(|it| Stamp::of_path(&path, &it)).map_err(Error::at(&path));
     let stamps = packed.bundles.par_iter().with_min_len(1024).map(|bundle| match bundle.state {
-        State::Kept(stamp) => Ok((bundle.file.as_str(), stamp)),
-        State::Staged(_) => Ok((bundle.file.as_str(), stamp_of(out.folder().path().join(&bundle.file))?)),
+        State::Kept(stamp) => Ok(stamp),
+        State::Staged => stamp_of(out.folder().path().join(&bundle.file)),
     });
     stamps.collect()
 }

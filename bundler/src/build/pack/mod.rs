@@ -9,5 +9,5 @@ mod reuse;
 mod schedule;
 mod write;
 
-pub(super) use packed::{Packed, State};
+pub(super) use packed::{Packed, State, staged_path};
 pub(super) use packer::Packer;

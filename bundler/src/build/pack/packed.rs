@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use baler_common::internal::files::Stamp;
+use baler_manifest::format::FolderWriter;
 use baler_manifest::{Hash, Manifest};
 
 use crate::build::index::{AssetId, BundleId, IndexVec};
@@ -26,8 +27,12 @@ pub(crate) struct PackedBundle {
 pub(crate) enum State {
     /// It was there already.
     Kept(Stamp),
-    /// It is written, and waits for the commit.
-    Staged(PathBuf),
+    /// It is written, and waits for the commit at its [`staged_path`].
+    Staged,
+}
+
+pub(crate) fn staged_path(out: &FolderWriter, bundle: BundleId) -> PathBuf {
+    out.staging(&u32::from(bundle).to_string())
 }
 
 /// The hash and size of each distinct content of a bundle.

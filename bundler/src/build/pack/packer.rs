@@ -1,14 +1,14 @@
 //! Gets each bundle's file in the cheapest way: it keeps the one that is there, fetches it, or writes it.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use baler_common::internal::files::Stamp;
 use baler_manifest::format::{FolderWriter, content_hash, file_name};
 use baler_manifest::{BundleKind, Hash};
 
 use super::manifest::manifest;
-use super::packed::{Entries, Packed, PackedBundle, State};
+use super::packed::{Entries, Packed, PackedBundle, State, staged_path};
 use super::reuse::{self, LastBuild};
 use super::schedule::for_each_bundle;
 use super::write::{write_bundle, write_raw};
@@ -46,21 +46,21 @@ impl<'a> Packer<'a> {
     }
 
     pub fn pack(&self, plan: &Plan) -> Result<Packed, Error> {
-        let results = for_each_bundle(self.inputs, self.graph, plan, |id, buffer| {
+        let hashes = Mutex::new(IndexVec::from(vec![Hash::default(); self.graph.assets.len()]));
+        let bundles = for_each_bundle(self.inputs, self.graph, plan, |id, buffer| {
             let contents = self.contents(&plan.bundles[id]);
             let (bundle, entries) = self.pack_bundle(id, &plan.bundles[id], &contents, buffer)?;
-            Ok((bundle, contents, entries))
+            let mut hashes = hashes.lock().unwrap_or_else(PoisonError::into_inner);
+            contents.into_iter().zip(entries).for_each(|(content, (hash, _))| hashes[content] = hash);
+            Ok(bundle)
         })?;
-        let mut hashes = IndexVec::from(vec![Hash::default(); self.graph.assets.len()]);
-        for (_, contents, entries) in &results {
-            contents.iter().zip(entries).for_each(|(&content, &(hash, _))| hashes[content] = hash);
-        }
+        let mut hashes = hashes.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (id, asset) in self.graph.assets.entries() {
             hashes[id] = hashes[asset.content];
         }
         let manifest =
             manifest(self.graph, plan, &hashes, &self.inputs.codec).map_err(Error::at(self.out.folder().path()))?;
-        Ok(Packed { manifest, bundles: results.into_iter().map(|result| result.0).collect(), hashes })
+        Ok(Packed { manifest, bundles: bundles.into(), hashes })
     }
 
     /// Puts this shard's bundles in the shared cache. Says of each whether it had to be made.
@@ -73,9 +73,8 @@ impl<'a> Packer<'a> {
             if entry.is_none_or(|(shared, key)| shared.has(&key)) {
                 return Ok(false);
             }
-            if let State::Staged(path) = self.pack_bundle(id, bundle, &contents, buffer)?.0.state {
-                _ = std::fs::remove_file(path);
-            }
+            self.pack_bundle(id, bundle, &contents, buffer)?;
+            _ = std::fs::remove_file(staged_path(self.out, id));
             Ok(true)
         })
     }
@@ -89,7 +88,7 @@ impl<'a> Packer<'a> {
     ) -> Result<(PackedBundle, Vec<(Hash, u64)>), Error> {
         let (codec, out, kind) = (&self.inputs.codec, self.out.folder().path(), bundle.kind);
         let file_of = |entries: &Entries| {
-            format!("bundles/{}", file_name(&bundle.name, kind, content_hash(entries), &self.encoding, codec))
+            ["bundles/", &file_name(&bundle.name, kind, content_hash(entries), &self.encoding, codec)].concat()
         };
         let files_read = self.artifacts(contents).filter(|artifact| artifact.digest.is_none()).count();
         let known = self.known_entries(contents);
@@ -108,7 +107,7 @@ impl<'a> Packer<'a> {
             return Ok((kept, entries.clone()));
         }
 
-        let staged = self.out.staging(&u32::from(id).to_string());
+        let staged = staged_path(self.out, id);
         let fetched = known.filter(|entries| shared.as_ref().is_some_and(|it| self.fetch(it, entries, &staged)));
         let is_from_shared_cache = fetched.is_some();
         let entries = match (fetched, kind) {
@@ -122,7 +121,7 @@ impl<'a> Packer<'a> {
         // A whole file is never replaced, since a running game may have it mapped.
         let file = file_of(&entries);
         let whole = self.has_old_bundles.then(|| reuse::check(codec, &out.join(&file), kind, &entries).ok()).flatten();
-        let state = whole.map_or(State::Staged(staged), State::Kept);
+        let state = whole.map_or(State::Staged, State::Kept);
         Ok((PackedBundle { file, state, files_read, is_from_shared_cache }, entries))
     }
 

@@ -11,6 +11,7 @@ use super::parts::{Part, part_of};
 use super::previous::PreviousLayout;
 use crate::build::index::{IndexVec, NodeId};
 use crate::build::link::Graph;
+use crate::paths::folder;
 
 pub(super) fn cut(
     graph: &Graph<'_>,
@@ -28,12 +29,15 @@ pub(super) fn cut(
             pieces.push(part);
             continue;
         }
-        part.nodes.sort_by_cached_key(|&node| (heights[node], folder(path(node)), nodes.get(node).lead));
-        let rank = |before: NodeId, after: NodeId| {
-            let affinity = previous.affinity(nodes.get(before).lead, nodes.get(after).lead);
-            (affinity, Reverse(closeness(folder(path(before)), folder(path(after)))), path_hash(path(after)))
+        let place = |&node: &NodeId| (heights[node], folder(path(node)), nodes.get(node).lead, node);
+        let mut line: Vec<_> = part.nodes.iter().map(place).collect();
+        // They are in long runs already, which the stable sort makes use of.
+        line.sort();
+        part.nodes = line.iter().map(|&(.., node)| node).collect();
+        let rank = |[(_, from, before, _), (_, to, after, _)]: [_; 2]| {
+            (previous.affinity(before, after), Reverse(closeness(from, to)), path_hash(graph.path(after)))
         };
-        let mut gaps: Vec<_> = part.nodes.windows(2).map(|pair| rank(pair[0], pair[1])).zip(1..).collect();
+        let mut gaps: Vec<_> = line.windows(2).map(|pair| rank([pair[0], pair[1]])).zip(1..).collect();
         gaps.sort_unstable();
         let sizes = part.nodes.iter().map(|&node| nodes.get(node).size);
         for piece in close_gaps(sizes, gaps.into_iter().map(|(_, gap)| gap), limit) {
@@ -79,10 +83,6 @@ fn heights_within_parts(nodes: &Nodes, parts: &[Part]) -> IndexVec<NodeId, u32> 
         }
     }
     heights
-}
-
-pub(super) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Highest within one folder, and then by how many folders above they share.

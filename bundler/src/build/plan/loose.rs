@@ -6,7 +6,7 @@ use super::nodes::Nodes;
 use super::reach::Reach;
 use crate::build::index::NodeId;
 use crate::build::link::Graph;
-use crate::paths::{extension, file_name, folder};
+use crate::paths::{extension, folder};
 use crate::settings::Strategy;
 
 /// Games ship a file in several formats of one row, and each player loads one of them.
@@ -36,19 +36,22 @@ pub(super) struct Loose<'a> {
     nodes: &'a Nodes,
     reach: &'a Reach,
     strategy: Strategy,
-    /// Of the assets that refer to nothing, how many there are of each stem and row of [`ALTERNATIVES`].
-    forms: HashMap<(&'a str, usize), u32>,
+    /// The ending of each asset that refers to nothing, and shares its stem and row of [`ALTERNATIVES`] with another.
+    alternatives: HashMap<NodeId, &'a str>,
 }
 
 impl<'a> Loose<'a> {
     pub fn new(graph: &'a Graph<'a>, nodes: &'a Nodes, reach: &'a Reach, strategy: Strategy) -> Self {
-        let mut forms = HashMap::default();
-        let paths = nodes
-            .ids()
-            .filter(|&node| nodes.children.row(node).is_empty())
-            .map(|node| graph.path(nodes.get(node).lead));
-        paths.filter_map(medium).for_each(|medium| *forms.entry(medium).or_default() += 1);
-        Self { graph, nodes, reach, strategy, forms }
+        let path = |node: NodeId| graph.path(nodes.get(node).lead);
+        let (mut first_with, mut alternatives) = (HashMap::default(), HashMap::default());
+        let leaves = nodes.ids().filter(|&node| nodes.children.row(node).is_empty());
+        for (node, medium) in leaves.filter_map(|node| Some((node, medium(path(node))?))) {
+            let first = *first_with.entry(medium).or_insert(node);
+            if first != node {
+                alternatives.extend([first, node].map(|node| (node, &path(node)[medium.0.len()..])));
+            }
+        }
+        Self { graph, nodes, reach, strategy, alternatives }
     }
 
     /// `None` if the node gets a bundle of its own.
@@ -71,9 +74,7 @@ impl<'a> Loose<'a> {
     }
 
     fn alternative(&self, node: NodeId) -> Option<&'a str> {
-        let path = self.graph.path(self.nodes.get(node).lead);
-        let medium = medium(path).filter(|_| self.nodes.children.row(node).is_empty())?;
-        (self.forms[&medium] > 1).then(|| &path[medium.0.len()..])
+        self.alternatives.get(&node).copied()
     }
 
     /// The size limit of the bundle that holds `node`, where all others have `limit`.
@@ -90,15 +91,13 @@ impl<'a> Loose<'a> {
 
 /// What a file shares with its alternatives.
 fn medium(path: &str) -> Option<(&str, usize)> {
-    let has_format = |row: &&[&str]| row.iter().any(|format| format.eq_ignore_ascii_case(extension(path)));
-    Some((stem(path), ALTERNATIVES.iter().position(has_format)?))
+    let extension = extension(path);
+    let row = ALTERNATIVES.iter().position(|row| row.iter().any(|format| format.eq_ignore_ascii_case(extension)))?;
+    Some((without_scale(&path[..path.len() - extension.len() - 1]), row))
 }
 
-/// The path without its extension, and without a resolution such as `@2x`.
-fn stem(path: &str) -> &str {
-    let name = file_name(path);
-    let end = name.rfind('.').unwrap_or(name.len());
-    let is_scale = |text: &str| text.strip_suffix('x').is_some_and(|number| number.parse::<f32>().is_ok());
-    let end = name[..end].rsplit_once('@').filter(|(_, scale)| is_scale(scale)).map_or(end, |(stem, _)| stem.len());
-    &path[..path.len() - name.len() + end]
+/// `stem` without a resolution such as `@2x`.
+fn without_scale(stem: &str) -> &str {
+    let scaled = stem.strip_suffix('x').and_then(|rest| rest.rsplit_once('@'));
+    scaled.filter(|(_, number)| number.parse::<f32>().is_ok()).map_or(stem, |(stem, _)| stem)
 }

@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use baler_manifest::{BundleKind, fold_case};
 use foldhash::HashSet;
 
-use super::cut::folder;
 use super::nodes::Nodes;
 use super::parts::Part;
 use super::previous::PreviousLayout;
 use super::result::PlannedBundle;
 use crate::build::index::{AssetId, BundleId, IndexVec};
 use crate::build::link::Graph;
+use crate::paths::folder;
 
 pub(super) fn name(
     graph: &Graph<'_>,

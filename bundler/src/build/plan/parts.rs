@@ -52,7 +52,7 @@ pub(super) fn gather(nodes: &Nodes, classes: &Classes, loose: &Loose<'_>) -> Vec
             },
         };
         let index = *places.entry(place).or_insert_with(|| {
-            parts.push(Part { nodes: Vec::new(), kind, is_merged: false, is_cut: false });
+            parts.push(Part { nodes: Vec::with_capacity(1), kind, is_merged: false, is_cut: false });
             parts.len() - 1
         });
         parts[index].nodes.push(id);

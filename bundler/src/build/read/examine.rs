@@ -46,9 +46,12 @@ impl<'a> Examiner<'a> {
     }
 
     fn examine(&self, files: &mut [SourceFile], scans: bool) -> Result<(), Error> {
-        let mut is_size_shared = foldhash::HashMap::with_capacity_and_hasher(files.len(), Default::default());
-        for source in &*files {
-            is_size_shared.entry(source.file.size()).and_modify(|shared| *shared = true).or_insert(false);
+        // A rebuild that knows every hash has no use for the sizes.
+        let mut is_size_shared = foldhash::HashMap::default();
+        if files.iter().any(|source| source.hash().is_none()) {
+            for source in &*files {
+                is_size_shared.entry(source.file.size()).and_modify(|shared| *shared = true).or_insert(false);
+            }
         }
         let need = |source: &SourceFile| {
             let lacks_scan = !(source.is_examined && source.facts.is_scanned);
@@ -60,10 +63,10 @@ impl<'a> Examiner<'a> {
                 (!source.is_examined).then_some(Need::Head)
             }
         };
-        let jobs: Vec<_> = files.iter_mut().filter_map(|source| Some((need(source)?, source))).collect();
-        jobs.into_par_iter().with_max_len(64).try_for_each_init(Vec::new, |buffer, (need, source)| match need {
-            Need::Head => self.read_head(source),
-            Need::Hash | Need::Scan => self.read_whole(source, need == Need::Scan, buffer),
+        files.par_iter_mut().with_max_len(64).try_for_each_init(Vec::new, |buffer, source| match need(source) {
+            None => Ok(()),
+            Some(Need::Head) => self.read_head(source),
+            Some(need) => self.read_whole(source, need == Need::Scan, buffer),
         })
     }
 

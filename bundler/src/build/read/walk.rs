@@ -1,12 +1,11 @@
 //! Lists the files that may be assets. Whole folders are skipped here; single files are judged when they are linked.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
 use baler_manifest::format::{self, POINTER_FILE};
 use baler_manifest::{Cause, fold_case, limits, nfc};
 use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::build::diagnostics::Diagnostics;
 use crate::build::stamped_file::{StampedFile, read_error};
@@ -36,6 +35,13 @@ struct Folder {
     is_linked: bool,
     /// It is skipped by default, and is listed only for the files that `include` matches.
     is_skipped: bool,
+}
+
+/// A name in a folder.
+struct Entry<'a> {
+    name: &'a str,
+    on_disk: &'a Path,
+    listed: &'a DirEntry,
 }
 
 #[derive(Default)]
@@ -74,11 +80,11 @@ impl Walk<'_> {
         let path = self.root.join(&folder.prefix);
         let depth = folder.prefix.matches('/').count() as u64;
         Cause::within(depth, limits::FOLDER_DEPTH as u64, "nested folders").map_err(Error::at(&path))?;
-        let entries = WalkDir::new(&path).min_depth(1).max_depth(1).into_iter().collect::<Result<Vec<_>, _>>();
-        let entries = entries.map_err(|error| walk_error(&path, error))?;
+        let entries = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let entries = entries.map_err(|error| read_error(path.components().collect(), error))?;
         let mut entries: Vec<_> = entries.iter().map(|entry| (entry.file_name(), entry)).collect();
-        entries.sort_unstable_by_key(|entry| entry.0);
-        let holds = |name: &str| entries.binary_search_by_key(&name.as_ref(), |entry| entry.0).is_ok();
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let holds = |name: &str| entries.binary_search_by(|entry| entry.0.as_os_str().cmp(name.as_ref())).is_ok();
 
         let mut listing = Listing::default();
         if depth > 0 {
@@ -96,9 +102,12 @@ impl Walk<'_> {
         let projects = ENGINES.iter().filter(|engine| holds(engine.project_marker));
         let scratch: Vec<&str> = projects.flat_map(|engine| engine.scratch_folders).copied().collect();
         listing.files.reserve(entries.len());
-        for &(name, entry) in &entries {
+        let mut on_disk = PathBuf::new();
+        for (name, listed) in &entries {
+            on_disk.clone_from(&path);
+            on_disk.push(name);
             match name.to_str() {
-                Some(name) => self.add(&folder, name, entry, &scratch, &mut listing)?,
+                Some(name) => self.add(&folder, Entry { name, on_disk: &on_disk, listed }, &scratch, &mut listing)?,
                 None if folder.is_skipped || name.as_encoded_bytes().starts_with(b".") => {}
                 None => listing.warnings.push(Warning::new(
                     WarningKind::Skipped,
@@ -128,15 +137,16 @@ impl Walk<'_> {
     fn add(
         &self,
         parent: &Folder,
-        name: &str,
-        entry: &DirEntry,
+        Entry { name, on_disk, listed }: Entry<'_>,
         scratch: &[&str],
         to: &mut Listing,
     ) -> Result<(), Error> {
         let settings::Build { include, exclude, .. } = self.settings;
         let path = [&parent.prefix, name].concat();
-        let is_link = entry.path_is_symlink();
-        let is_folder = entry.file_type().is_dir() || is_link && entry.path().is_dir();
+        let blame = |error| read_error(on_disk.to_owned(), error);
+        let kind = listed.file_type().map_err(blame)?;
+        let is_link = kind.is_symlink();
+        let is_folder = kind.is_dir() || is_link && on_disk.is_dir();
         let is_excluded = if is_folder { exclude.covers_folder(&nfc(&path)) } else { exclude.matches(&nfc(&path)) };
         let is_input = |rule: &settings::CookRule| match is_folder {
             true => rule.inputs.may_enter(&nfc(&path)),
@@ -170,9 +180,11 @@ impl Walk<'_> {
         } else if let Some(folder) = folder {
             to.folders.push(folder);
         } else {
-            let metadata = fs::metadata(entry.path()).map_err(|error| read_error(entry.path().to_owned(), error))?;
+            // Unix then looks up one name, and not the whole path. What Windows lists may be out of date.
+            let metadata =
+                if cfg!(unix) && !is_link { listed.metadata() } else { on_disk.metadata() }.map_err(blame)?;
             if metadata.is_file() {
-                to.files.push(StampedFile::new(entry.path(), path, &metadata)?);
+                to.files.push(StampedFile::new(on_disk, path, &metadata)?);
             } else {
                 let message = "it is a pipe, socket or device, so it was left out";
                 to.warnings.push(Warning::new(WarningKind::Skipped, &path, message, "add it to `exclude`"));
