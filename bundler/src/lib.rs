@@ -30,6 +30,8 @@ mod measure;
 mod notes;
 #[cfg(feature = "publish")]
 mod overlay;
+#[cfg(feature = "publish")]
+mod pairs;
 mod paths;
 #[cfg(feature = "publish")]
 pub mod publish;

@@ -11,6 +11,7 @@ use super::words::{figure, growth, size};
 use super::{Inspection, Part, file_name, is_loose, paths};
 use crate::measure::folders::Folders;
 use crate::notes::Provenance;
+use crate::pairs::{self, Pair};
 use crate::publish::patch_size;
 use crate::report::Cooking;
 
@@ -169,10 +170,14 @@ fn at<'a>(manifest: &'a Manifest, path: &str) -> Option<Asset<'a>> {
 
 impl<'a> Diff<'a> {
     pub fn new(old: &Inspection<'a>, new: &Inspection<'a>) -> Self {
-        let only_in = |one: &'a Manifest, other| one.assets().filter(|it| at(other, it.path()).is_none()).collect();
-        let (added, removed): (Vec<_>, Vec<_>) =
-            (only_in(new.manifest, old.manifest), only_in(old.manifest, new.manifest));
-        let kept: Vec<_> = new.manifest.assets().filter_map(|now| Some((at(old.manifest, now.path())?, now))).collect();
+        let (mut added, mut removed, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        for pair in pairs::assets(old.manifest, new.manifest) {
+            match pair {
+                (Some(was), Some(now)) => kept.push((was, now)),
+                (Some(was), None) => removed.push(was),
+                (None, now) => added.extend(now),
+            }
+        }
         let changed = kept.iter().filter(|(was, now)| was.hash() != now.hash());
         let moved =
             kept.iter().map(|(was, now)| Move { path: now.path(), from: was.bundle().name(), to: now.bundle().name() });
@@ -349,9 +354,8 @@ fn by_folder<'a>(changes: &[Change<'a>]) -> Vec<FolderChange<'a>> {
 
 /// Those that a player would fetch come first, by their new size.
 fn bundle_changes<'a>(old: &Inspection<'a>, new: &Inspection<'a>) -> Vec<BundleChange<'a>> {
-    let gone = old.manifest.bundles().filter(|bundle| new.manifest.bundle(bundle.name()).is_none());
-    let change = |name: &'a str| {
-        let (was, now) = (old.manifest.bundle(name), new.manifest.bundle(name));
+    let change = |(was, now): Pair<Bundle<'a>>| {
+        let name = now.or(was)?.name();
         if was.map(Bundle::hash) == now.map(Bundle::hash) {
             return None;
         }
@@ -374,7 +378,8 @@ fn bundle_changes<'a>(old: &Inspection<'a>, new: &Inspection<'a>) -> Vec<BundleC
         let change = Change::new(name, was.map(|it| old.stored_size(it)), now.map(|it| new.stored_size(it)));
         Some(BundleChange { change, causes })
     };
-    let mut changes: Vec<_> = new.manifest.bundles().chain(gone).map(Bundle::name).filter_map(change).collect();
-    changes.sort_by_key(|it| Reverse((it.change.new_size, it.change.old_size)));
+    let mut changes: Vec<_> =
+        pairs::by_name(old.manifest.bundles(), new.manifest.bundles(), Bundle::name).filter_map(change).collect();
+    changes.sort_by_key(|it| (Reverse((it.change.new_size, it.change.old_size)), it.change.status == Status::Removed));
     changes
 }

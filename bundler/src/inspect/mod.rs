@@ -30,6 +30,7 @@ use std::collections::BTreeMap;
 
 use baler_loader::Build;
 use baler_manifest::{Asset, Bundle, Manifest};
+use rayon::prelude::*;
 
 use crate::measure::weights::{self, Weights};
 use crate::measure::{Part, number, numbered};
@@ -52,14 +53,15 @@ pub(crate) struct Inspection<'a> {
 
 impl<'a> Inspection<'a> {
     pub fn new(build: &'a Build, notes: Option<&Notes<'_>>) -> Self {
-        let (manifest, mut unmeasured) = (build.manifest(), Vec::new());
-        let measure = |bundle| build.stored_size(bundle).map_err(|error| unmeasured.push(error)).unwrap_or(0);
-        let stored: Vec<u64> = manifest.bundles().map(measure).collect();
+        let manifest = build.manifest();
+        let measure = |bundle| build.stored_size(bundle).map_or_else(|error| (0, Some(error)), |size| (size, None));
+        let bundles = Vec::from_iter(manifest.bundles()).into_par_iter().with_min_len(256);
+        let (stored, unmeasured): (Vec<u64>, Vec<_>) = bundles.map(measure).unzip();
         Self {
             build,
             manifest,
             weights: Weights::new(manifest, &stored),
-            unmeasured,
+            unmeasured: unmeasured.into_iter().flatten().collect(),
             cooked: notes.map(|notes| notes.cooked.clone()).unwrap_or_default(),
             loads_by_label: notes.is_some_and(|notes| notes.loads_by_label),
             stored,

@@ -1,11 +1,13 @@
 //! Content on its way to being a channel's release.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use baler_loader::Build;
 use baler_manifest::format::Identity;
 use baler_manifest::site::{Catalogue, Release};
 use baler_manifest::{ContentKey, Manifest};
+use foldhash::HashMap;
 
 use crate::error::Error;
 use crate::notes::Notes;
@@ -18,6 +20,8 @@ pub(super) struct Candidate {
     pub source: Source,
     /// The folder that it was built from, if that was on this machine.
     pub project: Option<PathBuf>,
+    /// What Git has said that it lacks of each other commit. A candidate is reviewed before its upload and after it.
+    pub unmerged: Mutex<HashMap<String, Option<Vec<String>>>>,
 }
 
 /// Where a candidate comes from.
@@ -41,7 +45,14 @@ impl Candidate {
         let build = Build::open_with_keys(out, keys)?;
         let identity = Identity { is_overlay: is_overlay(&build), ..build.identity().clone() };
         let project = identity.commit.as_ref().and_then(|_| Some(Notes::find(out, build.manifest())?.project.into()));
-        Ok(Self { channel: channel.to_owned(), build, identity, source: Source::Build, project })
+        Ok(Self {
+            channel: channel.to_owned(),
+            build,
+            identity,
+            source: Source::Build,
+            project,
+            unmerged: Mutex::default(),
+        })
     }
 
     pub fn manifest(&self) -> &Manifest {

@@ -6,6 +6,8 @@ use baler_manifest::format::is_marker;
 use baler_manifest::{Asset, Hash, Manifest};
 use foldhash::HashMap;
 
+use crate::pairs;
+
 /// How a build's assets differ from those of a channel's newest release. Each list is sorted by path.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -22,16 +24,20 @@ pub struct Changes {
 
 impl Changes {
     pub(super) fn between(old: Option<&Manifest>, new: &Manifest) -> Self {
-        let mut changes = Self::default();
+        let Some(old) = old else {
+            return Self { added: new.assets().map(|asset| asset.path().to_owned()).collect(), ..Self::default() };
+        };
+        let (mut changes, mut gone) = (Self::default(), Vec::new());
         let mut arrivals: HashMap<Hash, Vec<&str>> = HashMap::default();
-        for asset in new.assets() {
-            match old.and_then(|old| namesake(old, asset)) {
-                Some(before) if before.hash() == asset.hash() => {}
-                Some(_) => changes.changed.push(asset.path().to_owned()),
-                None => arrivals.entry(asset.hash()).or_default().push(asset.path()),
+        for pair in pairs::assets(old, new) {
+            match pair {
+                (Some(was), Some(now)) if was.hash() == now.hash() => {}
+                (Some(_), Some(now)) => changes.changed.push(now.path().to_owned()),
+                (None, Some(now)) => arrivals.entry(now.hash()).or_default().push(now.path()),
+                (was, None) => gone.extend(was),
             }
         }
-        for asset in old.into_iter().flat_map(Manifest::assets).filter(|&asset| namesake(new, asset).is_none()) {
+        for asset in gone {
             match arrivals.get_mut(&asset.hash()).and_then(Vec::pop) {
                 Some(path) => changes.renamed.push((asset.path().to_owned(), path.to_owned())),
                 None => changes.removed.push(asset.path().to_owned()),
@@ -47,9 +53,7 @@ impl Changes {
         if !new.assets().any(|asset| is_marker(asset) && asset.sidecars().next().is_some()) {
             return self;
         }
-        let renamed = self.renamed.iter().flat_map(|(from, to)| [from, to]);
-        let paths = self.added.iter().chain(&self.removed).chain(&self.changed).chain(renamed);
-        let assets = paths.filter_map(|path| new.exact_asset(path).or_else(|| old?.exact_asset(path)));
+        let assets = self.paths().filter_map(|path| new.exact_asset(path).or_else(|| old?.exact_asset(path)));
         let mut changes = Self::default();
         for source in BTreeSet::from_iter(assets.map(|asset| asset.owner().unwrap_or(asset).path())) {
             match (old.and_then(|old| old.exact_asset(source)), new.exact_asset(source)) {
@@ -60,6 +64,11 @@ impl Changes {
             .push(source.to_owned());
         }
         changes
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &String> {
+        let renamed = self.renamed.iter().flat_map(|(from, to)| [from, to]);
+        self.changed.iter().chain(&self.added).chain(&self.removed).chain(renamed)
     }
 
     /// How many assets differ.

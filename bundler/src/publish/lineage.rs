@@ -1,10 +1,12 @@
 //! Finds a build that would undo earlier releases although its date is newer, such as a fix on top of an old tag.
 
 use std::path::Path;
+use std::sync::PoisonError;
 
 use baler_manifest::whole_game::TREE_FILE;
 use baler_manifest::{Asset, Manifest};
 
+use super::candidate::Candidate;
 use super::changes::Changes;
 use super::channel::Head;
 use super::situation::{Situation, unless_damaged};
@@ -23,8 +25,8 @@ const CHANGES_PER_MISSING: usize = 10;
 pub(super) enum Fork {
     /// Git shows that the release has a change to this asset, which the candidate's branch lacks.
     Unmerged(String),
-    /// Git cannot tell, and it has content of the earlier release that is named here.
-    Earlier(String),
+    /// Git cannot tell, and the candidate has `asset` as that earlier `release` had it.
+    Earlier { release: String, asset: String },
 }
 
 /// `changes` are those from the channel's newest release.
@@ -34,12 +36,7 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         return Ok(None);
     }
     let commits = candidate.identity.commit.as_ref().zip(head.newest.release.identity.commit.as_ref());
-    let mut folders = candidate.project.as_deref().into_iter().chain([Path::new(".")]);
-    let ask_git = |folder: &Path| {
-        let (own, last) = commits?;
-        if git::follows(folder, own, last)? { Some(Vec::new()) } else { git::unmerged_files(folder, own, last) }
-    };
-    if let Some(unmerged) = folders.find_map(ask_git) {
+    if let Some(unmerged) = commits.and_then(|(own, last)| ask_git(candidate, own, last)) {
         let manifests = || situation.last_manifest().into_iter().chain([candidate.manifest()]);
         let is_asset = |name: &&str| manifests().any(|manifest| manifest.exact_asset(name).is_some());
         return Ok(unmerged
@@ -49,7 +46,8 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
             .map(|name| Fork::Unmerged(name.to_owned())));
     }
 
-    let is_origin = |earlier: &Manifest| {
+    // If the build derives from `earlier`, this gives an asset that shows it.
+    let evidence = |earlier: &Manifest| {
         let has_old_content = |path: &String| {
             let hash = |manifest: &Manifest| manifest.exact_asset(path).map(Asset::hash);
             // A whole game's list of modes and links returns to an earlier one by chance.
@@ -58,12 +56,14 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         let takes_back = changes.changed.iter().chain(&changes.added).any(has_old_content);
         let distance = Changes::between(Some(earlier), candidate.manifest()).count();
         // A fix on an old revision differs from that revision, and a revert does not.
-        distance > 0
+        let is_origin = distance > 0
             && match commits {
                 Some(_) => takes_back || distance < changes.count(),
                 None if takes_back => distance < changes.count(),
                 None => distance + LEAST_MISSING.max(distance / CHANGES_PER_MISSING) <= changes.count(),
-            }
+            };
+        let asset = changes.paths().find(|path| has_old_content(path)).or_else(|| changes.paths().next());
+        asset.filter(|_| is_origin).cloned()
     };
     // A channel's first releases may have come from another channel.
     let is_older = |other: &&Head| {
@@ -71,8 +71,9 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         commits.is_some() && other.target == own.target && other.date < own.date
     };
     for other in situation.others.iter().filter(is_older).take(DEPTH) {
-        if unless_damaged(mirror.manifest(&other.newest.release))?.is_ok_and(|manifest| is_origin(&manifest)) {
-            return Ok(Some(Fork::Earlier(format!("the release of `{}`", other.newest.release.channel))));
+        let release = &other.newest.release;
+        if let Some(asset) = unless_damaged(mirror.manifest(release))?.ok().as_ref().and_then(evidence) {
+            return Ok(Some(Fork::Earlier { release: format!("the release of `{}`", release.channel), asset }));
         }
     }
     let (mut seen, mut restored) = (vec![head.newest.release.manifest], u64::MAX);
@@ -81,9 +82,8 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         let release = &entry.release;
         // What was rolled back, or never reached all players, is not where the channel came from.
         if release.sequence <= restored && !release.is_staged && !seen.contains(&release.manifest) {
-            let manifest = unless_damaged(mirror.manifest(release))?;
-            if manifest.is_ok_and(|manifest| is_origin(&manifest)) {
-                return Ok(Some(Fork::Earlier(format!("release {}", release.sequence))));
+            if let Some(asset) = unless_damaged(mirror.manifest(release))?.ok().as_ref().and_then(evidence) {
+                return Ok(Some(Fork::Earlier { release: format!("release {}", release.sequence), asset }));
             }
             seen.push(release.manifest);
         }
@@ -93,4 +93,14 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
         }
     }
     Ok(None)
+}
+
+/// The files with changes that the commit `last` has, and the candidate's `own` commit lacks. `None` if Git cannot tell.
+fn ask_git(candidate: &Candidate, own: &str, last: &str) -> Option<Vec<String>> {
+    let ask = |folder: &Path| {
+        if git::follows(folder, own, last)? { Some(Vec::new()) } else { git::unmerged_files(folder, own, last) }
+    };
+    let mut folders = candidate.project.as_deref().into_iter().chain([Path::new(".")]);
+    let mut answers = candidate.unmerged.lock().unwrap_or_else(PoisonError::into_inner);
+    answers.entry(last.to_owned()).or_insert_with(|| folders.find_map(ask)).clone()
 }

@@ -23,7 +23,7 @@ pub(super) struct Mirror {
     folder: TemporaryFolder,
     downloaded: Mutex<HashSet<PathBuf>>,
     /// By the hash of the catalogue.
-    manifests: Mutex<HashMap<Hash, Manifest>>,
+    contents: Mutex<HashMap<Hash, (Manifest, Catalogue)>>,
 }
 
 struct StoredRelease {
@@ -43,7 +43,7 @@ impl Mirror {
             keys: keys.to_vec(),
             folder,
             downloaded: Mutex::default(),
-            manifests: Mutex::default(),
+            contents: Mutex::default(),
         }))
     }
 
@@ -53,15 +53,19 @@ impl Mirror {
 
     /// A release's manifest, which is downloaded the first time.
     pub fn manifest(&self, release: &Release) -> Result<Manifest, Error> {
-        let mut manifests = self.manifests.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(match manifests.entry(release.catalogue.hash) {
+        Ok(self.contents(release)?.0)
+    }
+
+    fn contents(&self, release: &Release) -> Result<(Manifest, Catalogue), Error> {
+        let mut contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match contents.entry(release.catalogue.hash) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(self.site.manifest(release, &self.keys)?.0).clone(),
+            Entry::Vacant(new) => new.insert(self.site.manifest(release, &self.keys)?).clone(),
         })
     }
 
     pub fn open(self: &Arc<Self>, release: &Release) -> Result<(Build, Catalogue), Error> {
-        let (manifest, catalogue) = self.site.manifest(release, &self.keys)?;
+        let (manifest, catalogue) = self.contents(release)?;
         let pointer = Pointer { identity: release.identity.clone(), ..Pointer::new(release.manifest, "site") };
         Ok((self.build(pointer, &manifest, catalogue.clone())?, catalogue))
     }

@@ -15,9 +15,8 @@ use crate::secret_key::holds_key;
 pub struct Publication {
     pub(super) keys: Vec<SecretKey>,
     pub(super) content_keys: Vec<ContentKey>,
-    pub(super) channel: String,
-    /// Otherwise a build that names its game's channel goes there.
-    pub(super) is_channel_given: bool,
+    /// With none, a build that names its game's channel goes there.
+    pub(super) channel: Option<String>,
     pub(super) requires: Option<u64>,
     /// The outer `None` is that of the last release, and the inner one is for ever.
     pub(super) lifetime: Option<Option<Duration>>,
@@ -100,8 +99,7 @@ impl Publication {
         Self {
             keys: Vec::new(),
             content_keys: Vec::new(),
-            channel: "stable".to_owned(),
-            is_channel_given: false,
+            channel: None,
             requires: None,
             lifetime: None,
             patches: None,
@@ -117,7 +115,11 @@ impl Publication {
 
     /// The channel to publish to. Without this it is the one that a Godot build follows, or else `stable`.
     pub fn channel(self, channel: impl Into<String>) -> Self {
-        Self { channel: channel.into(), is_channel_given: true, ..self }
+        Self { channel: Some(channel.into()), ..self }
+    }
+
+    pub(super) fn channel_or_default(&self) -> &str {
+        self.channel.as_deref().unwrap_or("stable")
     }
 
     /// Signs with another key too, for as long as some games know only one of them. There may be 8 in all.
@@ -207,7 +209,7 @@ impl Publication {
     /// Refuses what would not fit in a release.
     pub(super) fn check(&self) -> Result<(), String> {
         let (name, notes) = (self.name.as_deref().unwrap_or_default(), self.notes.as_deref().unwrap_or_default());
-        check_channel(&self.channel).map_err(|why| why.to_string())?;
+        check_channel(self.channel_or_default()).map_err(|why| why.to_string())?;
         if [name, notes].iter().any(|text| holds_key(text.as_bytes())) {
             Err("the release's name or notes hold a secret key of Baler's, and anyone could read them".to_owned())
         } else if self.keys.len() > SignedRelease::MAX_SIGNATURES {

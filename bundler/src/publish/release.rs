@@ -59,12 +59,13 @@ impl<'a> Releaser<'a> {
     /// Gives each candidate the channel that its game follows, unless the publisher has named one. Otherwise it is
     /// `CHANNEL-TARGET`, if there are several or the site has such channels already.
     pub fn assign_channels(&self, candidates: &mut [Candidate]) -> Result<(), Error> {
-        let Publication { channel, is_channel_given, keys, allowed, .. } = self.publication;
+        let (channel, Publication { keys, allowed, .. }) = (self.publication.channel_or_default(), self.publication);
         let refuse = |why: String| Err(self.site.fault("channels", why));
         let [first, others @ ..] = &*candidates else { return refuse("there is no build to publish".to_owned()) };
-        let have_own_channels = !is_channel_given && candidates.iter().all(|it| it.own_channel().is_some());
+        let have_own_channels =
+            self.publication.channel.is_none() && candidates.iter().all(|it| it.own_channel().is_some());
         if others.is_empty() && !have_own_channels {
-            let is_member = |head: &Head| head.newest.release.channel != *channel;
+            let is_member = |head: &Head| head.newest.release.channel != channel;
             if first.identity.target.as_ref().is_none_or(|target| target == NO_TARGET)
                 || !self.site.family(channel, keys)?.iter().any(is_member)
             {

@@ -11,7 +11,7 @@ use crate::error::Error;
 
 impl Releaser<'_> {
     pub fn roll_back(&self, sequence: Option<u64>) -> Result<Vec<Published>, Error> {
-        let mut family = self.site.expect_family(&self.publication.channel, &self.publication.keys)?;
+        let mut family = self.site.expect_family(self.publication.channel_or_default(), &self.publication.keys)?;
         if let (Some(sequence), [first, _, ..]) = (sequence, &family[..]) {
             let one = &first.newest.release.channel;
             let why = format!(
@@ -49,7 +49,7 @@ impl Releaser<'_> {
                 let why = "its rollout was halted; resume it or roll it back first";
                 return Err(self.site.fault(&channel_file(&head.newest.release.channel), why));
             }
-            self.candidate(&self.publication.channel, head.newest.release, Source::Promotion)
+            self.candidate(self.publication.channel_or_default(), head.newest.release, Source::Promotion)
         };
         self.site.expect_family(from, &self.publication.keys)?.into_iter().map(candidate).collect()
     }
@@ -67,6 +67,7 @@ impl Releaser<'_> {
             identity,
             source: source(Box::new(Stored { release, catalogue })),
             project: None,
+            unmerged: Default::default(),
         })
     }
 

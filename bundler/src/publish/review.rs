@@ -8,13 +8,14 @@ use baler_manifest::site::{Release, Share};
 use baler_manifest::{Asset, Manifest};
 
 use super::candidate::Source;
-use super::changes::{Changes, namesake};
+use super::changes::Changes;
 use super::channel::member_name;
 use super::guard::{Guard, Refusal};
 use super::lineage::{Fork, find_fork};
 use super::situation::{Situation, unless_damaged};
 use crate::error::Error;
 use crate::overlay::refers_to_base;
+use crate::pairs;
 
 pub(super) const OWN_CHANNELS: &str = "give each of the game's presets a channel of its own, and export it again";
 
@@ -111,7 +112,7 @@ impl Review<'_> {
     fn cooking(&mut self, before: &Manifest, is_first_target: bool) {
         let manifest = self.situation.candidate.manifest();
         let is_cooked = |asset: Asset<'_>| asset.converted_format().is_some();
-        let pairs = before.assets().filter_map(|old| Some((old, namesake(manifest, old)?)));
+        let pairs = pairs::assets(before, manifest).filter_map(|(old, new)| old.zip(new));
         let cooked: Vec<_> = pairs.filter(|&(old, new)| is_cooked(old) || is_first_target && is_cooked(new)).collect();
         let differs = |&&(old, new): &&(Asset<'_>, Asset<'_>)| {
             old.format() != new.format() || is_first_target && old.hash() != new.hash()
@@ -230,9 +231,9 @@ impl Review<'_> {
                     "the channel's release has a change to `{asset}` that the build's branch lacks, so the build would undo \
                      it; merge the commit {commit}"
                 ),
-                Fork::Earlier(release) => format!(
-                    "the build goes back to content of {release}, so it would undo what has changed since; build it from a \
-                     branch that has those changes, in a clone with its history"
+                Fork::Earlier { release, asset } => format!(
+                    "the build goes back to content of {release}, as in `{asset}`, so it would undo what has changed since; \
+                     build it from a branch that has those changes, in a clone with its history"
                 ),
             };
             self.object(Guard::Older, why);

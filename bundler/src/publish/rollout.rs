@@ -10,7 +10,7 @@ use super::store::SiteStore;
 use crate::error::Error;
 
 pub(super) fn roll_out(site: &SiteStore, share: Share, publication: &Publication) -> Result<Vec<Published>, Error> {
-    let Publication { channel, keys, .. } = publication;
+    let (channel, keys) = (publication.channel_or_default(), &publication.keys);
     publication.check().map_err(|why| site.fault("channels", why))?;
     let mut family = site.expect_family(channel, keys)?;
     // A job that completes a rollout may run twice.

@@ -116,7 +116,7 @@ impl Site {
     /// `None` means the last one that reached all players and whose content differs from the current one's. If the current
     /// one is itself a rollback, it stays, so that repeating the call does not bring the bad release back.
     pub fn rollback(&self, sequence: Option<u64>, publication: &Publication) -> Result<Published, Error> {
-        self.0.expect_head(&publication.channel)?;
+        self.0.expect_head(publication.channel_or_default())?;
         self.rollback_all(sequence, publication).map(|mut all| all.remove(0))
     }
 
@@ -163,7 +163,7 @@ impl Site {
 }
 
 fn open_all(releaser: &Releaser<'_>, outs: &[impl AsRef<Path>]) -> Result<Vec<Candidate>, Error> {
-    let Publication { channel, content_keys, .. } = releaser.publication;
+    let (channel, content_keys) = (releaser.publication.channel_or_default(), &releaser.publication.content_keys);
     let mut candidates =
         outs.iter().map(|out| Candidate::open(out.as_ref(), channel, content_keys)).collect::<Result<Vec<_>, _>>()?;
     releaser.assign_channels(&mut candidates).map(|()| candidates)

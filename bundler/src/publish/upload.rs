@@ -65,7 +65,8 @@ impl<'a> Uploader<'a> {
     /// Whether the site has a bundle of `build`, as far as that can be told without a download.
     pub fn has_whole(&self, build: &Build, bundle: Bundle<'_>, stored: StoredBundle) -> bool {
         self.has(&stored.file(), stored.size, |path| {
-            as_stored(build.codec(), bundle).checksums_only().run_on_file(path).is_ok()
+            let check = as_stored(build.codec(), bundle).checksums_only();
+            SourceFile::open(path).is_ok_and(|file| check.run(file.size(), |range| file.read(range)).is_ok())
         })
     }
 
@@ -81,7 +82,11 @@ impl<'a> Uploader<'a> {
         let bundles: Vec<Bundle<'_>> = build.manifest().bundles().collect();
         let bundles = in_parallel(&bundles, CONNECTIONS, |&bundle| {
             let wrapped = scratch.join(format!("{}.wrapped", bundle.index()));
-            self.bundle(build, bundle, &wrapped).inspect(|_| _ = fs::remove_file(&wrapped))
+            let stored = self.bundle(build, bundle, &wrapped)?;
+            if bundle.kind() == BundleKind::Raw {
+                _ = fs::remove_file(&wrapped);
+            }
+            Ok::<_, Error>(stored)
         })?;
         let stored = Catalogue::store_manifest(build.manifest());
         let (stored, manifest_size) = stored.map_err(|error| self.site.fault(Kind::Manifest.folder(), error))?;

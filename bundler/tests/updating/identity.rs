@@ -263,7 +263,8 @@ fn one_asset_that_goes_back_is_refused_where_git_cannot_tell_but_a_new_file_may_
     studio.write("b.txt", "second");
     studio.release(2, "");
     studio.write("b.txt", "b");
-    studio.build_of(3, "fix", "").needs_allowing("older", "publish fix --to site");
+    studio.build_of(3, "fix", "").refuses("publish fix --to site --key key", "release 1, as in `b.txt`");
+    studio.needs_allowing("older", "publish fix --to site");
 
     studio.write("e.txt", "new");
     studio.release(4, "");
