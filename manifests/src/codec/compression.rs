@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::{self, Cursor};
 
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, SafeResult, Strategy};
 
 use crate::error::Cause;
 
@@ -17,22 +17,35 @@ thread_local! {
 /// A level at which zstd only looks quickly for repeats, with no entropy coding.
 const TRIAL_LEVEL: i32 = -5;
 
+/// Nearly as small as level 19 on whole games, in half of its time. No level is like it: for frames over 256 KiB, those
+/// that are as quick miss the matches of three bytes that meshes and sound are full of.
+const SEARCH: [CParameter; 6] = [
+    CParameter::CompressionLevel(16),
+    CParameter::Strategy(Strategy::ZSTD_btultra),
+    CParameter::SearchLog(4),
+    CParameter::MinMatch(3),
+    CParameter::TargetLength(48),
+    CParameter::HashLog(17),
+];
+
 /// How hard to compress.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Compression {
+    /// It must change whenever the stored bytes do.
     name: &'static str,
     level: i32,
     /// Content stays plain unless zstd saves this many thousandths of it.
     least_gain: usize,
-    /// Whether content that looks compressed already gets a quick trial before the real work.
-    tries_first: bool,
+    /// Whether content that shows a gain also gets the slow [`SEARCH`]. Otherwise content that looks compressed already
+    /// must pass a quick trial before `level` is tried.
+    is_thorough: bool,
 }
 
 impl Compression {
     /// For every commit. On whole games, level 3 is 0.3% smaller and takes 15 to 50% longer.
-    pub const FAST: Self = Self { name: "fast1", level: 2, least_gain: 50, tries_first: true };
+    pub const FAST: Self = Self { name: "fast1", level: 2, least_gain: 50, is_thorough: false };
     /// For what players download.
-    pub const RELEASE: Self = Self { name: "release1", level: 19, least_gain: 10, tries_first: false };
+    pub const RELEASE: Self = Self { name: "release2", level: 3, least_gain: 10, is_thorough: true };
 
     pub(super) fn encoding(self) -> String {
         format!("{}-zstd{}", self.name, zstd_safe::version_number())
@@ -40,20 +53,43 @@ impl Compression {
 
     pub(super) fn encode(self, plain: &[u8]) -> io::Result<Cow<'_, [u8]>> {
         // A browser only stores what a patch has made, and the compressor would be a third of its download.
-        let is_hopeless = cfg!(target_family = "wasm")
-            || self.tries_first && looks_random(plain) && self.compress(plain, TRIAL_LEVEL)?.is_none();
-        let packed = if is_hopeless { None } else { self.compress(plain, self.level)? };
-        Ok(packed.map_or(plain.into(), Cow::Owned))
+        if cfg!(target_family = "wasm")
+            || !self.is_thorough && looks_random(plain) && !self.gains(plain, &at_level(plain, TRIAL_LEVEL)?)
+        {
+            return Ok(plain.into());
+        }
+        let mut packed = at_level(plain, self.level)?;
+        // Most of a game is compressed already. The level finds long repeats in it, and the sample finds short ones.
+        let sample = &plain[plain.len() / 2..][..plain.len() / 16];
+        if self.is_thorough && (self.gains(plain, &packed) || self.gains(sample, &search(sample)?)) {
+            packed = std::cmp::min_by_key(packed, search(plain)?, Vec::len);
+        }
+        Ok(if self.gains(plain, &packed) { packed.into() } else { plain.into() })
     }
 
-    /// `None` if it gains too little.
-    fn compress(self, plain: &[u8], level: i32) -> io::Result<Option<Vec<u8>>> {
-        let mut packed = Vec::with_capacity(zstd_safe::compress_bound(plain.len()));
-        COMPRESSOR
-            .with_borrow_mut(|context| context.compress(&mut packed, plain, level))
-            .map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))?;
-        Ok((packed.len() + plain.len() * self.least_gain / 1000 < plain.len()).then_some(packed))
+    fn gains(self, plain: &[u8], packed: &[u8]) -> bool {
+        packed.len() + plain.len() * self.least_gain / 1000 < plain.len()
     }
+}
+
+/// This call ignores the parameters that [`search`] leaves in the context.
+fn at_level(plain: &[u8], level: i32) -> io::Result<Vec<u8>> {
+    compress(plain, |context, packed| context.compress(packed, plain, level))
+}
+
+fn search(plain: &[u8]) -> io::Result<Vec<u8>> {
+    compress(plain, |context, packed| {
+        SEARCH.into_iter().try_for_each(|parameter| context.set_parameter(parameter).map(drop))?;
+        context.compress2(packed, plain)
+    })
+}
+
+fn compress(plain: &[u8], how: impl FnOnce(&mut CCtx<'_>, &mut Vec<u8>) -> SafeResult) -> io::Result<Vec<u8>> {
+    let mut packed = Vec::with_capacity(zstd_safe::compress_bound(plain.len()));
+    COMPRESSOR
+        .with_borrow_mut(|context| how(context, &mut packed))
+        .map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))?;
+    Ok(packed)
 }
 
 /// Whether two bytes from a sample are equal less than twice as often as random ones are.

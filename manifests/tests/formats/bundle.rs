@@ -95,6 +95,28 @@ fn content_is_stored_plain_unless_zstd_gains_enough() {
     assert_eq!([0, 1, 2].map(is_plain), [true, true, false]);
 }
 
+/// Builds are reproducible, and caches are shared by the encoding's name.
+#[test]
+fn stored_bytes_depend_only_on_the_content_and_the_encodings_name() {
+    let words = |len| noise(3, len).into_iter().flat_map(|byte| format!("word{} ", byte % 40).into_bytes()).collect();
+    let contents: [Vec<u8>; 4] = [words(500), [noise(1, 9800), vec![0; 200]].concat(), words(45_000), noise(2, 20_000)];
+    let store = |compression| {
+        let (codec, mut bytes) = (Codec::new(compression), Vec::new());
+        let mut writer = BundleWriter::new(&codec, &mut bytes).unwrap();
+        contents.iter().for_each(|content| writer.add(content, Hash::of(content)).unwrap());
+        let (hash, len) = writer.finish().unwrap();
+        assert_eq!(read(&bytes, hash, &contents).unwrap(), contents);
+        format!("{} {len} {}", codec.encoding(), Hash::of(&bytes))
+    };
+    let [fast, release] = [
+        "fast1-zstd10600 91260 e1f008e8301439ba0b35269dec1f1f1f",
+        "release2-zstd10600 73354 5e9057ded6c41412bc1df1dbf5c6ad39",
+    ];
+    // One thread's context serves both, in any order.
+    let stored = [Compression::FAST, Compression::RELEASE, Compression::FAST, Compression::RELEASE].map(store);
+    assert_eq!(stored, [fast, release, fast, release], "new bytes need a new name");
+}
+
 #[test]
 fn repeated_noise_is_compressed_though_any_sample_of_it_looks_random() {
     assert!(write(&[noise(1, 9973).repeat(20)]).0.len() < 11_000);
