@@ -70,7 +70,7 @@ fn use_patch(bytes: &[u8]) {
     for span in outline.patch.parts.iter().flat_map(|part| outline.patch.reads(part)) {
         assert!(span.start + span.len <= SAMPLES.old.asset_at(span.asset as usize).unwrap().size());
     }
-    _ = outline.manifest(&Default::default());
+    _ = outline.manifest(|_| Default::default(), |kept| kept);
 }
 
 proptest! {

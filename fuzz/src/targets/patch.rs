@@ -30,7 +30,7 @@ fn run(input: &[u8]) -> Option<()> {
         assert_eq!(fresh, part.windows.iter().map(|window| window.size).sum::<u64>());
         black_box(part.stored_size());
     }
-    outline.manifest(&Default::default()).ok().map(drop)
+    outline.manifest(|_| Default::default(), |kept| kept).ok().map(drop)
 }
 
 /// Parts the header and the list of files from what follows.

@@ -35,10 +35,10 @@ use planner::{Planned, Planner};
 use rope::Store;
 use windows::{Coder, Run, Stored};
 
-use super::changes::namesake;
 use super::store::CONNECTIONS;
 use super::upload::Uploader;
 use crate::error::Error;
+use crate::pairs;
 
 /// Version 2 adds a line to the release, which every player downloads at every check. So it must save this much.
 const LEAST_SAVING: u64 = 128;
@@ -107,11 +107,13 @@ pub(crate) fn patch_size(old: &Build, new: &Build) -> Result<Option<u64>, Cause>
 }
 
 /// One asset for each new content, and the changed assets whose content is that of another.
-fn sort_out<'a>(old: &Manifest, new: &'a Manifest) -> (Vec<Asset<'a>>, Vec<Alias>) {
+fn sort_out<'a>(old: &'a Manifest, new: &'a Manifest) -> (Vec<Asset<'a>>, Vec<Alias>) {
     let mut origins: HashMap<Hash, Origin> =
         old.assets().map(|it| (it.hash(), Origin::Old(it.index() as u32))).collect();
     let (mut targets, mut aliases) = (Vec::new(), Vec::new());
-    for asset in new.assets().filter(|asset| namesake(old, *asset).is_none_or(|old| old.hash() != asset.hash())) {
+    let changed =
+        pairs::assets(old, new).filter_map(|(old, new)| new.filter(|it| old.is_none_or(|old| old.hash() != it.hash())));
+    for asset in changed {
         let index = asset.index() as u32;
         if let Some(&origin) = origins.get(&asset.hash()) {
             aliases.push(Alias { asset: index, origin });

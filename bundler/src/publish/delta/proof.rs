@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use baler_manifest::site::{Maker, Materials, Outline, Span, Window};
 use baler_manifest::{Cause, Manifest};
 use bytes::Bytes;
-use foldhash::HashMap;
 
 use super::old::Old;
 use super::rope::{Reader, Store};
@@ -27,14 +26,15 @@ pub(super) fn check(
     let outline = Outline::parse(outline, old.manifest)?;
     let windows = outline.patch.parts.iter().flat_map(|part| &part.windows).zip(windows);
     let mut maker = Maker::new(old.manifest.codec(), Files { old, reader: store.reader(), windows });
-    let mut known = HashMap::default();
+    let mut hashes = Vec::new();
     for target in outline.patch.targets() {
         for ((asset, _), hash) in target.contents().zip(maker.make(target, |_| Ok(()))?) {
             new.asset_at(asset as usize).map_or(Ok(()), |asset| asset.hash().check(hash))?;
-            known.insert(Outline::stand_in(old.manifest.hash(), asset), hash);
+            hashes.push(hash);
         }
     }
-    new.hash().check(outline.manifest(&known)?.hash())
+    let mut hashes = hashes.into_iter();
+    new.hash().check(outline.manifest(|_| hashes.next().unwrap_or_default(), |kept| kept)?.hash())
 }
 
 impl<'a, W: Iterator<Item = (&'a Window, &'a PathBuf)>> Materials for Files<'a, W> {

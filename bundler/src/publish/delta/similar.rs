@@ -8,6 +8,7 @@ use baler_manifest::{Asset, Manifest};
 use foldhash::{HashMap, HashSet};
 
 use super::audience::variant;
+use crate::pairs;
 use crate::publish::changes::namesake;
 use crate::scan::paths;
 
@@ -35,12 +36,13 @@ pub(super) struct SimilarAssets<'a> {
 }
 
 impl<'a> SimilarAssets<'a> {
-    pub fn new(old: &'a Manifest, new: &Manifest) -> Self {
+    pub fn new(old: &'a Manifest, new: &'a Manifest) -> Self {
         let kept: HashSet<_> = new.assets().map(Asset::hash).collect();
         let files = || old.assets().filter(|asset| file_of_part(asset.path()).is_none());
         let is_kept = |asset: Asset<'_>| GameFile::of(asset).contents.iter().all(|it| kept.contains(&it.hash()));
+        let gone = pairs::assets(old, new).filter_map(|(old, new)| old.filter(|_| new.is_none()));
         let removed_by_path =
-            Vec::from_iter(files().filter(|&asset| namesake(new, asset).is_none() && !is_kept(asset)));
+            Vec::from_iter(gone.filter(|&asset| file_of_part(asset.path()).is_none() && !is_kept(asset)));
         let by_file_name = files().chain(removed_by_path.iter().copied()).map(|it| (file_name(it), it)).collect();
         let mut removed = Vec::from_iter(removed_by_path.iter().map(|&asset| ((extension(asset), size(asset)), asset)));
         removed.sort_by_key(|it| it.0);

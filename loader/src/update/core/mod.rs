@@ -4,8 +4,6 @@
 //! functions are `async` so that a platform may answer later, as a browser must.
 
 mod assemble;
-#[cfg(feature = "update")]
-mod chain;
 mod check;
 mod context;
 mod demand;
@@ -14,7 +12,6 @@ mod download;
 mod earlier;
 #[cfg(feature = "update-hosted")]
 mod excerpt;
-mod hop;
 mod hosts;
 mod identity;
 mod inventory;

@@ -18,11 +18,8 @@ pub(crate) const RELEASES: &str = ".baler/releases";
 pub(crate) const DOWNLOADS: &str = ".baler/downloads";
 /// Unfinished files of bundles that a load is waiting for.
 pub(crate) const DEMAND: &str = ".baler/demand";
-
-/// What one patch of a chain has made, until it is in bundles.
-pub(crate) fn patched(hop: usize) -> String {
-    format!(".baler/staging/patched-{hop}")
-}
+/// What a patch has made, until it is in bundles. A chain adds an ending for each of its files.
+pub(crate) const PATCHED: &str = ".baler/staging/patched";
 
 pub(crate) fn release(manifest: Hash) -> String {
     format!("{RELEASES}/{manifest}.release")

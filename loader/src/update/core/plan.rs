@@ -44,8 +44,8 @@ impl<P: Platform> UpdatePlan<P> {
         scope: &P::Scope,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let bases = Vec::from_iter(inventory.manifests(&release.context).filter(|_| manifest.is_none()));
-        let patching = unless_unusable(Patching::fetch(&release, &bases, monitor).await)?.flatten();
+        let bases = inventory.manifests(&release.context).filter(|_| manifest.is_none());
+        let patching = unless_unusable(Patching::fetch(&release, bases, monitor).await)?.flatten();
         let (info, local) = (ReleaseInfo::from(&release.claims), inventory.content(&release.context));
         let selection = selection.clone();
         let mut plan = Self { info, size: 0, too_new: None, release, selection, inventory, local, patching, manifest };
@@ -67,11 +67,11 @@ impl<P: Platform> UpdatePlan<P> {
         scope.check(&self.selection, &manifest)?;
         context.platform.unpacker(&manifest).iter().for_each(|unpacker| unpacker.add_content(&mut self.local));
         let lacking = self.inventory.lacking(&context, &manifest, scope);
-        let doubtful = self.patching.as_mut().map(|patching| patching.want(&lacking, &self.local));
-        let mut size = self.cost(&lacking, monitor).await?;
+        let doubtful = self.patching.as_mut().map(|patching| patching.want(&manifest, &lacking, &self.local));
+        let mut size = self.cost(&manifest, &lacking, monitor).await?;
         for part in doubtful.unwrap_or_default() {
             self.patching.iter_mut().for_each(|patching| patching.allow(part, false, &self.local));
-            let without = self.cost(&lacking, monitor).await?;
+            let without = self.cost(&manifest, &lacking, monitor).await?;
             self.patching.iter_mut().for_each(|patching| patching.allow(part, size <= without, &self.local));
             size = size.min(without);
         }
@@ -80,8 +80,8 @@ impl<P: Platform> UpdatePlan<P> {
     }
 
     /// The bytes of the chosen parts of the patch, and of all that they leave to be fetched.
-    async fn cost(&self, lacking: &[Bundle<'_>], monitor: &Monitor) -> Result<u64> {
-        let promised = self.patching.as_ref().map(|patching| patching.promised());
+    async fn cost(&self, manifest: &Manifest, lacking: &[Bundle<'_>], monitor: &Monitor) -> Result<u64> {
+        let promised = self.patching.as_ref().map(|patching| patching.promised(manifest));
         let (_, size) = self.routes(lacking, &promised.unwrap_or_default(), monitor).await?;
         Ok(size + self.patching.as_ref().map_or(0, |patching| patching.left(&self.release.context.platform)))
     }

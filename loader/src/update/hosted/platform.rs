@@ -235,6 +235,6 @@ impl<H: Host> Transaction for &Hosted<H> {
         }
         let files = ["bundles", "manifests", paths::RELEASES].into_iter().flat_map(|folder| self.list(folder));
         let old = files.filter(|file| !kept.contains(file.trim_end_matches(EXCERPT)));
-        old.chain([paths::patched(0)]).for_each(|file| self.remove(&file));
+        old.chain([paths::PATCHED.to_owned()]).for_each(|file| self.remove(&file));
     }
 }

@@ -3,9 +3,10 @@
 use bytes::Bytes;
 
 use super::{Span, Step, Target, Window};
+use crate::Cause;
 use crate::codec::{Codec, MAX_FRAME};
-use crate::hash::Hasher;
-use crate::{Cause, Hash};
+#[cfg(feature = "delta")]
+use crate::hash::{Hash, Hasher};
 
 /// What a patch is applied to.
 pub trait Materials {
@@ -35,6 +36,7 @@ impl<'a, M: Materials> Maker<'a, M> {
     }
 
     /// Gives `emit` the target's contents, in pieces. Returns their hashes.
+    #[cfg(feature = "delta")]
     pub fn make(
         &mut self,
         target: &Target,
@@ -55,10 +57,8 @@ impl<'a, M: Materials> Maker<'a, M> {
             }
             Ok(bytes.is_empty())
         };
-        #[cfg(feature = "delta")]
         let mut repacker = target.is_unpacked.then(baler_delta::streams::Repacker::default);
         self.follow(target, |bytes| {
-            #[cfg(feature = "delta")]
             if let Some(repacker) = &mut repacker {
                 let mut bytes = bytes;
                 while let Some(packed) = repacker.next(&mut bytes).transpose().filter(|_| is_sound) {
@@ -75,7 +75,7 @@ impl<'a, M: Materials> Maker<'a, M> {
     }
 
     /// Gives `emit` what the target's steps make, until it returns false.
-    fn follow(
+    pub fn follow(
         &mut self,
         target: &Target,
         mut emit: impl FnMut(&[u8]) -> Result<bool, M::Error>,
@@ -112,17 +112,19 @@ impl<'a, M: Materials> Maker<'a, M> {
 
     fn decode_next(&mut self) -> Result<(), M::Error> {
         let (window, stored) = self.materials.next_window()?;
-        let window = window.clone();
+        let (size, is_near, spans) = (window.size, window.is_near, window.base.clone());
         self.fresh = Vec::new();
-        let mut base = Vec::with_capacity(window.base.iter().map(|span| span.len as usize).sum());
-        window.base.iter().copied().flat_map(pieces).try_for_each(|span| self.materials.read_old(span, &mut base))?;
-        let plain = match window.is_near {
+        let mut base = Vec::with_capacity(spans.iter().map(|span| span.len as usize).sum());
+        for span in spans {
+            pieces(span).try_for_each(|piece| self.materials.read_old(piece, &mut base))?;
+        }
+        let plain = match is_near {
             #[cfg(feature = "delta")]
             true => self.codec.unseal(&stored).and_then(|coded| {
-                let plain = baler_delta::near::decode(&coded, &base, window.size as usize);
+                let plain = baler_delta::near::decode(&coded, &base, size as usize);
                 plain.map_err(|_| Cause::Damaged("a window does not decode"))
             }),
-            _ => self.codec.decode_delta(&stored, &base, window.size),
+            _ => self.codec.decode_delta(&stored, &base, size),
         };
         self.fresh = plain.map_err(|cause| self.materials.blame(cause))?;
         self.used = 0;

@@ -15,9 +15,6 @@ pub use apply::{Maker, Materials};
 #[cfg(feature = "delta")]
 pub use source::{Source, Stream};
 
-use foldhash::HashMap;
-
-use crate::hash::Hasher;
 use crate::manifest::Draft;
 use crate::{Cause, Hash, Manifest};
 
@@ -128,16 +125,17 @@ impl Patch {
     pub const MAX_LEN: u64 = 32 << 20;
 
     /// The ranges of old assets that a part reads.
+    #[cfg(feature = "delta")]
     pub fn reads(&self, part: &Part) -> Vec<Span> {
-        let spans = Vec::from_iter(part.spans());
-        #[cfg(feature = "delta")]
-        let spans = source::resolve(&self.sources, spans);
-        spans
+        source::resolve(&self.sources, part.spans().collect())
     }
 
     /// The assets that its targets make, with their sizes.
     pub fn contents(&self) -> impl Iterator<Item = (u32, u64)> {
-        self.targets().flat_map(Target::contents)
+        #[cfg(feature = "delta")]
+        return self.targets().flat_map(Target::contents);
+        #[cfg(not(feature = "delta"))]
+        self.targets().map(|target| (target.asset, target.size()))
     }
 
     /// All parts' targets.
@@ -163,9 +161,8 @@ impl Part {
 impl Target {
     /// The assets that it makes, with their sizes.
     pub fn contents(&self) -> impl Iterator<Item = (u32, u64)> {
-        let sizes = if cfg!(feature = "delta") { &self.sizes[..] } else { &[] };
-        let size = |place: usize| sizes.get(place).copied().unwrap_or_else(|| self.size());
-        (0..sizes.len().max(1)).map(move |place| (self.asset.wrapping_add(place as u32), size(place)))
+        let size = |place: usize| self.sizes.get(place).copied().unwrap_or_else(|| self.size());
+        (0..self.sizes.len().max(1)).map(move |place| (self.asset.wrapping_add(place as u32), size(place)))
     }
 
     /// The length of what its steps make.
@@ -193,35 +190,34 @@ impl Outline {
         &self.old
     }
 
-    /// What stands for the hash of an asset that the patch from the manifest `old` makes, until that hash is known.
-    pub fn stand_in(old: Hash, asset: u32) -> Hash {
-        Hasher::default().update(&old.to_bytes()).update(&asset.to_le_bytes()).finish()
-    }
-
-    /// Makes the new manifest. `known` has the true hash for each stand-in. With fewer, the result is not the signed
-    /// manifest, but the next patch of a chain can be read against it.
-    pub fn manifest(&self, known: &HashMap<Hash, Hash>) -> Result<Manifest, Cause> {
+    /// Makes the new manifest. `made` gives the hash of each asset that a target makes, in turn. `kept` gives the hash
+    /// for one that the old manifest has, since in a chain that manifest may not have the true one.
+    pub fn manifest(&self, made: impl FnMut(u32) -> Hash, kept: impl Fn(Hash) -> Hash) -> Result<Manifest, Cause> {
         let mut draft = facts::draft(&stored::new_facts(&self.changes, facts::of(&self.old))?)?;
-        self.fill(&mut draft).ok_or(Cause::Damaged("it names an asset that does not exist"))?;
-        draft.assets.iter_mut().for_each(|asset| asset.hash = *known.get(&asset.hash).unwrap_or(&asset.hash));
+        self.fill(&mut draft, made, kept).ok_or(Cause::Damaged("it names an asset that does not exist"))?;
         draft.finish_with(self.old.codec())
     }
 
-    fn fill(&self, draft: &mut Draft<'_>) -> Option<()> {
+    fn fill(
+        &self,
+        draft: &mut Draft<'_>,
+        mut made: impl FnMut(u32) -> Hash,
+        kept: impl Fn(Hash) -> Hash,
+    ) -> Option<()> {
         let mut old = self.old.assets().peekable();
         for asset in &mut draft.assets {
             while old.next_if(|old| old.path() < asset.path).is_some() {}
             if let Some(old) = old.peek().filter(|old| old.path() == asset.path) {
-                (asset.hash, asset.size) = (old.hash(), old.size());
+                (asset.hash, asset.size) = (kept(old.hash()), old.size());
             }
         }
         for (index, size) in self.patch.contents() {
             let asset = draft.assets.get_mut(index as usize)?;
-            (asset.hash, asset.size) = (Self::stand_in(self.old.hash(), index), size);
+            (asset.hash, asset.size) = (made(index), size);
         }
         for alias in &self.patch.aliases {
             let content = match alias.origin {
-                Origin::Old(index) => self.old.asset_at(index as usize).map(|old| (old.hash(), old.size())),
+                Origin::Old(index) => self.old.asset_at(index as usize).map(|old| (kept(old.hash()), old.size())),
                 Origin::New(index) => draft.assets.get(index as usize).map(|new| (new.hash, new.size)),
             };
             let asset = draft.assets.get_mut(alias.asset as usize)?;

@@ -56,7 +56,8 @@ impl Patch {
         let mut columns = Columns::<Writer> { is_extended: self.is_extended, ..Columns::default() };
         columns.patch(self, old);
         let mut plain = Writer::default();
-        for column in [changes(&facts::of(old), &facts::of(new)), columns.shape, columns.indexes, columns.sizes] {
+        let (changes, adds_facts) = changes(&facts::of(old), &facts::of(new));
+        for column in [changes, columns.shape, columns.indexes, columns.sizes] {
             plain.bytes(&column.0);
         }
         let mut file = Writer(Header { version: 1 + u32::from(self.is_extended), ..HEADER }.to_bytes().to_vec());
@@ -64,7 +65,9 @@ impl Patch {
         file.number(1 + windows().count() as u64);
         [self.hashes].into_iter().chain(windows().map(|window| window.stored)).for_each(|blob| file.blob(blob));
         file.number(plain.0.len() as u64);
-        file.0.extend(old.codec().encode_delta(&plain.0, &names(old), 19)?);
+        // Only new facts have names, and indexing the old ones takes seconds in a large game.
+        let names = if adds_facts { names(old) } else { Vec::new() };
+        file.0.extend(old.codec().encode_delta(&plain.0, &names, 19)?);
         Cause::within(plain.0.len().max(file.0.len()) as u64, Self::MAX_LEN, "bytes in a patch's outline")?;
         Ok(file.0)
     }
@@ -107,21 +110,31 @@ fn names(manifest: &Manifest) -> Vec<u8> {
     names.0
 }
 
-/// The places of the old facts that went, and the new facts in full.
-fn changes(old: &[Fact<'_>], new: &[Fact<'_>]) -> Writer {
-    let went: Vec<u32> = (0..).zip(old).filter(|(_, fact)| new.binary_search(fact).is_err()).map(|it| it.0).collect();
-    let came: Vec<&Fact<'_>> = new.iter().filter(|fact| old.binary_search(fact).is_err()).collect();
+/// The places of the old facts that went, and the new facts in full. It also says whether any came.
+fn changes(old: &[Fact<'_>], new: &[Fact<'_>]) -> (Writer, bool) {
+    let went = lacking(old, new);
+    let came = Vec::from_iter(lacking(new, old).into_iter().map(|index| new[index as usize]));
     let (mut out, mut last) = (Writer::default(), 0);
     out.number(went.len() as u64);
     went.into_iter().for_each(|index| out.index(&mut last, index));
     out.number(came.len() as u64);
-    for fact in came {
+    for fact in &came {
         out.number(fact.kind.into());
         out.number(fact.flags.into());
         out.bytes(fact.subject.as_bytes());
         out.bytes(fact.object.as_bytes());
     }
-    out
+    (out, !came.is_empty())
+}
+
+/// The places of those `facts` that `others` lack. Both are sorted.
+fn lacking(facts: &[Fact<'_>], others: &[Fact<'_>]) -> Vec<u32> {
+    let mut others = others.iter().peekable();
+    let is_lacking = |&(_, fact): &(u32, &Fact<'_>)| {
+        while others.next_if(|&other| other < fact).is_some() {}
+        others.peek() != Some(&fact)
+    };
+    (0..).zip(facts).filter(is_lacking).map(|(index, _)| index).collect()
 }
 
 pub(super) fn new_facts<'a>(changes: &'a [u8], old: Vec<Fact<'a>>) -> Result<Vec<Fact<'a>>, Cause> {

@@ -1,20 +1,21 @@
-//! Chooses the parts of a patch, or of a chain of patches, that pay.
+//! A chain of one or more patches, of either version.
 
 use baler_manifest::site::{Kind, Outline, PatchLink};
-use baler_manifest::{Bundle, Cause, Hash, Manifest};
+use baler_manifest::{Bundle, Hash, Manifest};
 use foldhash::HashSet;
 
-use super::context::Context;
-use super::hop::{Hop, Known, damaged};
-use super::platform::{Platform, Storage};
-use super::release::VerifiedRelease;
-use super::route::REQUEST_COST;
+use super::hop::{Hop, Known, manifest_after};
+use super::{checked, damaged, search};
 use crate::internal::LocalContent;
 use crate::update::Result;
+use crate::update::core::context::Context;
+use crate::update::core::platform::{Platform, Storage};
+use crate::update::core::release::VerifiedRelease;
+use crate::update::core::route::REQUEST_COST;
 use crate::update::monitor::Monitor;
 
 /// The patches that lead from a manifest on this machine to the release's.
-pub(super) struct Patching {
+pub(in crate::update::core) struct Patching {
     /// The manifest that the first starts from.
     start: Manifest,
     /// The last one's.
@@ -26,25 +27,22 @@ pub(super) struct Patching {
 }
 
 /// A hop's place, and that of one of its parts.
-pub(super) type PartPlace = (usize, usize);
+type PartPlace = (usize, usize);
 
 impl Patching {
     /// The patches from one of `manifests`, with the parts chosen that a player with all of it needs.
-    pub async fn fetch(
+    pub async fn fetch<'a>(
         release: &VerifiedRelease<impl Platform>,
-        manifests: &[&Manifest],
+        manifests: impl Iterator<Item = &'a Manifest>,
         monitor: &Monitor,
     ) -> Result<Option<Self>> {
-        let direct = manifests.iter().find_map(|&old| Some((old, vec![release.claims.patch_from(old.hash())?])));
-        #[cfg(feature = "update")]
-        let direct = match direct {
-            None => super::chain::find(release, manifests, monitor).await?,
-            direct => direct,
+        let Some((start, links)) = search::find(release, &Vec::from_iter(manifests), monitor).await? else {
+            return Ok(None);
         };
-        let Some((start, links)) = direct else { return Ok(None) };
         let (mut last, mut hops) = (None::<Outline>, Vec::new());
         for PatchLink { outline, .. } in links {
-            let old = last.take().map_or(Ok(start.clone()), |it| it.manifest(&Known::default())).map_err(damaged)?;
+            let old =
+                last.take().map_or(Ok(start.clone()), |it| manifest_after(&it, &Known::default())).map_err(damaged)?;
             let outline = release.blob(Kind::Patch, outline, monitor, |bytes| Outline::parse(bytes, &old)).await?;
             hops.push(Hop::new(last.insert(outline), hops.len()));
         }
@@ -54,17 +52,13 @@ impl Patching {
 
     /// Whether the patches alone will make the whole release, in fewer bytes than any other route is likely to take.
     pub fn suffices(&mut self, local: &LocalContent) -> bool {
-        self.start.assets().all(|asset| local.has(asset.hash())) && (!self.is_chain() || self.chain_pays(local))
-    }
-
-    fn is_chain(&self) -> bool {
-        cfg!(feature = "update") && self.hops.len() > 1
+        self.start.assets().all(|asset| local.has(asset.hash())) && (self.hops.len() == 1 || self.chain_pays(local))
     }
 
     /// A chain may make a content only to replace it. That can cost more than the last state of that content does.
     fn chain_pays(&mut self, local: &LocalContent) -> bool {
-        let Ok(new) = self.outline.manifest(&self.known) else { return false };
-        self.want(&Vec::from_iter(new.bundles()), local);
+        let Ok(new) = manifest_after(&self.outline, &self.known) else { return false };
+        self.want(&new, &Vec::from_iter(new.bundles()), local);
         let lacking = new.assets().filter(|asset| self.wanted.contains(&asset.hash()));
         let whole = lacking.map(|asset| asset.size()).sum::<u64>() / 3 + new.as_bytes().len() as u64 / 2;
         self.hops.iter().flat_map(Hop::chosen).map(|part| part.stored_size()).sum::<u64>() <= whole + 4 * REQUEST_COST
@@ -72,9 +66,7 @@ impl Patching {
 
     /// The new manifest, once the hashes of its new contents are known.
     pub fn manifest(&self, signed: Hash) -> Result<Manifest> {
-        let manifest = self.outline.manifest(&self.known).map_err(damaged)?;
-        Cause::unless(manifest.hash() == signed, "it does not give the signed manifest").map_err(damaged)?;
-        Ok(manifest)
+        checked(manifest_after(&self.outline, &self.known), signed)
     }
 
     /// The new manifest, from hashes that are downloaded and not computed.
@@ -95,7 +87,7 @@ impl Patching {
 
     /// Keeps the parts that can be applied, and that lead to something that `lacking` needs. Returns the places of those
     /// that also make other content, and so may cost more than they save.
-    pub fn want(&mut self, lacking: &[Bundle<'_>], local: &LocalContent) -> Vec<PartPlace> {
+    pub fn want(&mut self, _: &Manifest, lacking: &[Bundle<'_>], local: &LocalContent) -> Vec<PartPlace> {
         let contents = lacking.iter().flat_map(|bundle| bundle.contents()).map(|asset| asset.hash());
         self.wanted = contents.filter(|&content| !local.has(content)).collect();
         self.choose(local);
@@ -127,13 +119,12 @@ impl Patching {
                 let has_bases = hop.bases_of(part, known).iter().all(|it| local.has(*it) || possible.contains(it));
                 hop.choices[place].is_chosen = hop.choices[place].is_allowed && has_bases;
                 if hop.choices[place].is_chosen {
-                    hop.made_by(part, known).into_iter().for_each(|content| _ = possible.insert(content));
+                    possible.extend(hop.made_by(part, known));
                 }
             }
         }
         // A fallback comes after the part that it stands in for, so that one is taken first.
-        let mut needed = HashSet::default();
-        self.wanted.iter().for_each(|&content| _ = needed.insert(content));
+        let mut needed = self.wanted.clone();
         for hop in self.hops.iter_mut().rev() {
             let mut bases = Vec::new();
             for (place, part) in hop.patch.parts.iter().enumerate() {
@@ -143,18 +134,18 @@ impl Patching {
                     bases.extend(hop.bases_of(part, known));
                 }
             }
-            bases.into_iter().filter(|&base| !local.has(base)).for_each(|base| _ = needed.insert(base));
+            needed.extend(bases.into_iter().filter(|&base| !local.has(base)));
         }
     }
 
     /// The content that the chosen parts will make.
-    pub fn promised(&self) -> HashSet<Hash> {
+    pub fn promised(&self, _: &Manifest) -> HashSet<Hash> {
         self.hops.iter().flat_map(|hop| hop.chosen().flat_map(|part| hop.made_by(part, &self.known))).collect()
     }
 
     /// How many bytes are still to be downloaded.
     pub fn left(&self, storage: &impl Storage) -> u64 {
-        self.hops.iter().map(|hop| hop.left(storage)).sum()
+        self.hops.iter().map(|hop| hop.windows().left(storage)).sum()
     }
 
     /// Downloads the chosen parts, and adds what they make to `local`.
@@ -165,17 +156,9 @@ impl Patching {
         monitor: &Monitor,
     ) -> Result<()> {
         for hop in &self.hops {
-            hop.download(context, monitor).await?;
+            hop.windows().fetch(context, monitor).await?;
             hop.apply(self.start.codec(), &context.platform, local, &mut self.known, monitor)?;
         }
         Ok(())
-    }
-}
-
-/// A patch only saves bytes, so one that cannot be had or used is done without.
-pub(super) fn unless_unusable<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.has_other_routes() => Ok(None),
-        result => result.map(Some),
     }
 }

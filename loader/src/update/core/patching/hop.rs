@@ -1,23 +1,22 @@
-//! One patch of a chain: downloads its chosen parts, and applies them.
+//! One patch of a chain, and how its chosen parts are applied.
 
 use std::io::BufWriter;
 
-use baler_manifest::format::{Codec, MAX_FRAME};
-use baler_manifest::site::{Kind, Maker, Materials, Outline, Part, Patch, Span, Window};
-use baler_manifest::{Cause, Hash};
-use bytes::Bytes;
-use foldhash::HashMap;
+use baler_manifest::format::{Codec, Hasher, MAX_FRAME};
+use baler_manifest::site::{Maker, Outline, Part, Patch, Span};
+use baler_manifest::{Cause, Hash, Manifest};
+use foldhash::{HashMap, HashSet};
 
-use super::context::Context;
-use super::paths;
-use super::platform::{Platform, Storage};
-use super::transfer::Transfer;
-use crate::internal::{ContentReader, LocalContent, Scratch, ScratchWriter};
+use super::damaged;
+use super::windows::Windows;
+use crate::internal::{LocalContent, Scratch, ScratchWriter};
 use crate::update::Result;
+use crate::update::core::paths;
+use crate::update::core::platform::Storage;
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
 
-/// The true hash for each [stand-in](Outline::stand_in) whose content has been made or listed.
+/// The true hash for each [`stand_in`] whose content has been made or listed.
 pub(super) type Known = HashMap<Hash, Hash>;
 
 pub(super) struct Hop {
@@ -38,8 +37,6 @@ pub(super) struct Choice {
     pub is_chosen: bool,
 }
 
-type Download<'a> = (&'a Window, Transfer, String);
-
 impl Hop {
     pub fn new(outline: &Outline, number: usize) -> Self {
         let (patch, old) = (outline.patch.clone(), outline.old());
@@ -51,7 +48,7 @@ impl Hop {
     }
 
     pub fn stand_in(&self, asset: u32) -> Hash {
-        Outline::stand_in(self.old, asset)
+        stand_in(self.old, asset)
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = &Part> {
@@ -75,17 +72,8 @@ impl Hop {
         }
     }
 
-    /// How many bytes are still to be downloaded.
-    pub fn left(&self, storage: &impl Storage) -> u64 {
-        self.downloads().iter().map(|(_, transfer, path)| transfer.left(storage, path)).sum()
-    }
-
-    pub async fn download(&self, context: &Context<impl Platform>, monitor: &Monitor) -> Result<()> {
-        let fetch = async |download: &Download<'_>| {
-            let check = || read_window(&context.platform, download).map(drop);
-            download.1.to_file(context, monitor, &download.2, &check).await
-        };
-        context.platform.map(&self.downloads(), fetch).await.map(drop)
+    pub fn windows(&self) -> Windows<'_> {
+        Windows::of(self.chosen(), self.number << 20)
     }
 
     /// Adds what the chosen parts make to `local`, and its hashes to `known`.
@@ -97,12 +85,11 @@ impl Hop {
         known: &mut Known,
         monitor: &Monitor,
     ) -> Result<()> {
-        #[cfg(feature = "update")]
         self.unpack_sources(codec, storage, local, known, monitor)?;
-        let path = &paths::patched(self.number);
+        let path = &format!("{}-{}", paths::PATCHED, self.number);
         let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(path)?));
-        let (reader, downloads) = (local.reader(), &self.downloads());
-        let mut maker = Maker::new(codec, Downloaded { storage, hop: self, known, reader, downloads, given: 0 });
+        let windows = self.windows();
+        let mut maker = Maker::new(codec, windows.materials(storage, local.reader(), |asset| self.base(asset, known)));
         let (mut made, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
         for target in self.chosen().flat_map(|part| &part.targets) {
             let hashes = maker.make(target, |bytes| {
@@ -115,6 +102,7 @@ impl Hop {
                 end += size;
             }
         }
+        drop(maker);
         out.finish().map_err(storage.blame(path))?;
         // A listed hash stays, so that content which came out wrong is fetched in another way.
         for (asset, hash) in made {
@@ -125,7 +113,6 @@ impl Hop {
     }
 
     /// Adds the sources that the chosen parts read to `local`.
-    #[cfg(feature = "update")]
     fn unpack_sources(
         &self,
         codec: &Codec,
@@ -134,21 +121,24 @@ impl Hop {
         known: &Known,
         monitor: &Monitor,
     ) -> Result<()> {
-        let read = foldhash::HashSet::from_iter(self.chosen().flat_map(Part::spans).map(|span| span.asset));
+        let read = HashSet::from_iter(self.chosen().flat_map(Part::spans).map(|span| span.asset));
         let sources = Vec::from_iter(self.patch.sources.iter().filter(|source| read.contains(&source.asset)));
         if sources.is_empty() {
             return Ok(());
         }
-        let path = &format!("{}-sources", paths::patched(self.number));
+        let path = &format!("{}-{}-sources", paths::PATCHED, self.number);
         let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(path)?));
         let (mut reader, mut starts, mut end) = (local.reader(), HashMap::default(), 0);
         for source in sources {
             let start = end;
+            let read = |span: Span, out: &mut Vec<u8>| {
+                reader.read(self.base(span.asset, known), span.start, span.len, out).map_err(Error::in_local_content)
+            };
             let write = |bytes: &[u8]| {
                 end += bytes.len() as u64;
                 monitor.check_cancelled().and_then(|()| out.write(bytes).map_err(storage.blame(path)))
             };
-            let is_sound = source.unpack(|span, out| self.read(&mut reader, span, known, out), write)?;
+            let is_sound = source.unpack(read, write)?;
             Cause::unless(is_sound && end - start == source.size, "an old file does not unpack").map_err(damaged)?;
             starts.insert(self.base(source.asset, known), start);
         }
@@ -156,62 +146,20 @@ impl Hop {
         local.add_patched(Scratch { codec: codec.clone(), file: storage.open(path)? }, starts);
         Ok(())
     }
-
-    fn read(&self, reader: &mut ContentReader<'_>, span: Span, known: &Known, out: &mut Vec<u8>) -> Result<()> {
-        reader.read(self.base(span.asset, known), span.start, span.len, out).map_err(Error::in_local_content)
-    }
-
-    fn downloads(&self) -> Vec<Download<'_>> {
-        let mut downloads = Vec::new();
-        for window in self.chosen().flat_map(|part| &part.windows) {
-            let transfer = Transfer::blob(Kind::Patch, window.stored);
-            let path = transfer.path(paths::DOWNLOADS, &format!("{}-{}", self.number, downloads.len()));
-            downloads.push((window, transfer, path));
-        }
-        downloads
-    }
-}
-
-pub(super) fn damaged(cause: Cause) -> Error {
-    Error::in_download("a patch")(cause)
 }
 
 fn resolve(content: Hash, known: &Known) -> Hash {
     known.get(&content).copied().unwrap_or(content)
 }
 
-/// The content on this machine, and the windows that have been downloaded.
-struct Downloaded<'a, S> {
-    storage: &'a S,
-    hop: &'a Hop,
-    known: &'a Known,
-    reader: ContentReader<'a>,
-    downloads: &'a [Download<'a>],
-    /// How many of them have been given.
-    given: usize,
+/// The manifest that `outline` gives. Unless all of its stand-ins are `known`, it is not the signed one, but the next patch can be
+/// read against it.
+pub(super) fn manifest_after(outline: &Outline, known: &Known) -> Result<Manifest, Cause> {
+    let old = outline.old().hash();
+    outline.manifest(|asset| resolve(stand_in(old, asset), known), |kept| resolve(kept, known))
 }
 
-impl<S: Storage> Materials for Downloaded<'_, S> {
-    type Error = Error;
-
-    fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<()> {
-        self.hop.read(&mut self.reader, span, self.known, out)
-    }
-
-    fn next_window(&mut self) -> Result<(&Window, Bytes)> {
-        let download = self.downloads.get(self.given).expect("an outline's windows are as long as its steps");
-        self.given += 1;
-        Ok((download.0, read_window(self.storage, download)?))
-    }
-
-    fn blame(&self, cause: Cause) -> Error {
-        damaged(cause)
-    }
-}
-
-fn read_window(storage: &impl Storage, (window, transfer, path): &Download<'_>) -> Result<Bytes> {
-    let file = storage.open(path)?;
-    let bytes = file.read(0..file.size()).map_err(storage.blame(path))?;
-    window.stored.check(&bytes).map_err(Error::in_download(&transfer.file))?;
-    Ok(bytes)
+/// What stands for the hash of an asset that the patch from the manifest `old` makes, until that hash is known.
+fn stand_in(old: Hash, asset: u32) -> Hash {
+    Hasher::default().update(&old.to_bytes()).update(&asset.to_le_bytes()).finish()
 }

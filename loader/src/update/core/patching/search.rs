@@ -1,11 +1,11 @@
-//! Finds the patches that lead to a release through earlier ones, for a player who is too far behind for any one patch.
+//! Finds the patches that lead to a release. For a player who is far behind, they go through earlier releases.
 
 use baler_manifest::site::{PatchLink, Release};
 use baler_manifest::{Hash, Manifest};
 use foldhash::HashMap;
 
-use super::platform::Platform;
-use super::release::VerifiedRelease;
+use crate::update::core::platform::Platform;
+use crate::update::core::release::VerifiedRelease;
 use crate::update::{Monitor, Result};
 
 /// Each earlier release's record is a request, so the search ends after this many.
