@@ -13,8 +13,8 @@ const MOST = 0.95;
 
 export class Files {
   readonly #recent = new Map<string, { blob: Promise<Blob>; timer?: number }>();
-  /** How many bytes have been given of each file that is played in parts. */
-  readonly #given = new Map<string, number>();
+  /** For each file that is played in parts: how many bytes were given, and the range since the player last sought. */
+  readonly #given = new Map<string, [given: number, first: number, end: number]>();
   #preferences: string[] = [];
 
   constructor(readonly loading: Loading) {}
@@ -44,13 +44,16 @@ export class Files {
     const plan = this.loading.planIfThere(name);
     if (!plan) return undefined;
     const { size, hash, format } = plan.assets[0];
-    const bytes = size > LONG && start < size ? await this.loading.readPart(plan, start) : undefined;
+    const [before, first, end] = this.#given.get(hash) ?? [0, 0, 0];
+    // A player waits for the first part after a start or a seek, so parts begin short and then grow.
+    const run = start === end ? end - first : 0;
+    const bytes = size > LONG && start < size ? await this.loading.readPart(plan, start, start + Math.min(run, LONG)) : undefined;
     this.loading.forget(plan.number);
     if (size <= LONG) return undefined;
     const type = mediaType(format);
     if (!bytes) return { blob: (await this.get(name, false))?.blob.slice(start, size, type), total: size };
-    const given = (this.#given.get(hash) ?? 0) + bytes.length;
-    this.#given.set(hash, given);
+    const given = before + bytes.length;
+    this.#given.set(hash, [given, start - run, start + bytes.length]);
     if (given >= size * MOST) this.get(name, false).catch(() => undefined);
     return { blob: new Blob([bytes], { type }), total: size };
   }

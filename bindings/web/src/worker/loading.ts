@@ -14,9 +14,6 @@ const PROGRESS_INTERVAL = 16;
 /** The module reads a bundle of up to this size whole, however little it needs of it. */
 const WHOLE_SIZE = 4 << 20;
 
-/** The longest part that a player is given at once. */
-const PART_SIZE = 512 << 10;
-
 interface Planned {
   assets: Located[];
   /** The loads and fetches that still use it. */
@@ -73,15 +70,14 @@ export class Loading {
     return bytes;
   }
 
-  /** Some of a plan's only asset, from `start` on. Nothing, if the asset is better read whole or the part did not come. */
-  async readPart({ number }: Plan, start: number): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  /** A plan's only asset, from `start` to at least `end`. Nothing, if the asset is better read whole or the part did not come. */
+  async readPart({ number }: Plan, start: number, end: number): Promise<Uint8Array<ArrayBuffer> | undefined> {
     const { mount, file = "" } = this.#plan(number).assets[0];
     const [store, key] = [this.wasm.stores.get(mount), `${mount} ${file}`];
     if (store?.origin.kind !== "site" || store.list(file).length > 0 || this.#ignoreRanges.has(mount) || this.#fetches.has(`${key} false`)) return undefined;
     let part: Uint8Array<ArrayBuffer> | undefined;
     const read = async (held: Held = []): Promise<Held> => {
-      // The first part is the shortest, since the player waits for it.
-      const fields = { load: number, place: 0, start, end: start + Math.min(start, PART_SIZE) };
+      const fields = { load: number, place: 0, start, end };
       await this.#run(mount, "part", fields, { held, isPassing: true, onPiece: (bytes) => (part = bytes.slice()) }, true).catch(() => undefined);
       return part?.length ? held : [];
     };
