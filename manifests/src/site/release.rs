@@ -11,8 +11,6 @@ use crate::{Cause, ContentKey, Hash, KeyId};
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
 const VERSION: u32 = 2;
 const SIGNATURE: &str = "signature";
-/// The keys of the patches that this build reads, by their versions.
-const PATCH_KEYS: &[&str] = if cfg!(feature = "delta") { &["patch", "patch2"] } else { &["patch"] };
 
 /// What is signed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -167,17 +165,13 @@ impl Release {
             let (hash, size) = text.split_once(' ')?;
             Some(Blob { hash: Hash::from_hex(hash)?, size: size.parse().ok().filter(|&size| size <= limit)? })
         };
-        let mut patches = Vec::new();
-        for (key, is_extended) in PATCH_KEYS.iter().zip([false, true]) {
-            for text in values(body, key) {
-                let (from, file) = text.split_once(' ')?;
-                patches.push(PatchLink {
-                    from: Hash::from_hex(from)?,
-                    outline: blob(file, Patch::MAX_LEN)?,
-                    is_extended,
-                });
-            }
-        }
+        let link = |text: &str, is_extended| {
+            let (from, file) = text.split_once(' ')?;
+            Some(PatchLink { from: Hash::from_hex(from)?, outline: blob(file, Patch::MAX_LEN)?, is_extended })
+        };
+        let patches = values(body, "patch").map(|text| link(text, false));
+        #[cfg(feature = "delta")]
+        let patches = patches.chain(values(body, "patch2").map(|text| link(text, true)));
         let rollout = |text: &str| {
             let (sequence, rest) = text.split_once(' ')?;
             let (share, record) = rest.split_once(' ')?;
@@ -199,7 +193,7 @@ impl Release {
             previous: value("previous").and_then(Hash::from_hex),
             restores: number("restores"),
             content_key: if value("key").is_some() { Some(KeyId::from_hex(value("key")?)?) } else { None },
-            patches,
+            patches: patches.collect::<Option<_>>()?,
             name: value("name").map(str::to_owned),
             notes: value("notes").map(unescape),
             site: number("site"),

@@ -55,6 +55,7 @@ pub struct Target {
     /// Its pieces, in order.
     pub steps: Vec<Step>,
     /// The lengths of the contents of `asset` and the assets after it. It is empty if the steps make just one content.
+    #[cfg(feature = "delta")]
     pub sizes: Vec<u64>,
     /// The steps make an unpacked form, from which the contents are packed.
     pub is_unpacked: bool,
@@ -160,6 +161,7 @@ impl Part {
 
 impl Target {
     /// The assets that it makes, with their sizes.
+    #[cfg(feature = "delta")]
     pub fn contents(&self) -> impl Iterator<Item = (u32, u64)> {
         let size = |place: usize| self.sizes.get(place).copied().unwrap_or_else(|| self.size());
         (0..self.sizes.len().max(1)).map(move |place| (self.asset.wrapping_add(place as u32), size(place)))

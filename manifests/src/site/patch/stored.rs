@@ -89,7 +89,7 @@ impl Outline {
         let changes = plain.bytes()?.to_vec();
         let mut column = || plain.bytes().map(Reader);
         let (shape, indexes, sizes) = (column()?, column()?, column()?);
-        let is_extended = !Header { version: 1, ..HEADER }.starts(bytes);
+        let is_extended = cfg!(feature = "delta") && !Header { version: 1, ..HEADER }.starts(bytes);
         let mut columns = Columns { shape, indexes, sizes, is_extended, ..Columns::default() };
         Ok(Self { patch: columns.patch(&mut files.into_iter(), old)?, old: old.clone(), changes })
     }
@@ -204,6 +204,7 @@ impl Columns<Writer> {
     fn target(&mut self, target: &Target, old: &Manifest) {
         self.indexes.index(&mut self.last_new, target.asset);
         self.flag(target.is_unpacked);
+        #[cfg(feature = "delta")]
         if self.is_extended() {
             self.shape.number(target.sizes.len() as u64);
             target.sizes.iter().for_each(|&size| self.sizes.number(size));
@@ -301,6 +302,7 @@ impl Columns<Reader<'_>> {
 
     fn target(&mut self, old: &Manifest) -> Result<Target, Cause> {
         let (asset, is_unpacked) = (self.indexes.index(&mut self.last_new)?, self.flag()?);
+        #[cfg(feature = "delta")]
         let sizes = match self.is_extended() {
             true => repeat(self.shape.number()?, || self.sizes.at_most(limits::ASSET_SIZE))?,
             false => Vec::new(),
@@ -309,7 +311,13 @@ impl Columns<Reader<'_>> {
             0 => self.sizes.number().map(Step::Fresh),
             _ => self.span(old).map(Step::Copy),
         })?;
-        let target = Target { asset, steps, sizes, is_unpacked };
+        let target = Target {
+            asset,
+            steps,
+            #[cfg(feature = "delta")]
+            sizes,
+            is_unpacked,
+        };
         Cause::within(target.size(), limits::ASSET_SIZE, "bytes in an asset")?;
         Ok(target)
     }
@@ -324,7 +332,8 @@ impl Columns<Reader<'_>> {
     /// Spans that are at most `limit` bytes long together.
     fn spans(&mut self, old: &Manifest, limit: u64, unit: &'static str) -> Result<Vec<Span>, Cause> {
         let spans = repeat(self.shape.number()?, || self.span(old))?;
-        Cause::within(spans.iter().map(|span| span.len).fold(0, u64::saturating_add), limit, unit).map(|()| spans)
+        Cause::within(spans.iter().map(|span| span.len).fold(0, u64::saturating_add), limit, unit)?;
+        Ok(spans)
     }
 
     fn span(&mut self, old: &Manifest) -> Result<Span, Cause> {
