@@ -178,7 +178,9 @@ impl Release {
             let (sequence, share) = (sequence.parse().ok()?, Share(share.parse().ok()?));
             Some(Rollout { sequence, share, record: blob(record, SignedRelease::MAX_LEN)? })
         };
-        let dropped = value("dropped").unwrap_or_default().split(' ');
+        let codes = |text: &str| text.split(' ').filter_map(|code| code.parse().ok()).collect();
+        // A browser selects no labels, and every byte of its module is downloaded.
+        let dropped_labels = if cfg!(target_family = "wasm") { None } else { value("dropped").map(codes) };
         Some(Self {
             channel: value("channel").filter(|name| check_channel(name).is_ok())?.to_owned(),
             sequence: number("sequence")?,
@@ -199,7 +201,7 @@ impl Release {
             site: number("site"),
             former_names: values(body, "formerly").map(str::to_owned).collect(),
             supersedes: value("supersedes").and_then(Date::parse),
-            dropped_labels: dropped.filter_map(|code| code.parse().ok()).collect(),
+            dropped_labels: dropped_labels.unwrap_or_default(),
             is_public: value("plain") == Some("allowed"),
             has_new_runtime: value("runtime-requires").is_some(),
             is_staged: value("audience") == Some("staged"),

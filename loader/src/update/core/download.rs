@@ -94,7 +94,7 @@ async fn patch<P: Platform>(plan: &mut UpdatePlan<P>, monitor: &Monitor) -> Resu
         && unless_unusable(patching.apply(&plan.release.context, &mut plan.local, monitor).await)?.is_some()
         && plan.manifest.is_none()
     {
-        plan.manifest = patching.manifest(plan.info.manifest).ok();
+        plan.manifest = patching.made_manifest(plan.info.manifest);
     }
     plan.take_manifest(monitor).await
 }

@@ -79,7 +79,7 @@ impl Inventory {
         manifest: &Manifest,
     ) -> P::Scope {
         let was_dropped = |label: &str| claims.dropped_labels.contains(&Release::label_code(manifest.codec(), label));
-        scope.carry_over(&Vec::from_iter(self.manifests(context)), manifest, was_dropped)
+        scope.carry_over(self.manifests(context), manifest, was_dropped)
     }
 
     /// The bundles in `scope` that are neither in the folder now nor in the build that shipped.

@@ -79,7 +79,13 @@ impl Scope for SavedSelection {
     }
 
     /// Works out what each label that `new` lacks stands for, from the `old` manifests that this machine has.
-    fn carry_over(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self {
+    fn carry_over<'a>(
+        self,
+        old: impl Iterator<Item = &'a Manifest>,
+        new: &Manifest,
+        was_dropped: impl Fn(&str) -> bool,
+    ) -> Self {
+        let old = Vec::from_iter(old);
         let lacking = self.labels.iter().filter_map(|entry| entry.0.as_ref()).filter(|it| new.labelled(it).len() == 0);
         let meaning = |label: &String| {
             let before = old.iter().find(|manifest| manifest.labelled(label).len() > 0);

@@ -16,7 +16,12 @@ pub(crate) trait Scope: Clone + Default + PartialEq + Send + Sync {
     /// Fails if `selection` names what the release does not have.
     fn check(&self, selection: &Selection, manifest: &Manifest) -> Result<()>;
     /// The scope in the release `new`, which may have dropped labels that the `old` ones had.
-    fn carry_over(self, old: &[&Manifest], new: &Manifest, was_dropped: impl Fn(&str) -> bool) -> Self;
+    fn carry_over<'a>(
+        self,
+        old: impl Iterator<Item = &'a Manifest>,
+        new: &Manifest,
+        was_dropped: impl Fn(&str) -> bool,
+    ) -> Self;
     /// Whether it takes all of any release.
     fn is_whole(&self) -> bool;
     /// Whether it takes each bundle. `was_here` says whether the installed release has an asset's file on this machine.

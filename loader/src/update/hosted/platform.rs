@@ -131,7 +131,7 @@ impl Scope for Fetched {
         Ok(())
     }
 
-    fn carry_over(self, _: &[&Manifest], _: &Manifest, _: impl Fn(&str) -> bool) -> Self {
+    fn carry_over<'a>(self, _: impl Iterator<Item = &'a Manifest>, _: &Manifest, _: impl Fn(&str) -> bool) -> Self {
         self
     }
 

@@ -64,9 +64,9 @@ impl Patching {
         self.hops.iter().flat_map(Hop::chosen).map(|part| part.stored_size()).sum::<u64>() <= whole + 4 * REQUEST_COST
     }
 
-    /// The new manifest, once the hashes of its new contents are known.
-    pub fn manifest(&self, signed: Hash) -> Result<Manifest> {
-        checked(manifest_after(&self.outline, &self.known), signed)
+    /// The new manifest, if the patches have made all of its new contents.
+    pub fn made_manifest(&self, signed: Hash) -> Option<Manifest> {
+        checked(manifest_after(&self.outline, &self.known), signed).ok()
     }
 
     /// The new manifest, from hashes that are downloaded and not computed.
@@ -82,7 +82,7 @@ impl Patching {
                 self.known.insert(hop.stand_in(asset), Hash::from_bytes(hash));
             }
         }
-        self.manifest(release.claims.manifest)
+        checked(manifest_after(&self.outline, &self.known), release.claims.manifest)
     }
 
     /// Keeps the parts that can be applied, and that lead to something that `lacking` needs. Returns the places of those

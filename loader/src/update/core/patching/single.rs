@@ -22,8 +22,6 @@ use crate::update::monitor::Monitor;
 pub(in crate::update::core) struct Patching {
     outline: Outline,
     is_chosen: Vec<bool>,
-    /// Those of the targets, once they have been made or listed.
-    hashes: Vec<Hash>,
 }
 
 impl Patching {
@@ -36,18 +34,17 @@ impl Patching {
         let found = manifests.find_map(|old| Some((old, release.claims.patch_from(old.hash())?.outline)));
         let Some((old, blob)) = found else { return Ok(None) };
         let outline = release.blob(Kind::Patch, blob, monitor, |bytes| Outline::parse(bytes, old)).await?;
-        Ok(Some(Self { is_chosen: vec![true; outline.patch.parts.len()], outline, hashes: Vec::new() }))
+        Ok(Some(Self { is_chosen: vec![true; outline.patch.parts.len()], outline }))
     }
 
-    /// Whether the patch alone will make the whole release.
-    pub fn suffices(&mut self, local: &LocalContent) -> bool {
-        self.outline.old().assets().all(|asset| local.has(asset.hash()))
+    /// A browser holds only what has been loaded, so a patch never makes its whole release,
+    pub fn suffices(&mut self, _: &LocalContent) -> bool {
+        false
     }
 
-    /// The new manifest, once the hashes of its new contents are known.
-    pub fn manifest(&self, signed: Hash) -> Result<Manifest> {
-        let mut hashes = self.hashes.iter();
-        checked(self.outline.manifest(|_| hashes.next().copied().unwrap_or_default(), |kept| kept), signed)
+    /// and never gives it all the hashes for a manifest.
+    pub fn made_manifest(&self, _: Hash) -> Option<Manifest> {
+        None
     }
 
     /// The new manifest, from hashes that are downloaded and not computed.
@@ -60,8 +57,9 @@ impl Patching {
             let bytes = self.outline.old().codec().unseal(stored)?;
             Ok(bytes.as_chunks().0.iter().copied().map(Hash::from_bytes).collect::<Vec<_>>())
         };
-        self.hashes = release.blob(Kind::Patch, self.outline.patch.hashes, monitor, parse).await?;
-        self.manifest(release.claims.manifest)
+        let hashes = release.blob(Kind::Patch, self.outline.patch.hashes, monitor, parse).await?;
+        let mut hashes = hashes.into_iter();
+        checked(self.outline.manifest(|_| hashes.next().unwrap_or_default(), |kept| kept), release.claims.manifest)
     }
 
     /// Keeps the parts that can be applied, and that make something that `lacking` needs. Returns the places of those
@@ -105,8 +103,7 @@ impl Patching {
         let codec = self.outline.old().codec();
         let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(path)?));
         let materials = windows.materials(storage, local.reader(), |asset| old_content(&self.outline, asset));
-        let (mut maker, mut hashes, mut starts, mut end) =
-            (Maker::new(codec, materials), Vec::new(), HashMap::default(), 0);
+        let (mut maker, mut starts, mut end) = (Maker::new(codec, materials), HashMap::default(), 0);
         for target in self.parts().flat_map(|part| &part.targets) {
             let mut hasher = Hasher::default();
             maker.follow(target, |bytes| {
@@ -114,14 +111,12 @@ impl Patching {
                 hasher.update(bytes);
                 out.write(bytes).map(|()| true).map_err(storage.blame(path))
             })?;
-            hashes.push(hasher.finish());
             starts.insert(hasher.finish(), end);
             end += target.size();
         }
         drop(maker);
         out.finish().map_err(storage.blame(path))?;
         local.add_patched(Scratch { codec: codec.clone(), file: storage.open(path)? }, starts);
-        self.hashes = hashes;
         Ok(())
     }
 
