@@ -58,7 +58,8 @@ fn members_that_change_places_cost_a_few_bytes_each() {
 fn an_edit_in_a_compressed_file_costs_about_what_it_does_in_a_plain_one() {
     let text = prose(1, 700_000);
     let plain = cost_of(&text, &edited(&text));
-    let packers: [(&str, fn(&[u8]) -> Vec<u8>); 4] = [
+    type Packer = fn(&[u8]) -> Vec<u8>;
+    let packers: [(&str, Packer); 4] = [
         ("zip", |text| zip(&[prose(2, 9000), text.to_vec(), prose(3, 9000)])),
         ("Unity", unity_bundle),
         ("zstd", |text| text.chunks(400_000).flat_map(|it| zstd::bulk::compress(it, 2).unwrap()).collect()),

@@ -9,7 +9,7 @@ pub fn numbers(seed: u64, count: usize) -> Vec<usize> {
 
 /// Text that compresses to about a third.
 pub fn prose(seed: u64, len: usize) -> Vec<u8> {
-    let words = numbers(seed, len / 2).into_iter().map(|it| format!("{:x} ", (it % 4096 >> (it >> 29)) * 7919));
+    let words = numbers(seed, len / 2).into_iter().map(|it| format!("{:x} ", ((it % 4096) >> (it >> 29)) * 7919));
     words.flat_map(String::into_bytes).take(len).collect()
 }
 

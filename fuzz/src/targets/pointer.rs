@@ -5,7 +5,9 @@ use std::hint::black_box;
 use std::sync::LazyLock;
 
 use baler_manifest::format::{Date, Folder, Identity, POINTER_FILE, Pointer};
-use baler_manifest::site::{Blob, Installed, Kind, PublicKey, Release, Rollout, SecretKey, Share, SignedRelease};
+use baler_manifest::site::{
+    Blob, Installed, Kind, PatchLink, PublicKey, Release, Rollout, SecretKey, Share, SignedRelease,
+};
 use tempfile::TempDir;
 
 use crate::Target;
@@ -83,7 +85,7 @@ fn seeds() -> Vec<Vec<u8>> {
         catalogue: blob,
         previous: Some(blob.hash),
         restores: Some(11),
-        patches: vec![(blob.hash, blob)],
+        patches: [false, true].map(|is_extended| PatchLink { from: blob.hash, outline: blob, is_extended }).into(),
         name: Some("1.2".into()),
         notes: Some("One\\two\nthree".into()),
         site: Some(7),
