@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use baler_manifest::format::is_marker;
+use baler_manifest::whole_game::{GameFile, file_hash, file_of_part};
 use baler_manifest::{Asset, Hash, Manifest};
 use foldhash::HashMap;
 
@@ -25,20 +26,20 @@ pub struct Changes {
 impl Changes {
     pub(super) fn between(old: Option<&Manifest>, new: &Manifest) -> Self {
         let Some(old) = old else {
-            return Self { added: new.assets().map(|asset| asset.path().to_owned()).collect(), ..Self::default() };
+            return Self { added: files(new).map(|asset| asset.path().to_owned()).collect(), ..Self::default() };
         };
         let (mut changes, mut gone) = (Self::default(), Vec::new());
         let mut arrivals: HashMap<Hash, Vec<&str>> = HashMap::default();
-        for pair in pairs::assets(old, new) {
+        for pair in pairs::by_name(files(old), files(new), Asset::path) {
             match pair {
-                (Some(was), Some(now)) if was.hash() == now.hash() => {}
+                (Some(was), Some(now)) if content(was) == content(now) => {}
                 (Some(_), Some(now)) => changes.changed.push(now.path().to_owned()),
-                (None, Some(now)) => arrivals.entry(now.hash()).or_default().push(now.path()),
+                (None, Some(now)) => arrivals.entry(content(now)).or_default().push(now.path()),
                 (was, None) => gone.extend(was),
             }
         }
         for asset in gone {
-            match arrivals.get_mut(&asset.hash()).and_then(Vec::pop) {
+            match arrivals.get_mut(&content(asset)).and_then(Vec::pop) {
                 Some(path) => changes.renamed.push((asset.path().to_owned(), path.to_owned())),
                 None => changes.removed.push(asset.path().to_owned()),
             }
@@ -74,6 +75,19 @@ impl Changes {
     /// How many assets differ.
     pub(super) fn count(&self) -> usize {
         self.added.len() + self.removed.len() + self.changed.len() + self.renamed.len()
+    }
+}
+
+/// The assets, without the parts of a whole game's large files. A part's number changes by chance, and says nothing.
+fn files(manifest: &Manifest) -> impl Iterator<Item = Asset<'_>> {
+    manifest.assets().filter(|asset| file_of_part(asset.path()).is_none())
+}
+
+/// A hash of the asset's bytes, or of all its parts.
+pub(super) fn content(asset: Asset<'_>) -> Hash {
+    match &GameFile::of(asset).contents[..] {
+        [only] => only.hash(),
+        parts => file_hash(parts.iter().map(|part| part.hash())),
     }
 }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::PoisonError;
 
+use baler_manifest::Manifest;
 use baler_manifest::whole_game::TREE_FILE;
-use baler_manifest::{Asset, Manifest};
 
 use super::candidate::Candidate;
-use super::changes::Changes;
+use super::changes::{Changes, content};
 use super::channel::Head;
 use super::situation::{Situation, unless_damaged};
 use crate::error::Error;
@@ -49,7 +49,7 @@ pub(super) fn find_fork(situation: &Situation<'_>, changes: &Changes) -> Result<
     // If the build derives from `earlier`, this gives an asset that shows it.
     let evidence = |earlier: &Manifest| {
         let has_old_content = |path: &String| {
-            let hash = |manifest: &Manifest| manifest.exact_asset(path).map(Asset::hash);
+            let hash = |manifest: &Manifest| manifest.exact_asset(path).map(content);
             // A whole game's list of modes and links returns to an earlier one by chance.
             path != TREE_FILE && hash(earlier) == hash(candidate.manifest())
         };

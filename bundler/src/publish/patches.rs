@@ -24,8 +24,8 @@ const DEFAULT_COUNT: usize = 3;
 /// How many other channels get one from their newest release.
 const MOST_FOLLOWERS: usize = 3;
 
-/// The versions of one patch, the best last, each with its size for a player.
-type Versions = Vec<(PatchLink, u64)>;
+/// The versions of one patch, the best last.
+type Versions = Vec<PatchLink>;
 
 pub(super) struct Patcher<'a> {
     pub site: &'a SiteStore,
@@ -51,8 +51,8 @@ impl Patcher<'_> {
                 none if none.is_empty() && makes => self.patch_from(&old)?,
                 versions => versions,
             };
-            release.patches.extend(versions.iter().map(|version| version.0));
-            patches.extend(versions.last().map(|&(_, size)| PatchInfo { from: old.sequence, size }));
+            patches.extend(versions.last().map(|best| PatchInfo { from: old.sequence, size: best.size }));
+            release.patches.extend(versions);
         }
 
         // A promotion downloads no bundles, so the patches for the channels that are behind this one are made now.
@@ -63,7 +63,7 @@ impl Patcher<'_> {
         let others = situation.others.iter().map(|other| &other.pointer.release);
         let followers = others.filter(is_behind).filter(|old| makes && count > 0 && seen.insert(old.manifest));
         for old in Vec::from_iter(followers.take(MOST_FOLLOWERS)) {
-            release.patches.extend(self.patch_from(old)?.iter().map(|version| version.0));
+            release.patches.extend(self.patch_from(old)?);
         }
         release.patches.sort_by_key(|link| link.is_extended);
         release.patches.truncate(Release::MAX_PATCHES);
@@ -98,7 +98,7 @@ impl Patcher<'_> {
             };
             // The first file is the list of hashes, which a player with all of the old release does not fetch.
             let size = |files: Vec<Blob>| link.outline.size + files.iter().skip(1).map(|file| file.size).sum::<u64>();
-            versions.extend(Patch::files(&outline).ok().map(|files| (link, size(files))));
+            versions.extend(Patch::files(&outline).ok().map(|files| PatchLink { size: size(files), ..link }));
         }
         Ok(versions)
     }
@@ -114,8 +114,8 @@ impl Patcher<'_> {
         {
             let named = Vec::from_iter(left.extract_if(.., |link| link.from == old.manifest));
             let mut versions = if named.is_empty() { Vec::new() } else { self.patch_from(&old)? };
-            versions.retain(|version| named.contains(&version.0));
-            let Some(&(_, size)) = versions.last() else { continue };
+            versions.retain(|version| named.iter().any(|link| link.outline == version.outline));
+            let Some(&PatchLink { size, .. }) = versions.last() else { continue };
             lost -= versions.len();
             patches
                 .extend((old.channel == head.newest.release.channel).then_some(PatchInfo { from: old.sequence, size }));
@@ -156,7 +156,7 @@ impl Patcher<'_> {
         let from = old.manifest().hash();
         let upload = |delta: &Delta| {
             let outline = delta.upload(&self.uploader)?;
-            Ok((PatchLink { from, outline, is_extended: delta.is_extended }, delta.size))
+            Ok(PatchLink { from, outline, is_extended: delta.is_extended, size: delta.size })
         };
         deltas.iter().filter(|delta| delta.size < changed + self.catalogue.manifest.size).map(upload).collect()
     }

@@ -233,7 +233,7 @@ impl Review<'_> {
                 ),
                 Fork::Earlier { release, asset } => format!(
                     "the build goes back to content of {release}, as in `{asset}`, so it would undo what has changed since; \
-                     build it from a branch that has those changes, in a clone with its history"
+                     build it from sources that have those changes, and if they are in Git, in a clone with its history"
                 ),
             };
             self.object(Guard::Older, why);

@@ -80,6 +80,20 @@ fn content_that_each_release_replaces_is_downloaded_once() {
 }
 
 #[test]
+fn a_chain_goes_around_a_release_whose_content_did_not_last() {
+    let game = Game::new();
+    game.project.write("film.raw", noise(10, 900_000));
+    let game = game.and_install();
+    for day in 2..=5 {
+        let extra = if day == 3 || day == 4 { noise(day, 100_000) } else { Vec::new() };
+        game.project.write("film.raw", [noise(10, 900_000), noise(day, 10), extra].concat());
+        game.publish();
+    }
+    let cost = cost(&game);
+    assert!(cost < 5000, "{cost}");
+}
+
+#[test]
 fn a_chain_with_a_link_that_is_gone_is_done_without() {
     for lost in ["patches", "releases"] {
         let game = Game::installed();

@@ -123,6 +123,16 @@ fn a_stream_that_spans_the_parts_of_a_whole_games_file_is_patched_unpacked() {
 }
 
 #[test]
+fn a_large_file_whose_parts_return_to_their_old_numbers_is_no_step_back() {
+    let (game, rest) = (Game::new(), noise(5, 9 << 20));
+    for (seed, start_len) in [(1, 1000), (2, 4 << 20), (3, 1000)] {
+        game.project.write("data.pak", [&noise(seed, start_len)[..], &rest].concat());
+        Builder::new(game.project.path("")).whole_game(true).build(game.project.out()).unwrap();
+        assert!(game.site.publish(game.project.out(), &game.publication().patches(0)).unwrap().is_new);
+    }
+}
+
+#[test]
 fn a_whole_game_that_has_bundles_inside_gets_patches_of_their_plain_bytes() {
     for profile in ["fast", "release"] {
         let (game, inner) = (Game::new(), Project::new());

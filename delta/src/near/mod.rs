@@ -1,8 +1,7 @@
 //! Codes new bytes as near repeats of a base. This suits programs, where most of the code stays and its addresses move.
 //!
-//! As in bsdiff, *covers* line ranges of the new bytes up with the base ([`matcher`], [`script`]). The differences within
-//! them are predicted ([`edits`], [`fields`]). What no cover has is left to a general compressor ([`calls`],
-//! [`literals`]).
+//! As in bsdiff, *covers* line ranges of the new bytes up with the base (`matcher`, `script`). The differences within
+//! them are predicted (`edits`, `fields`). What no cover has is left to a general compressor (`calls`, `literals`).
 
 mod calls;
 mod edits;

@@ -85,7 +85,9 @@ fn seeds() -> Vec<Vec<u8>> {
         catalogue: blob,
         previous: Some(blob.hash),
         restores: Some(11),
-        patches: [false, true].map(|is_extended| PatchLink { from: blob.hash, outline: blob, is_extended }).into(),
+        patches: [false, true]
+            .map(|is_extended| PatchLink { from: blob.hash, outline: blob, is_extended, size: 1 << 20 })
+            .into(),
         name: Some("1.2".into()),
         notes: Some("One\\two\nthree".into()),
         site: Some(7),

@@ -11,6 +11,8 @@ use crate::{Cause, ContentKey, Hash, KeyId};
 /// Only an encrypted release has version 2, so that games which cannot decrypt it refuse it and no other.
 const VERSION: u32 = 2;
 const SIGNATURE: &str = "signature";
+/// Every player downloads a release at every check, so it lists its patches' sizes only if one is at least this.
+const LEAST_LISTED: u64 = 16 << 10;
 
 /// What is signed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -69,6 +71,8 @@ pub struct PatchLink {
     pub outline: Blob,
     /// Whether it has version 2. Its line then has another key, which updaters that cannot read it ignore.
     pub is_extended: bool,
+    /// What a player with all of the old release downloads of it. A release rounds it down to KiB, and leaves out small ones.
+    pub size: u64,
 }
 
 /// A release as it is stored, which is not yet trusted.
@@ -150,9 +154,11 @@ impl Release {
         let rollout =
             |Rollout { sequence, share, record: Blob { hash, size } }| format!("{sequence} {} {hash} {size}", share.0);
         add(text, "rollout", self.rollout.map(rollout));
-        for PatchLink { from, outline: Blob { hash, size }, is_extended } in &self.patches {
+        for PatchLink { from, outline: Blob { hash, size }, is_extended, .. } in &self.patches {
             add(text, if *is_extended { "patch2" } else { "patch" }, [format!("{from} {hash} {size}")]);
         }
+        let sizes = Vec::from_iter(self.patches.iter().map(|link| (link.size >> 10).to_string()));
+        add(text, "patch-sizes", self.patches.iter().any(|link| link.size >= LEAST_LISTED).then(|| sizes.join(" ")));
         let signatures: String =
             keys.iter().map(|key| format!("{SIGNATURE} {}\n", key.sign(body.as_bytes()))).collect();
         body + &signatures
@@ -167,11 +173,17 @@ impl Release {
         };
         let link = |text: &str, is_extended| {
             let (from, file) = text.split_once(' ')?;
-            Some(PatchLink { from: Hash::from_hex(from)?, outline: blob(file, Patch::MAX_LEN)?, is_extended })
+            Some(PatchLink { from: Hash::from_hex(from)?, outline: blob(file, Patch::MAX_LEN)?, is_extended, size: 0 })
         };
         let patches = values(body, "patch").map(|text| link(text, false));
         #[cfg(feature = "delta")]
         let patches = patches.chain(values(body, "patch2").map(|text| link(text, true)));
+        #[cfg(feature = "delta")]
+        let patches = {
+            let mut sizes =
+                value("patch-sizes").unwrap_or_default().split(' ').map(|it| it.parse::<u32>().unwrap_or(0));
+            patches.map(move |link| Some(PatchLink { size: u64::from(sizes.next().unwrap_or(0)) << 10, ..link? }))
+        };
         let rollout = |text: &str| {
             let (sequence, rest) = text.split_once(' ')?;
             let (share, record) = rest.split_once(' ')?;

@@ -4,6 +4,7 @@ use baler_manifest::site::{PatchLink, Release};
 use baler_manifest::{Hash, Manifest};
 use foldhash::HashMap;
 
+use super::unless_unusable;
 use crate::update::core::platform::Platform;
 use crate::update::core::release::VerifiedRelease;
 use crate::update::{Monitor, Result};
@@ -11,7 +12,7 @@ use crate::update::{Monitor, Result};
 /// Each earlier release's record is a request, so the search ends after this many.
 const MOST_RELEASES: u64 = 100;
 
-/// The fewest patches from one of `manifests` to `release`, in the order in which they apply.
+/// The cheapest patches from one of `manifests` to `release`, in the order in which they apply.
 pub(super) async fn find<'a, P: Platform>(
     release: &VerifiedRelease<P>,
     manifests: &[&'a Manifest],
@@ -26,25 +27,34 @@ pub(super) async fn find<'a, P: Platform>(
         _ => claims.sequence > installed + 1 && release.claims.sequence.saturating_sub(installed) <= MOST_RELEASES,
     };
 
-    // For each manifest whose release is still to come, the patches from it to the release.
+    // For each manifest whose release is still to come, the cheapest patches from it to the release.
     let mut routes = HashMap::<Hash, Vec<PatchLink>>::from_iter([(release.claims.manifest, Vec::new())]);
     let mut earlier = None;
     for _ in 0..MOST_RELEASES {
-        let record: &VerifiedRelease<P> = earlier.as_ref().unwrap_or(release);
-        if let Some(rest) = routes.remove(&record.claims.manifest) {
-            // Those of version 2 come last, and are the better ones.
-            for &link in record.claims.patches.iter().rev() {
-                routes.entry(link.from).or_insert_with(|| [&[link], &rest[..]].concat());
-            }
-        }
-        if let Some(found) = manifests.iter().find_map(|&old| Some((old, routes.remove(&old.hash())?))) {
-            return Ok(Some(found));
-        }
-        if manifests.is_empty() || routes.is_empty() || !may_follow(&record.claims) {
+        let claims = &earlier.as_ref().unwrap_or(release).claims;
+        if manifests.iter().any(|old| old.hash() == claims.manifest) {
             break;
         }
-        let Some(previous) = record.previous(monitor).await? else { break };
+        if let Some(rest) = routes.remove(&claims.manifest) {
+            for link in claims.patches.iter().filter_map(|link| claims.patch_from(link.from)) {
+                let route = [&[link], &rest[..]].concat();
+                if routes.get(&link.from).is_none_or(|known| cost(&route) < cost(known)) {
+                    routes.insert(link.from, route);
+                }
+            }
+        }
+        let is_direct = manifests.iter().any(|old| release.claims.patch_from(old.hash()).is_some());
+        if is_direct || manifests.is_empty() || routes.is_empty() || !may_follow(claims) {
+            break;
+        }
+        let previous = earlier.as_ref().unwrap_or(release).previous(monitor).await;
+        let Some(previous) = unless_unusable(previous)?.flatten() else { break };
         earlier = Some(previous);
     }
-    Ok(None)
+    Ok(manifests.iter().find_map(|&old| Some((old, routes.remove(&old.hash())?))))
+}
+
+/// Where sizes are too small to be listed, fewer patches cost less.
+fn cost(route: &[PatchLink]) -> u64 {
+    route.iter().map(|link| link.size + 1024).sum()
 }
