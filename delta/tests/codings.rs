@@ -74,6 +74,14 @@ fn a_stream_that_unpacks_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_stream_is_found_after_megabytes_that_only_look_like_one() {
+    for colour in [[0x78, 0x9c, 0x62], [0x78, 0x9c, 0x07]] {
+        let file = [colour.repeat(1 << 20), vec![0xff; 64], zlib_ng(&text(1, 500), 6)].concat();
+        assert_eq!(unpack(&file).0, text(1, 500));
+    }
+}
+
+#[test]
 fn an_unpacked_form_gives_its_file_however_it_is_cut() {
     let packed = [zlib_ng(&text(2, 5000), 6), miniz(&text(3, 900), 6)];
     let (mut table, mut rest) = (Table::default(), Vec::new());

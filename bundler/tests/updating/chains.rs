@@ -1,10 +1,13 @@
 //! Players who are further behind than any one patch reaches.
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use baler_loader::Build;
 use baler_loader::update::Selection;
-use baler_manifest::format::list;
+use baler_manifest::format::{Disk, list};
 
 use crate::game::{Game, contents, copy_folder, update};
 use crate::samples::{prose, zip};
@@ -91,6 +94,26 @@ fn a_chain_goes_around_a_release_whose_content_did_not_last() {
     }
     let cost = cost(&game);
     assert!(cost < 5000, "{cost}");
+}
+
+#[test]
+fn a_file_that_each_release_edits_is_on_the_disk_no_more_than_twice_while_the_chain_runs() {
+    let game = Game::new();
+    game.project.write("film.raw", noise(10, 600_000));
+    let game = game.and_install();
+    for day in 1..=6 {
+        game.edit("film.raw", "today").project.write(&format!("notes/{day}.txt"), day.to_string());
+        game.publish_as(game.publication().patches(1));
+    }
+    let (staging, most) = (game.install().join(".baler/staging"), Arc::new(AtomicUsize::new(0)));
+    let seen = most.clone();
+    let disk = Disk::default().watched(move |_, _| {
+        let large = list(&staging).into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() > 500_000));
+        seen.fetch_max(large.count(), Relaxed);
+        Ok(())
+    });
+    game.assert_is_current(&update(game.updater().disk(disk), &Selection::everything()).unwrap());
+    assert!((1..=2).contains(&most.load(Relaxed)));
 }
 
 #[test]

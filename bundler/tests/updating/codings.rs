@@ -72,6 +72,16 @@ fn an_edit_in_a_compressed_file_costs_about_what_it_does_in_a_plain_one() {
 }
 
 #[test]
+fn a_file_that_fills_with_the_plain_bytes_of_another_has_a_patch() {
+    let (game, text) = (Game::new(), prose(1, 600_000));
+    game.project.write("a.zip", zip(std::slice::from_ref(&text))).write("zz.bin", "");
+    let game = game.and_install();
+    game.project.write("a.zip", zip(&[edited(&text)])).write("zz.bin", &text);
+    assert_eq!((game.publish().warnings, versions(&game)), (vec![], vec![false, true]));
+    cost(&game);
+}
+
+#[test]
 fn a_retouched_image_costs_about_its_new_pixels() {
     let mut pixels = prose(1, 200_000);
     let old = png(&pixels);

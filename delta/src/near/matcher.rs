@@ -130,6 +130,11 @@ impl Matcher<'_> {
         crate::common_len(&self.plain[at..], old)
     }
 
+    fn starts_alike(&self, at: usize, alignment: Alignment) -> bool {
+        let old = self.base.get(at.wrapping_add_signed(alignment)..).and_then(<[u8]>::first_chunk::<4>);
+        old.is_some() && old == self.plain[at..].first_chunk()
+    }
+
     fn gains(&self, places: impl Iterator<Item = usize>, alignment: Alignment) -> impl Iterator<Item = i32> {
         gains(places.map(move |at| self.is_equal(at, alignment)))
     }
@@ -144,7 +149,7 @@ impl Matcher<'_> {
         let (ahead, current) = (at..self.plain.len().min(at + LOOKAHEAD), recent[0]);
         let (mut best, mut staying) = ((0, None), Vec::new());
         for alignment in recent[1..].iter().copied().chain(found) {
-            if alignment == current || !self.is_equal(at, alignment) || self.equal_len(at, alignment).min(4) < 4 {
+            if alignment == current || !self.starts_alike(at, alignment) {
                 continue;
             }
             let (len, gain) = best_start(self.gains(ahead.clone(), alignment));

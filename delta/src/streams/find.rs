@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Format, png};
+use super::{Format, Unpacked, deflate, png};
 use crate::Malformed;
 use crate::bytes::Input;
 
@@ -17,22 +17,32 @@ pub struct Found {
 
 /// The streams whose signatures start in the first `limit` of `bytes`, which lie at `offset` in their file.
 pub fn find(bytes: &[u8], limit: usize, offset: u64) -> Vec<Found> {
-    let (mut found, mut at) = (Vec::new(), 0);
+    let (mut found, mut at, mut last_failure) = (Vec::new(), 0, None);
     while at < limit.min(bytes.len()) {
-        let Ok((format, Range { start, end })) = stream_after(&bytes[at..]) else {
+        let rest = &bytes[at..];
+        // The colour of a flat image can look like a signature, again and again.
+        let Some((format, start)) =
+            signature(rest).ok().filter(|_| last_failure.is_none_or(|it: &[u8; 64]| !rest.starts_with(it)))
+        else {
             at += 1;
             continue;
         };
-        found.push(Found { format, range: offset + (at + start) as u64..offset + (at + end) as u64 });
-        at += end;
+        if let Ok(len) = stream_len(rest, format, start) {
+            found.push(Found { format, range: offset + (at + start) as u64..offset + (at + start + len) as u64 });
+            at += start + len;
+        } else {
+            // What has read as deflate for long is not read again from each later place.
+            let read = rest.get(start..).filter(|_| format == Format::Deflate).map_or(0, deflate::readable_len);
+            (at, last_failure) = (at + if read > 256 { read } else { 1 }, rest.first_chunk());
+        }
     }
     found
 }
 
-/// The stream whose signature `bytes` start with.
+/// The format of the stream whose signature `bytes` start with, and where that stream starts.
 #[inline]
-fn stream_after(bytes: &[u8]) -> Result<(Format, Range<usize>), Malformed> {
-    let (format, start) = match bytes {
+fn signature(bytes: &[u8]) -> Result<(Format, usize), Malformed> {
+    Ok(match bytes {
         [b'P', b'K', 3, 4, _, _, _, _, 8, 0, ..] => {
             let [a, b, c, d] = Input(bytes.get(26..).ok_or(Malformed)?).array()?;
             (Format::Deflate, 30 + usize::from(u16::from_le_bytes([a, b])) + usize::from(u16::from_le_bytes([c, d])))
@@ -42,12 +52,14 @@ fn stream_after(bytes: &[u8]) -> Result<(Format, Range<usize>), Malformed> {
         [0x28, 0xb5, 0x2f, 0xfd, ..] => (Format::Zstd, 0),
         [0, _, _, _, rest @ ..] if png::is_first_chunk(rest) => (Format::Png, 0),
         _ => return Err(Malformed),
-    };
-    let unpacked = format.unpack(bytes.get(start..).ok_or(Malformed)?)?;
-    let end = start + unpacked.len;
+    })
+}
+
+fn stream_len(bytes: &[u8], format: Format, start: usize) -> Result<usize, Malformed> {
+    let Unpacked { plain, len, .. } = format.unpack(bytes.get(start..).ok_or(Malformed)?)?;
     // zlib's signature is short enough to occur by chance.
-    let has_checksum = || bytes[end..].starts_with(&adler2::adler32_slice(&unpacked.plain).to_be_bytes());
-    Malformed::unless(bytes[0] != 0x78 || has_checksum()).map(|()| (format, start..end))
+    let has_checksum = || bytes[start + len..].starts_with(&adler2::adler32_slice(&plain).to_be_bytes());
+    Malformed::unless(bytes[0] != 0x78 || has_checksum()).map(|()| len)
 }
 
 fn gzip_header_len(bytes: &[u8], flags: u8) -> Result<usize, Malformed> {

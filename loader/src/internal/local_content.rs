@@ -65,6 +65,13 @@ impl LocalContent {
         self.patched.push((file, starts));
     }
 
+    /// Forgets the patched contents in the files that `is_gone` picks, by the order in which they were added.
+    #[cfg(feature = "update")]
+    pub(crate) fn remove_patched(&mut self, mut is_gone: impl FnMut(usize) -> bool) {
+        let mut places = 0..;
+        self.patched.retain(|_| !places.next().is_some_and(&mut is_gone));
+    }
+
     /// Adds a content that lies in a range of a plain file. Whoever reads it must check its hash.
     #[cfg(feature = "update")]
     pub(crate) fn add_file(&mut self, content: Hash, path: PathBuf, range: Range<u64>) {

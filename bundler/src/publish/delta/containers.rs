@@ -66,7 +66,8 @@ impl Unpacker<'_> {
     pub fn form(&mut self, file: &Rope, range: &Range<u64>) -> io::Result<Rope> {
         let (mut reader, mut table, mut rest, mut at) =
             (self.store.reader(), Table::default(), Vec::new(), range.start);
-        for Found { format, range: place } in self.changed.new.iter().filter(|it| range.contains(&it.range.start)) {
+        let streams = &self.changed.new[self.changed.new.partition_point(|it| it.range.start < range.start)..];
+        for Found { format, range: place } in streams.iter().take_while(|it| it.range.start < range.end) {
             // Trying every setting is slow, so a file is given up if most of its streams fit none.
             if self.failures > self.count + 4 {
                 break;

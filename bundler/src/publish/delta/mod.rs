@@ -86,16 +86,20 @@ pub(super) fn make(old: &Build, new: &Build, folder: &Path) -> Result<Vec<Delta>
         let patch = Patch { is_extended, sources, aliases: aliases.clone(), ..Patch::default() };
         Delta::new(patch, parts, stored, old.manifest, new)
     };
-    let (mut deltas, best) =
-        (Vec::from_iter(has_plain.then(|| version(&plain, false)).transpose()?), version(&extended, true)?);
-    let pays = |plain: &Delta| best.size + LEAST_SAVING.max(plain.size / 100) <= plain.size;
-    if deltas.iter().all(pays) || extended.iter().any(|it| it.part.is_fallback) {
-        deltas.push(best);
+    let proven = |delta: Delta| {
+        let windows = Vec::from_iter(delta.windows.iter().map(|it| it.1.clone()));
+        proof::check(&delta.outline, &windows, old, new, store).map(|()| delta)
+    };
+    let best = version(&extended, true);
+    if !has_plain {
+        return Ok(vec![proven(best?)?]);
     }
-    for delta in &deltas {
-        proof::check(&delta.outline, &Vec::from_iter(delta.windows.iter().map(|it| it.1.clone())), old, new, store)?;
-    }
-    Ok(deltas)
+    let first = proven(version(&plain, false)?)?;
+    let has_fallback = extended.iter().any(|it| it.part.is_fallback);
+    let pays = |best: &Delta| has_fallback || best.size + LEAST_SAVING.max(first.size / 100) <= first.size;
+    // Version 1 serves every player if version 2 is past a limit.
+    let best = best.ok().filter(pays).and_then(|best| proven(best).ok());
+    Ok([first].into_iter().chain(best).collect())
 }
 
 /// What a player with all of `old` downloads of the patch to `new`. `None` between keys, where there is no patch.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use baler_manifest::format::MAX_FRAME;
 use baler_manifest::site::Target;
 use baler_manifest::{Asset, Manifest};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::containers::{Changed, Side};
 use super::files::{self, NewFile};
@@ -74,8 +74,9 @@ impl<'a> Planner<'a> {
     pub fn plain(&self, file: &NewFile<'_>, bases: &Bases<'_>) -> io::Result<Vec<Planned>> {
         let (predecessor, related) = (self.similar.predecessor(file.asset), self.related(file, bases));
         let predecessor = predecessor.filter(|&old| (bases.is_allowed)(old));
+        let replaced = predecessor.map(|old| self.replaced(file, old));
         let plan = |range: &Range<u64>| {
-            let replaced = Vec::from_iter(predecessor.map(|old| self.replaced(file, range, old)));
+            let replaced = Vec::from_iter(replaced.as_ref().map(|of| of(range)));
             let new = Rope::from_iter(file.rope.slice(range.clone()));
             let matches =
                 if is_large(&file.rope) { self.matches(file, &new, &replaced, None, bases)? } else { Vec::new() };
@@ -110,11 +111,12 @@ impl<'a> Planner<'a> {
         let source = self.old.push_source(source, bytes);
 
         let (anchors, related, mut plan) = (OnceCell::new(), &self.related(file, bases), Vec::new());
-        for (range, new) in ranges.iter().zip(&forms) {
-            let (replaced, mut matches) = ([source.clone(), self.replaced(file, range, before)], Vec::new());
+        let all_replaced = Vec::from_iter(ranges.iter().map(self.replaced(file, before)));
+        for ((range, new), replaced) in ranges.iter().zip(&forms).zip(&all_replaced) {
+            let (replaced, mut matches) = ([source.clone(), replaced.clone()], Vec::new());
             if is_large(new) {
                 let own = anchors.get_or_init(|| {
-                    let replaced = ranges.iter().map(|range| self.replaced(file, range, before));
+                    let replaced = all_replaced.iter().cloned();
                     Anchors::new(&self.old, &[vec![source.clone()], joined(replaced, 0)].concat(), self.store)
                 });
                 matches = self.matches(file, new, &replaced[1..], Some(own), bases)?;
@@ -156,18 +158,19 @@ impl<'a> Planner<'a> {
         assets.map(|asset| self.old.rope.range_of(asset.index())).collect()
     }
 
-    /// The part of the old file that lies between the unchanged contents on both sides of `range`.
-    fn replaced(&self, file: &NewFile<'_>, range: &Range<u64>, before: Asset<'_>) -> Range<u64> {
-        let (whole, places) = (self.old.range_of(before), file.places(range));
-        let find = |place: Option<usize>| {
-            let hash = file.contents.get(place?)?.hash();
-            let mut numbers = self.old.rope.pieces(whole.clone()).map(|(number, _)| number);
-            let number = numbers.find(|&it| self.old.manifest.asset_at(it).is_some_and(|old| old.hash() == hash))?;
-            Some(self.old.rope.range_of(number))
-        };
-        let start = find(places.start.checked_sub(1)).map_or(whole.start, |it| it.end);
-        let end = find(Some(places.end)).map_or(whole.end, |it| it.start);
-        if start < end { start..end } else { whole }
+    /// Gives, for a range of `file`, the part of the old file that lies between the unchanged contents on both sides.
+    fn replaced<'f>(&self, file: &'f NewFile<'f>, before: Asset<'_>) -> impl Fn(&Range<u64>) -> Range<u64> + use<'f> {
+        let (whole, mut lay) = (self.old.range_of(before), HashMap::default());
+        for old in self.old.rope.pieces(whole.clone()).filter_map(|(number, _)| self.old.manifest.asset_at(number)) {
+            lay.entry(old.hash()).or_insert(self.old.rope.range_of(old.index()));
+        }
+        move |range| {
+            let (places, find) =
+                (file.places(range), |place: Option<usize>| lay.get(&file.contents.get(place?)?.hash()));
+            let start = find(places.start.checked_sub(1)).map_or(whole.start, |it| it.end);
+            let end = find(Some(places.end)).map_or(whole.end, |it| it.start);
+            if start < end { start..end } else { whole.clone() }
+        }
     }
 
     fn matches(
@@ -179,8 +182,10 @@ impl<'a> Planner<'a> {
         bases: &Bases<'_>,
     ) -> io::Result<Vec<Match>> {
         let shared = self.anchors.get_or_init(|| Anchors::new(&self.old, &self.searched(), self.store));
-        let is_usable =
-            |place| self.old.asset_at(place).is_none_or(|old| goes_with(old, file.asset) && (bases.is_allowed)(old));
+        // Only an unpacked form may read a source, since version 1 has none.
+        let is_usable = |place| {
+            self.old.asset_at(place).map_or(own.is_some(), |old| goes_with(old, file.asset) && (bases.is_allowed)(old))
+        };
         let (start, anchors) = (replaced.first().map(|it| it.start), Vec::from_iter(own.into_iter().chain([shared])));
         matches::find(new, start, &self.old, &anchors, self.store, is_usable)
     }
@@ -191,8 +196,7 @@ impl<'a> Planner<'a> {
         let (mut ranges, mut room) = (Vec::new(), LEAST_SEARCHED);
         for file in self.files.iter().filter(|file| is_large(&file.rope)) {
             let before = self.similar.predecessor(file.asset);
-            ranges
-                .extend(before.iter().flat_map(|&old| file.changed.iter().map(move |it| self.replaced(file, it, old))));
+            ranges.extend(before.iter().flat_map(|&old| file.changed.iter().map(self.replaced(file, old))));
             ranges.extend(self.likeness.lenders(file, before).map(|old| self.old.rope.range_of(old.index())));
             room += 4 * file.rope.len();
         }

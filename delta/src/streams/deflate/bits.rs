@@ -116,6 +116,11 @@ impl<'a> BitReader<'a> {
         Malformed::unless(self.bits(self.place.wrapping_neg() as u32 % 8)? == 0).map(|()| self.place / 8)
     }
 
+    /// How many whole bytes it has passed.
+    pub fn passed(&self) -> usize {
+        self.place / 8
+    }
+
     /// The reader must be aligned.
     pub fn bytes(&mut self, len: usize) -> Result<&'a [u8], Malformed> {
         let start = self.place / 8;

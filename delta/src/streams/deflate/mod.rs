@@ -30,6 +30,13 @@ pub(super) fn inflate(packed: &[u8]) -> Result<(Vec<u8>, usize), Malformed> {
     Ok((plain, reader.align()?))
 }
 
+/// How many bytes of `packed` read as deflate, up to the stream's end or to its first fault.
+pub(super) fn readable_len(packed: &[u8]) -> usize {
+    let (mut reader, mut plain) = (BitReader::new(&packed[..packed.len().min(MOST_PACKED)]), Vec::new());
+    while Block::read(&mut reader, &mut plain, MOST_PLAIN).is_ok_and(|block| !block.is_last) {}
+    reader.passed()
+}
+
 /// Gives `take` each block of a stream that has been inflated before, until it returns false.
 fn each_block(packed: &[u8], mut take: impl FnMut(Block) -> bool) -> Result<(), Malformed> {
     let (mut reader, mut window) = (BitReader::new(packed), Vec::new());

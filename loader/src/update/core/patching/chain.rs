@@ -1,10 +1,14 @@
 //! A chain of one or more patches, of either version.
 
+use std::cmp::Reverse;
+use std::io;
+
 use baler_manifest::site::{Kind, Outline, PatchLink};
 use baler_manifest::{Bundle, Hash, Manifest};
 use foldhash::HashSet;
 
 use super::hop::{Hop, Known, manifest_after};
+use super::scratch::ScratchFiles;
 use super::{checked, damaged, search};
 use crate::internal::LocalContent;
 use crate::update::Result;
@@ -12,7 +16,11 @@ use crate::update::core::context::Context;
 use crate::update::core::platform::{Platform, Storage};
 use crate::update::core::release::VerifiedRelease;
 use crate::update::core::route::REQUEST_COST;
+use crate::update::error::{Error, ErrorKind};
 use crate::update::monitor::Monitor;
+
+/// Weighing a part takes a pass over the whole chain, so only this many of the largest are weighed.
+const MOST_DOUBTFUL: usize = 64;
 
 /// The patches that lead from a manifest on this machine to the release's.
 pub(in crate::update::core) struct Patching {
@@ -103,6 +111,9 @@ impl Patching {
                 }
             }
         }
+        doubtful.sort_by_key(|&(hop, part)| Reverse(self.hops[hop].patch.parts[part].stored_size()));
+        doubtful.truncate(MOST_DOUBTFUL);
+        doubtful.sort_unstable();
         doubtful
     }
 
@@ -155,10 +166,35 @@ impl Patching {
         local: &mut LocalContent,
         monitor: &Monitor,
     ) -> Result<()> {
-        for hop in &self.hops {
-            hop.windows().fetch(context, monitor).await?;
-            hop.apply(self.start.codec(), &context.platform, local, &mut self.known, monitor)?;
+        let lasting = self.lasting();
+        let mut scratch = ScratchFiles::new(&context.platform, self.start.codec(), local);
+        for (hop, lasting) in self.hops.iter().zip(&lasting) {
+            let fetched = hop.windows().fetch(context, monitor).await;
+            match fetched.and_then(|()| hop.apply(lasting, &mut scratch, &mut self.known, monitor)) {
+                // A chain can need more room than a plain download does.
+                Err(error) if error.kind() == ErrorKind::DiskFull && self.hops.len() > 1 => {
+                    scratch.clear();
+                    return Err(Error::in_local_content(io::Error::other(error)));
+                }
+                result => result?,
+            }
         }
         Ok(())
+    }
+
+    /// For each patch, the assets whose contents are needed beyond the patch after it.
+    fn lasting(&self) -> Vec<HashSet<u32>> {
+        let (mut needed, mut next, mut lasting) = (self.wanted.clone(), Vec::new(), Vec::new());
+        for hop in self.hops.iter().rev() {
+            let assets = hop.patch.contents().map(|(asset, _)| asset);
+            lasting
+                .push(assets.filter(|&it| lasting.is_empty() || needed.contains(&hop.made(it, &self.known))).collect());
+            needed.extend(std::mem::replace(
+                &mut next,
+                hop.chosen().flat_map(|it| hop.bases_of(it, &self.known)).collect(),
+            ));
+        }
+        lasting.reverse();
+        lasting
     }
 }

@@ -1,17 +1,14 @@
 //! One patch of a chain, and how its chosen parts are applied.
 
-use std::io::BufWriter;
-
-use baler_manifest::format::{Codec, Hasher, MAX_FRAME};
+use baler_manifest::format::Hasher;
 use baler_manifest::site::{Maker, Outline, Part, Patch, Span};
 use baler_manifest::{Cause, Hash, Manifest};
 use foldhash::{HashMap, HashSet};
 
 use super::damaged;
+use super::scratch::ScratchFiles;
 use super::windows::Windows;
-use crate::internal::{LocalContent, Scratch, ScratchWriter};
 use crate::update::Result;
-use crate::update::core::paths;
 use crate::update::core::platform::Storage;
 use crate::update::error::Error;
 use crate::update::monitor::Monitor;
@@ -55,13 +52,19 @@ impl Hop {
         self.patch.parts.iter().zip(&self.choices).filter_map(|(part, choice)| choice.is_chosen.then_some(part))
     }
 
+    /// The content that it makes for an asset.
+    pub fn made(&self, asset: u32, known: &Known) -> Hash {
+        resolve(self.stand_in(asset), known)
+    }
+
     pub fn made_by(&self, part: &Part, known: &Known) -> Vec<Hash> {
         let assets = part.targets.iter().flat_map(|target| target.contents());
-        assets.map(|(asset, _)| resolve(self.stand_in(asset), known)).collect()
+        assets.map(|(asset, _)| self.made(asset, known)).collect()
     }
 
     pub fn bases_of(&self, part: &Part, known: &Known) -> Vec<Hash> {
-        self.patch.reads(part).into_iter().map(|span| self.base(span.asset, known)).collect()
+        let assets = HashSet::from_iter(self.patch.reads(part).into_iter().map(|span| span.asset));
+        assets.into_iter().map(|asset| self.base(asset, known)).collect()
     }
 
     /// The content of an old asset, or the name under which a source is kept.
@@ -76,75 +79,62 @@ impl Hop {
         Windows::of(self.chosen(), self.number << 20)
     }
 
-    /// Adds what the chosen parts make to `local`, and its hashes to `known`.
+    /// Adds what the chosen parts make to `scratch`, and its hashes to `known`. `lasting` has the assets that are
+    /// needed beyond the next patch.
     pub fn apply(
         &self,
-        codec: &Codec,
-        storage: &impl Storage,
-        local: &mut LocalContent,
+        lasting: &HashSet<u32>,
+        scratch: &mut ScratchFiles<'_, impl Storage>,
         known: &mut Known,
         monitor: &Monitor,
     ) -> Result<()> {
-        self.unpack_sources(codec, storage, local, known, monitor)?;
-        let path = &format!("{}-{}", paths::PATCHED, self.number);
-        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(path)?));
-        let windows = self.windows();
-        let mut maker = Maker::new(codec, windows.materials(storage, local.reader(), |asset| self.base(asset, known)));
-        let (mut made, mut starts, mut end) = (Vec::new(), HashMap::default(), 0);
+        self.unpack_sources(scratch, known, monitor)?;
+        let mut files = [scratch.create(Some(self.number + 1)), scratch.create(None)];
+        let (windows, mut made) = (self.windows(), Vec::new());
+        let materials = windows.materials(scratch.storage, scratch.local.reader(), |asset| self.base(asset, known));
+        let mut maker = Maker::new(scratch.codec, materials);
         for target in self.chosen().flat_map(|part| &part.targets) {
-            let hashes = maker.make(target, |bytes| {
-                monitor.check_cancelled()?;
-                out.write(bytes).map_err(storage.blame(path))
-            })?;
+            let file = &mut files[usize::from(target.contents().any(|(asset, _)| lasting.contains(&asset)))];
+            let hashes = maker.make(target, |bytes| monitor.check_cancelled().and_then(|()| file.write(bytes)))?;
             for ((asset, size), hash) in target.contents().zip(hashes) {
                 made.push((asset, hash));
-                starts.insert(hash, end);
-                end += size;
+                file.name(hash, size);
             }
         }
         drop(maker);
-        out.finish().map_err(storage.blame(path))?;
         // A listed hash stays, so that content which came out wrong is fetched in another way.
         for (asset, hash) in made {
-            known.insert(self.stand_in(asset), known.get(&self.stand_in(asset)).copied().unwrap_or(hash));
+            known.entry(self.stand_in(asset)).or_insert(hash);
         }
-        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(path)? }, starts);
+        files.into_iter().try_for_each(|file| scratch.add(file))?;
+        scratch.remove(|last_reader| last_reader == Some(self.number));
         Ok(())
     }
 
-    /// Adds the sources that the chosen parts read to `local`.
+    /// Adds the sources that the chosen parts read.
     fn unpack_sources(
         &self,
-        codec: &Codec,
-        storage: &impl Storage,
-        local: &mut LocalContent,
+        scratch: &mut ScratchFiles<'_, impl Storage>,
         known: &Known,
         monitor: &Monitor,
     ) -> Result<()> {
         let read = HashSet::from_iter(self.chosen().flat_map(Part::spans).map(|span| span.asset));
-        let sources = Vec::from_iter(self.patch.sources.iter().filter(|source| read.contains(&source.asset)));
-        if sources.is_empty() {
-            return Ok(());
-        }
-        let path = &format!("{}-{}-sources", paths::PATCHED, self.number);
-        let mut out = ScratchWriter::new(codec, BufWriter::with_capacity(MAX_FRAME, storage.create(path)?));
-        let (mut reader, mut starts, mut end) = (local.reader(), HashMap::default(), 0);
-        for source in sources {
-            let start = end;
+        let (mut file, mut reader) = (scratch.create(Some(self.number)), scratch.local.reader());
+        for source in self.patch.sources.iter().filter(|source| read.contains(&source.asset)) {
+            let mut size = 0;
             let read = |span: Span, out: &mut Vec<u8>| {
                 reader.read(self.base(span.asset, known), span.start, span.len, out).map_err(Error::in_local_content)
             };
             let write = |bytes: &[u8]| {
-                end += bytes.len() as u64;
-                monitor.check_cancelled().and_then(|()| out.write(bytes).map_err(storage.blame(path)))
+                size += bytes.len() as u64;
+                monitor.check_cancelled().and_then(|()| file.write(bytes))
             };
             let is_sound = source.unpack(read, write)?;
-            Cause::unless(is_sound && end - start == source.size, "an old file does not unpack").map_err(damaged)?;
-            starts.insert(self.base(source.asset, known), start);
+            Cause::unless(is_sound && size == source.size, "an old file does not unpack").map_err(damaged)?;
+            file.name(self.base(source.asset, known), size);
         }
-        out.finish().map_err(storage.blame(path))?;
-        local.add_patched(Scratch { codec: codec.clone(), file: storage.open(path)? }, starts);
-        Ok(())
+        drop(reader);
+        scratch.add(file)
     }
 }
 

@@ -8,6 +8,8 @@ mod chain;
 #[cfg(feature = "update")]
 mod hop;
 #[cfg(feature = "update")]
+mod scratch;
+#[cfg(feature = "update")]
 mod search;
 #[cfg(not(feature = "update"))]
 mod single;
