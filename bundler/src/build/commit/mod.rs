@@ -8,6 +8,7 @@ mod switch;
 mod unscanned;
 
 use baler_common::internal::files::Stamp;
+use baler_manifest::whole_game::is_whole_game;
 
 use super::cache::LocalCache;
 use super::cook::Cooked;
@@ -58,7 +59,9 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
             (remember::records(sources, graph, &packed), files.iter().copied().zip(stamps.iter().copied()));
         cache.update(&out.state, &inputs.codec, &inputs.scanners.fingerprint(), records, stamps)
     };
-    let tidy = || (out.clear_old_builds(inputs, manifest.hash(), &files), unscanned::types(graph, &inputs.settings));
+    // A whole game loads its own files, so their references do not matter.
+    let unscanned = || if is_whole_game(manifest) { Vec::new() } else { unscanned::types(graph, &inputs.settings) };
+    let tidy = || (out.clear_old_builds(inputs, manifest.hash(), &files), unscanned());
     let (remembered, (uncleared, unscanned)) = rayon::join(remember, tidy);
     warnings.extend(uncleared);
     if let Err(error) = remembered {
