@@ -70,7 +70,8 @@ fn other_than_utf8() -> [(&'static str, Vec<u8>); 6] {
     let blocks = [words(&[2, 4096, godot.len() as u32, block.len() as u32]), block].concat();
 
     // One type with an empty tree, no objects or scripts, and one external file.
-    let types = [&b"5.6\0"[..], &words(&[5]), &[1], &words(&[1, 28]), &[0; 19], &words(&[0, 0])].concat();
+    let types =
+        [&b"5.6\0"[..], &words(&[5]), &[1], &words(&[1, 28]), &[0, 0xff, 0xff], &[0; 16], &words(&[0, 0])].concat();
     let table = [&types[..], &words(&[0, 0, 1]), &[0], &[0x11; 16], &words(&[0]), &[0]].concat();
     let unity = [[0, 20 + table.len() as u32, 17, 0, 0].map(u32::to_be_bytes).concat(), table].concat();
 
