@@ -53,6 +53,9 @@ pub(super) fn group(
     let [mut plain, mut extended, mut fallbacks] = [(); 3].map(|()| BTreeMap::<Key<'_>, Vec<Planned>>::new());
     // It is for the players of the file's predecessor, if some of them lack one of `bases`.
     let mut add_fallback = |planner: &Planner<'_>, file: &NewFile<'_>, bases: &BTreeSet<Audience<'_>>| {
+        if bases.is_empty() {
+            return Ok(());
+        }
         let players =
             planner.similar.predecessor(file.asset).and_then(|it| old.asset_at(it.index())).map(|it| had.of(it));
         if let Some(players) = players.filter(|players| !bases.iter().all(|base| base.includes(players))) {

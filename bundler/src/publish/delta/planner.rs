@@ -75,12 +75,12 @@ impl<'a> Planner<'a> {
         let (predecessor, related) = (self.similar.predecessor(file.asset), self.related(file, bases));
         let predecessor = predecessor.filter(|&old| (bases.is_allowed)(old));
         let replaced = predecessor.map(|old| self.replaced(file, old));
+        let is_program = self.is_program(file)?;
         let plan = |range: &Range<u64>| {
             let replaced = Vec::from_iter(replaced.as_ref().map(|of| of(range)));
             let new = Rope::from_iter(file.rope.slice(range.clone()));
             let matches =
                 if is_large(&file.rope) { self.matches(file, &new, &replaced, None, bases)? } else { Vec::new() };
-            let is_program = self.is_program(file)?;
             let draft = Draft { new: &new, matches: &matches, predecessors: &replaced, related: &related, is_program };
             Ok(planned(file, range, draft.steps(&self.old), false))
         };
