@@ -44,10 +44,11 @@ impl Window {
         let picture = picture.and_then(Picture::read);
         let top = picture.as_ref().map_or(0, |_| PICTURE_HEIGHT);
         let title = title.replace(char::is_control, " ");
-        let mut window = minifb::Window::new(&title, WIDTH, top + BODY_HEIGHT, WindowOptions::default()).ok()?;
-        window.set_target_fps(0);
         let mut canvas = Canvas::new(WIDTH, top + BODY_HEIGHT, BACKGROUND)?;
         picture.iter().for_each(|picture| canvas.cover(Area { x: 0, y: 0, width: WIDTH, height: top }, picture));
+        // The slow work is done, so the window takes clicks from the moment that it appears.
+        let mut window = minifb::Window::new(&title, WIDTH, top + BODY_HEIGHT, WindowOptions::default()).ok()?;
+        window.set_target_fps(0);
         let mouse = input::listen(&mut window)?;
         Some(Self { mouse, window, canvas, title, top, pressed: None, held: Vec::new(), scroll: 0, drawn: None })
     }
