@@ -6,7 +6,12 @@ using System.Runtime.CompilerServices;
 using UnityEditor;
 using UnityEngine;
 
+// Baler's Unity package holds this file too, under a name that cannot clash with an exported copy.
+#if BALER_PACKAGE
+namespace Baler.Unity.Editor
+#else
 namespace Baler
+#endif
 {
     /// <summary>Builds the AssetBundles that BalerPlan.json, beside this script, lays out.</summary>
     public static class BalerBundles
@@ -29,6 +34,7 @@ namespace Baler
             public string[] addressableNames;
         }
 
+#if !BALER_PACKAGE
         /// <summary>Builds for the active platform, into AssetBundles/PLATFORM. It also suits -executeMethod.</summary>
         [MenuItem("Assets/Build Baler Bundles")]
         public static void Build()
@@ -40,7 +46,19 @@ namespace Baler
 
         public static AssetBundleManifest BuildInto(string output, BuildAssetBundleOptions options, BuildTarget target)
         {
-            string planPath = Path.Combine(ScriptFolder(), PlanFile);
+            return BuildPlan(ScriptFolder(), output, options, target);
+        }
+
+        static string ScriptFolder([CallerFilePath] string script = "")
+        {
+            return Path.GetDirectoryName(script);
+        }
+#endif
+
+        internal static AssetBundleManifest BuildPlan(
+            string planFolder, string output, BuildAssetBundleOptions options, BuildTarget target)
+        {
+            string planPath = Path.Combine(planFolder, PlanFile);
             Plan plan = JsonUtility.FromJson<Plan>(File.ReadAllText(planPath));
             if (plan == null || plan.version != PlanVersion)
                 throw new InvalidDataException(planPath + " is not a plan for this script; export again.");
@@ -80,11 +98,6 @@ namespace Baler
             if (type == typeof(DefaultAsset))
                 Debug.LogWarning("Baler: left out " + path + ", whose type Unity does not load.");
             return type != typeof(DefaultAsset);
-        }
-
-        static string ScriptFolder([CallerFilePath] string script = "")
-        {
-            return Path.GetDirectoryName(script);
         }
     }
 }
