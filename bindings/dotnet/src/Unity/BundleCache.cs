@@ -73,7 +73,6 @@ public sealed class BundleCache<TBundle>(Loader loader, IBundleEngine<TBundle> e
                     Finish(entry);
                 lease.ThrowIfFailed();
             }
-            lease.CompleteIfLoaded();
             return lease;
         }
         catch

@@ -9,8 +9,7 @@ namespace Baler.Unity;
 public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
 {
     readonly BundleCache<TBundle> cache;
-    // The game's code must not run while the cache is half way through a change.
-    readonly TaskCompletionSource<object?> ended = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    Action? onEnd;
     int missing;
     Exception? failure;
     bool isDisposed;
@@ -36,9 +35,15 @@ public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
     /// <summary>Ends when all its bundles are loaded. The token ends only the wait, so dispose the lease in any case.</summary>
     public async Task WaitAsync(CancellationToken cancellationToken = default)
     {
-        var cancelled = new TaskCompletionSource<object?>(TaskCreationOptions.RunContinuationsAsynchronously);
-        using (cancellationToken.Register(() => cancelled.TrySetResult(null)))
-            await Task.WhenAny(ended.Task, cancelled.Task);
+        if (missing > 0 && !isDisposed)
+        {
+            // The game's code must not run while the cache is half way through a change.
+            var ended = new TaskCompletionSource<object?>(TaskCreationOptions.RunContinuationsAsynchronously);
+            void End() => ended.TrySetResult(null);
+            onEnd += End;
+            using (cancellationToken.Register(End))
+                await ended.Task;
+        }
         cancellationToken.ThrowIfCancellationRequested();
         ThrowIfFailed();
         if (isDisposed)
@@ -52,7 +57,7 @@ public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
             return;
         cache.Release(this);
         isDisposed = true;
-        ended.TrySetResult(null);
+        onEnd?.Invoke();
     }
 
     internal void Add(BundleCache<TBundle>.Entry entry)
@@ -64,14 +69,8 @@ public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
 
     internal void CountLoaded()
     {
-        missing--;
-        CompleteIfLoaded();
-    }
-
-    internal void CompleteIfLoaded()
-    {
-        if (missing == 0)
-            ended.TrySetResult(null);
+        if (--missing == 0)
+            onEnd?.Invoke();
     }
 
     internal void Fail(Exception cause)
