@@ -1,7 +1,7 @@
 //! Each coding gives back what it was given, and refuses anything else without a panic.
 
 use baler_delta::near::{self, Effort};
-use baler_delta::streams::{Format, MOST_PLAIN, Repacker, Table, find};
+use baler_delta::streams::{Format, MOST_PLAIN, Piece, Repacker, Table, find};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -93,8 +93,11 @@ fn an_unpacked_form_gives_its_file_however_it_is_cut() {
     for step in [1, 3, 1000, form.len()] {
         let (mut repacker, mut file) = (Repacker::default(), Vec::new());
         for mut piece in form.chunks(step) {
-            while let Some(bytes) = repacker.next(&mut piece).unwrap() {
-                file.extend_from_slice(&bytes);
+            while let Some(next) = repacker.next(&mut piece).unwrap() {
+                match next {
+                    Piece::Bytes(bytes) => file.extend_from_slice(bytes),
+                    Piece::Stream(stream) => file.extend(stream.pack().unwrap()),
+                }
             }
         }
         assert!(file == packed.concat(), "{step}");

@@ -3,6 +3,7 @@
 //! **Internal:** Baler's crates share this module. Unlike the bytes that it handles, it may change in any release.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use crate::format::{Hasher, check_name, each_chunk};
 use crate::{Asset, Cause, Hash, Manifest};
@@ -11,6 +12,8 @@ use crate::{Asset, Cause, Hash, Manifest};
 pub const OWN_FOLDER: &str = ".baler/";
 /// The asset that holds the [`Tree`]. A build that has it is a whole game.
 pub const TREE_FILE: &str = ".baler/tree";
+/// The folder of an install that holds a folder for each release.
+pub const RELEASES_FOLDER: &str = "games";
 /// A larger file is stored in parts, each in a bundle of its own, so that an edit makes only one new bundle.
 pub const LARGEST_WHOLE_FILE: u64 = 8 << 20;
 /// What the asset of such a file holds. It refers to the parts.
@@ -106,6 +109,12 @@ impl<'a> GameFile<'a> {
 /// Whether a build was made with `--whole-game`.
 pub fn is_whole_game(manifest: &Manifest) -> bool {
     manifest.exact_asset(TREE_FILE).is_some_and(|tree| tree.path() == TREE_FILE)
+}
+
+/// Where an install keeps the files of the release with this manifest. The name is short, since Windows limits the
+/// length of a whole path.
+pub fn release_folder(install: &Path, manifest: Hash) -> PathBuf {
+    install.join(RELEASES_FOLDER).join(&manifest.to_string()[..12])
 }
 
 /// The asset that holds one part of a file.

@@ -33,6 +33,9 @@
 // A flag for an updater: its options have the fields `game` and `target`.
 #define BALER_GAME_NAMES 128
 
+// A flag for an updater: its options have `shipped_offset` and `shipped_size`.
+#define BALER_SHIPPED_AT 256
+
 // A flag for a check: first read every installed byte, and count what is damaged as absent.
 #define BALER_REPAIR 8
 
@@ -217,8 +220,8 @@ typedef const char *(*BalerAuthorize)(void *data, const char *url, bool was_refu
 
 // An updater's settings. Zero or null is each one's default, so start from `{0}`.
 typedef struct BalerUpdaterOptions {
-  // BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE and BALER_GAME_NAMES, or zero. A later release's new
-  // fields will each have a flag.
+  // BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE, BALER_GAME_NAMES and BALER_SHIPPED_AT, or zero. A
+  // later release's new fields will each have a flag.
   uint32_t flags;
   // How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
   uint32_t timeout_ms;
@@ -247,6 +250,10 @@ typedef struct BalerUpdaterOptions {
   const char *game;
   // With BALER_GAME_NAMES: the `--target` that releases must be built for. Its default is found in the same way.
   const char *target;
+  // With BALER_SHIPPED_AT: where the single-file build starts in the file `shipped`, as for baler_open_at.
+  uint64_t shipped_offset;
+  // With BALER_SHIPPED_AT: its length.
+  uint64_t shipped_size;
 } BalerUpdaterOptions;
 
 // What to download. An install remembers each selection, and keeps them all up to date.
@@ -339,6 +346,14 @@ const char *baler_version(void);
 // Opens an output folder or a single-file build. `options` may be null.
 BalerStatus baler_open(const char *path, const struct BalerOptions *options, struct BalerLoader *out);
 
+// Opens a single-file build that lies inside the file at `path`, as a stored entry of an APK does. It starts `offset`
+// bytes into that file, and is `size` bytes long. `options` may be null.
+BalerStatus baler_open_at(const char *path,
+                          uint64_t offset,
+                          uint64_t size,
+                          const struct BalerOptions *options,
+                          struct BalerLoader *out);
+
 // Opens a copy of a single-file build that is in memory. `options` may be null.
 BalerStatus baler_open_memory(const void *data,
                               size_t size,
@@ -389,6 +404,18 @@ BalerStatus baler_contains(struct BalerLoader loader, const char *name, bool *ou
 
 // An asset's length in bytes, without loading it.
 BalerStatus baler_size_of(struct BalerLoader loader, const char *name, uint64_t *out);
+
+// The path of the asset that a path, address or variant name stands for, as the one name in a list.
+BalerStatus baler_path_of(struct BalerLoader loader, const char *name, struct BalerNames *out);
+
+// The ordinary file that holds an asset, as the one name in a list. Only an install of a whole game or of Unity's output
+// has such files. The list is empty for any other build, and for a file that has not been downloaded.
+BalerStatus baler_file_of(struct BalerLoader loader,
+                          const char *name,
+                          struct BalerNames *out);
+
+// The paths of the assets that load with an asset because it refers to them directly. It reads nothing.
+BalerStatus baler_dependencies(struct BalerLoader loader, const char *name, struct BalerNames *out);
 
 // The names in a folder and all folders below it, sorted. "" lists all.
 BalerStatus baler_list(struct BalerLoader loader, const char *folder, struct BalerNames *out);
@@ -533,7 +560,7 @@ BalerStatus baler_updater_abandoned(struct BalerUpdater updater, struct BalerInf
 
 // Gives the folder that holds the files of a whole game, as the one name in a list, for the build in the loader's base
 // mount. Call it before each start of the game: it brings the player's own files from the folders of other releases.
-// For a build of bundles the list is empty.
+// For a build of bundles, and for the build that shipped, the list is empty.
 BalerStatus baler_updater_game_folder(struct BalerUpdater updater, struct BalerLoader loader, struct BalerNames *out);
 
 // Call it before starting a whole game's release that the game has gone back to. If a file is missing, or the release

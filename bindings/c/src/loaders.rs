@@ -126,6 +126,21 @@ pub unsafe extern "C" fn baler_open(
     unsafe { give(out, || open(options, |keys| Ok(Build::open_with_keys(text(path, "path")?, keys)?))) }
 }
 
+/// Opens a single-file build that lies inside the file at `path`, as a stored entry of an APK does. It starts `offset`
+/// bytes into that file, and is `size` bytes long. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_open_at(
+    path: *const c_char,
+    offset: u64,
+    size: u64,
+    options: *const BalerOptions,
+    out: *mut BalerLoader,
+) -> BalerStatus {
+    let range = offset..offset.saturating_add(size);
+    // SAFETY: the header's contract.
+    unsafe { give(out, || open(options, |keys| Ok(Build::open_at(text(path, "path")?, range, keys)?))) }
+}
+
 /// Opens a copy of a single-file build that is in memory. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_open_memory(

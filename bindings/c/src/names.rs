@@ -37,7 +37,35 @@ pub unsafe extern "C" fn baler_contains(loader: BalerLoader, name: *const c_char
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_size_of(loader: BalerLoader, name: *const c_char, out: *mut u64) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || Ok(loader.get()?.loader.find(text(name, "name")?)?.asset().size())) }
+    unsafe { give(out, || Ok(loader.get()?.loader.find(text(name, "name")?)?.size())) }
+}
+
+/// The path of the asset that a path, address or variant name stands for, as the one name in a list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_path_of(loader: BalerLoader, name: *const c_char, out: *mut BalerNames) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerNames::of([loader.get()?.loader.find(text(name, "name")?)?.asset().path()]))) }
+}
+
+/// The ordinary file that holds an asset, as the one name in a list. Only an install of a whole game or of Unity's output
+/// has such files. The list is empty for any other build, and for a file that has not been downloaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_file_of(loader: BalerLoader, name: *const c_char, out: *mut BalerNames) -> BalerStatus {
+    // SAFETY: the header's contract.
+    let file = || Ok(loader.get()?.loader.find(unsafe { text(name, "name") }?)?.file());
+    // SAFETY: the same.
+    unsafe { give(out, || file().map(|file| BalerNames::of(file.iter().map(|path| path.to_string_lossy())))) }
+}
+
+/// The paths of the assets that load with an asset because it refers to them directly. It reads nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_dependencies(
+    loader: BalerLoader,
+    name: *const c_char,
+    out: *mut BalerNames,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerNames::of(loader.get()?.loader.dependencies(text(name, "name")?)?))) }
 }
 
 /// The names in a folder and all folders below it, sorted. "" lists all.

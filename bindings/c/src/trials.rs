@@ -58,7 +58,7 @@ pub unsafe extern "C" fn baler_updater_abandoned(updater: BalerUpdater, out: *mu
 
 /// Gives the folder that holds the files of a whole game, as the one name in a list, for the build in the loader's base
 /// mount. Call it before each start of the game: it brings the player's own files from the folders of other releases.
-/// For a build of bundles the list is empty.
+/// For a build of bundles, and for the build that shipped, the list is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_updater_game_folder(
     updater: BalerUpdater,

@@ -40,6 +40,8 @@ names_a!(BalerUpdate, Running, "update");
 pub const BALER_FETCH_ON_DEMAND: u32 = 4;
 /// A flag for an updater: its options have the fields `game` and `target`.
 pub const BALER_GAME_NAMES: u32 = 128;
+/// A flag for an updater: its options have `shipped_offset` and `shipped_size`.
+pub const BALER_SHIPPED_AT: u32 = 256;
 /// A flag for a check: first read every installed byte, and count what is damaged as absent.
 pub const BALER_REPAIR: u32 = 8;
 /// A flag for a check: forget the selections of earlier ones.
@@ -49,8 +51,8 @@ pub const BALER_SELECT_ONLY: u32 = 16;
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BalerUpdaterOptions {
-    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE and BALER_GAME_NAMES, or zero. A later release's new
-    /// fields will each have a flag.
+    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE, BALER_GAME_NAMES and BALER_SHIPPED_AT, or zero. A
+    /// later release's new fields will each have a flag.
     pub flags: u32,
     /// How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
     pub timeout_ms: u32,
@@ -79,6 +81,10 @@ pub struct BalerUpdaterOptions {
     pub game: *const c_char,
     /// With BALER_GAME_NAMES: the `--target` that releases must be built for. Its default is found in the same way.
     pub target: *const c_char,
+    /// With BALER_SHIPPED_AT: where the single-file build starts in the file `shipped`, as for baler_open_at.
+    pub shipped_offset: u64,
+    /// With BALER_SHIPPED_AT: its length.
+    pub shipped_size: u64,
 }
 
 /// What to download. An install remembers each selection, and keeps them all up to date.
@@ -104,6 +110,7 @@ unsafe impl Options for BalerUpdaterOptions {
         (BALER_CONTENT_KEYS, end_of!(Self, content_keys: *const c_char)),
         (BALER_AUTHORIZE, end_of!(Self, authorize_data: *mut c_void)),
         (BALER_GAME_NAMES, end_of!(Self, target: *const c_char)),
+        (BALER_SHIPPED_AT, end_of!(Self, shipped_size: u64)),
     ];
 }
 
@@ -235,7 +242,7 @@ impl Running {
 unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOptions) -> Outcome<Updater> {
     Failure::unless_known(
         options.flags,
-        BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE | BALER_GAME_NAMES,
+        BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE | BALER_GAME_NAMES | BALER_SHIPPED_AT,
     )?;
     let parse_key = |key: &str| key.parse().map_err(|error| Failure::argument(format_args!("the public key: {error}")));
     // SAFETY: the caller's promise.
@@ -253,7 +260,10 @@ unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOpti
         builder = builder.target(name);
     }
     if let Some(path) = setting(options.shipped, "shipped")? {
-        builder = builder.shipped(Build::open_with_keys(path, &keys)?);
+        let range = options.shipped_offset..options.shipped_offset.saturating_add(options.shipped_size);
+        let is_inside = options.flags & BALER_SHIPPED_AT != 0;
+        let build = if is_inside { Build::open_at(path, range, &keys) } else { Build::open_with_keys(path, &keys) };
+        builder = builder.shipped(build?);
     }
     if let Some(site) = setting(options.fallback_site, "fallback_site")? {
         builder = builder.fallback(site);

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use baler_loader::Build;
 use baler_loader::update::InstalledGame;
 use baler_manifest::Asset;
-use baler_manifest::whole_game::GameFile;
 use rayon::prelude::*;
 
 use super::Outcome;
 use super::console::{self, count, size};
 use super::keys::Keys;
-use crate::export::{copy_file, extract};
+use crate::export::{copy, extract};
 use crate::inspect::names;
 
 // A doc comment here would replace the commands' own.
@@ -97,9 +96,9 @@ impl Verify {
 
 impl Cat {
     pub fn run(&self, keys: &Keys) -> Outcome {
-        let build = self.source.open_bundles(keys)?;
+        let build = self.source.open(keys)?;
         let asset = names::loadable(build.manifest(), &self.asset)?;
-        Ok(copy_file(&build, &GameFile::of(asset), &mut std::io::stdout().lock())?)
+        Ok(copy(&mut build.stream(asset)?, &mut std::io::stdout().lock())?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes a build's assets out as plain files.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use baler_common::internal::files;
@@ -54,7 +54,7 @@ pub(crate) fn extract(build: &Build, folder: &Path, overwrites: bool) -> Result<
         files.iter().try_for_each(|(_, file)| {
             write_whole(&place(file), |out| match file.contents[..] {
                 [whole] if whole == file.asset => copy(&mut reader.stream(whole)?, out),
-                _ => copy_file(build, file, out),
+                _ => copy(&mut build.stream(file.asset)?, out),
             })?;
             let is_executable = tree.executables.contains(file.asset.path());
             is_executable
@@ -68,11 +68,6 @@ pub(crate) fn extract(build: &Build, folder: &Path, overwrites: bool) -> Result<
         let is_there = link.read_link().is_ok_and(|found| found == target);
         if is_there { Ok(()) } else { files::make_link(target, &link).map_err(Error::at(&link)) }
     })
-}
-
-/// Joins the parts of a whole game's large file.
-pub(crate) fn copy_file(build: &Build, file: &GameFile<'_>, to: &mut impl io::Write) -> io::Result<()> {
-    file.contents.iter().try_for_each(|&part| copy(&mut build.open_bundle(part.bundle())?.stream(part)?, to))
 }
 
 fn existing(file: &GameFile<'_>, path: &Path) -> Existing {

@@ -39,7 +39,7 @@ pub(super) fn write_whole(path: &Path, fill: impl FnOnce(&mut &fs::File) -> io::
 }
 
 /// Unlike `io::copy`, this writes each decoded frame whole.
-pub(super) fn copy(from: &mut impl io::BufRead, to: &mut impl io::Write) -> io::Result<()> {
+pub(crate) fn copy(from: &mut impl io::BufRead, to: &mut impl io::Write) -> io::Result<()> {
     loop {
         let piece = from.fill_buf()?;
         if piece.is_empty() {

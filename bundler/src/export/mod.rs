@@ -9,9 +9,9 @@ pub(crate) mod unity;
 #[cfg(feature = "cli")]
 pub(crate) mod web;
 
-pub(crate) use extract::{copy_file, extract};
 pub(crate) use outcome::{ExportError, Exported};
 use {
     common::{Reader, hashed_slug, late_reference_warning, project_prefix, slug, write_json, write_text},
     outcome::LeftOut,
 };
+pub(crate) use {extract::extract, files::copy};

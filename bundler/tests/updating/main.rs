@@ -21,6 +21,7 @@ mod mutations;
 mod network;
 mod pacing;
 mod partial;
+mod plain_reads;
 mod publishing;
 mod s3;
 mod samples;

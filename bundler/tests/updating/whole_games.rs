@@ -52,13 +52,13 @@ fn assert_same(found: &Tree, expected: &Tree) {
     assert!(differing.is_empty(), "{differing:?}");
 }
 
-struct Game {
-    project: Project,
+pub struct Game {
+    pub project: Project,
     key: SecretKey,
 }
 
 impl Game {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let project = Project::new();
         project.write("game", "version 1").write("data/level.pak", noise(1, 600_000)).write("data/gone.txt", "old");
         baler::publish::create_keys(project.beside("key")).unwrap();
@@ -66,7 +66,7 @@ impl Game {
     }
 
     /// Gives how many bytes were uploaded.
-    fn publish(&self) -> u64 {
+    pub fn publish(&self) -> u64 {
         Builder::new(self.project.path("")).whole_game(true).build(self.project.out()).unwrap();
         let publication = Publication::new(self.key.clone()).replace(true).allow(Guard::Older);
         Site::open(self.project.beside("site"))
@@ -76,14 +76,14 @@ impl Game {
             .bytes_uploaded
     }
 
-    fn updater(&self) -> UpdaterBuilder {
+    pub fn updater(&self) -> UpdaterBuilder {
         let site = self.project.beside("site");
         Updater::builder(site.to_str().unwrap(), self.project.beside("install"), self.key.public_key())
             .disk(Disk::default())
     }
 
     /// Gives how many bytes were downloaded.
-    fn update_with(&self, builder: UpdaterBuilder, repairs: bool) -> Result<u64, update::Error> {
+    pub fn update_with(&self, builder: UpdaterBuilder, repairs: bool) -> Result<u64, update::Error> {
         let (updater, monitor, all) = (builder.build()?, Monitor::new(), Selection::everything());
         let check = if repairs { updater.repair(&all, &monitor) } else { updater.check(&all, &monitor) };
         let checked = monitor.progress().done;
@@ -93,11 +93,11 @@ impl Game {
         }
     }
 
-    fn update(&self) -> u64 {
+    pub fn update(&self) -> u64 {
         self.update_with(self.updater(), false).unwrap()
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         let updater = self.updater().build().unwrap();
         updater.game_folder(&updater.open().unwrap()).unwrap().unwrap()
     }
@@ -121,7 +121,7 @@ impl Game {
 
     /// `own` are the player's files, which are all that it may have besides the game's.
     #[track_caller]
-    fn assert_is_current(&self, own: &[(&str, &str)]) {
+    pub fn assert_is_current(&self, own: &[(&str, &str)]) {
         let (mut found, mut expected) = (tree(&self.folder()), self.source());
         for (path, text) in own {
             expected.insert((*path).to_owned(), Node::File(text.as_bytes().into(), false));

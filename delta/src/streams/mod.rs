@@ -11,7 +11,7 @@ mod repack;
 mod unity;
 
 pub use find::{Found, find};
-pub use repack::{MOST_TABLE, Repacker, Table};
+pub use repack::{MOST_TABLE, Piece, PlainStream, Repacker, Table};
 pub use unity::unity_blocks;
 
 use crate::Malformed;

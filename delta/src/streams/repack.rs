@@ -24,6 +24,21 @@ pub struct Repacker {
     plain: Vec<u8>,
 }
 
+/// The next part of a file.
+pub enum Piece<'a> {
+    /// Bytes that lie between streams.
+    Bytes(&'a [u8]),
+    /// A stream that is still to be packed, which any thread can do.
+    Stream(PlainStream),
+}
+
+/// A stream's plain bytes, and how to pack them.
+pub struct PlainStream {
+    format: Format,
+    plain: Vec<u8>,
+    recipe: Vec<u8>,
+}
+
 #[derive(Default, Clone, Copy)]
 enum State {
     #[default]
@@ -52,10 +67,22 @@ impl Table {
     }
 }
 
+impl PlainStream {
+    /// How many plain bytes it has.
+    pub fn plain_len(&self) -> usize {
+        self.plain.len()
+    }
+
+    /// Its bytes in the file.
+    pub fn pack(&self) -> Result<Vec<u8>, Malformed> {
+        self.format.pack(&self.plain, &self.recipe)
+    }
+}
+
 impl Repacker {
-    /// Takes bytes from the start of `input`, and returns those of the file that they give. It must be called until
+    /// Takes bytes from the start of `input`, and returns the piece of the file that they give. It must be called until
     /// it returns `None`.
-    pub fn next<'a>(&mut self, input: &mut &'a [u8]) -> Result<Option<std::borrow::Cow<'a, [u8]>>, Malformed> {
+    pub fn next<'a>(&mut self, input: &mut &'a [u8]) -> Result<Option<Piece<'a>>, Malformed> {
         let mut take = |most: u64| input.split_off(..most.min(input.len() as u64) as usize).unwrap_or_default();
         loop {
             match self.state {
@@ -73,7 +100,7 @@ impl Repacker {
                 State::Between(left) => {
                     let bytes = take(left);
                     self.state = State::Between(left - bytes.len() as u64);
-                    return Ok((!bytes.is_empty()).then_some(bytes.into()));
+                    return Ok((!bytes.is_empty()).then_some(Piece::Bytes(bytes)));
                 }
                 State::Stream => {
                     let mut entry = Input(&self.table[self.used..]);
@@ -84,10 +111,11 @@ impl Repacker {
                     if self.plain.len() < len {
                         return Ok(None);
                     }
-                    let packed = format.pack(&std::mem::take(&mut self.plain), recipe)?;
-                    return self.start_next(entry.0.len()).map(|()| Some(packed.into()));
+                    let stream =
+                        PlainStream { format, plain: std::mem::take(&mut self.plain), recipe: recipe.to_vec() };
+                    return self.start_next(entry.0.len()).map(|()| Some(Piece::Stream(stream)));
                 }
-                State::Rest => return Ok(Some(take(u64::MAX)).filter(|bytes| !bytes.is_empty()).map(Into::into)),
+                State::Rest => return Ok(Some(take(u64::MAX)).filter(|bytes| !bytes.is_empty()).map(Piece::Bytes)),
             }
         }
     }

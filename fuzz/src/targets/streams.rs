@@ -1,6 +1,6 @@
 //! Compressed streams. The input is searched as a file, and is also packed as an unpacked form.
 
-use baler_delta::streams::{self, Format, Found, Repacker, Table};
+use baler_delta::streams::{self, Format, Found, Piece, Repacker, Table};
 
 use crate::Target;
 
@@ -21,7 +21,10 @@ fn run(input: &[u8]) -> Option<()> {
         is_accepted = true;
     }
     let (mut repacker, mut form) = (Repacker::default(), input);
-    while let Ok(Some(_)) = repacker.next(&mut form) {
+    while let Ok(Some(piece)) = repacker.next(&mut form) {
+        if matches!(piece, Piece::Stream(stream) if stream.pack().is_err()) {
+            break;
+        }
         is_accepted = true;
     }
     is_accepted.then_some(())

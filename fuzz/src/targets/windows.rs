@@ -32,6 +32,10 @@ impl Materials for Input<'_> {
         Ok((self.windows.next().expect("an outline's windows are as long as its steps"), self.file.clone()))
     }
 
+    fn upcoming(&self) -> Option<&Window> {
+        self.windows.as_slice().first().copied()
+    }
+
     fn blame(&self, cause: Cause) -> Cause {
         cause
     }

@@ -180,6 +180,11 @@ impl Loader {
         owned(sorted(self.view().manifests().flat_map(Manifest::labels)))
     }
 
+    /// The paths of the assets that load with this one because it refers to them directly.
+    pub fn dependencies(&self, name: &str) -> Result<Vec<String>, Error> {
+        self.view().dependencies(name).map(owned)
+    }
+
     /// The names that an asset mentions for the game to load later, sorted. Pass them to
     /// [`request_all`](Self::request_all) to load ahead.
     pub fn weak_dependencies(&self, name: &str) -> Result<Vec<String>, Error> {

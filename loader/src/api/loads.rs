@@ -72,6 +72,9 @@ impl Loader {
         let hold = Hold::new(self.runtime(), graph, Target::Bundle(bundle), Location::caller());
         drop(guard);
 
+        if let Some(reader) = info.open_file(verify)? {
+            return Stream::new(reader, info.asset(), verify);
+        }
         let reader = open.map_or_else(|| info.open_bundle(), Ok)?;
         if let file @ BundleFile::Closed = &mut self.runtime().lock().graph.bundles.resident[bundle].file {
             *file = BundleFile::Open(reader.clone());

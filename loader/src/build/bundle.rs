@@ -8,7 +8,7 @@ use baler_manifest::format::{BundleCheck, BundleIndex, Codec, Entry, Frame, MAX_
 use baler_manifest::{Asset, Bundle, BundleKind, Cause};
 use bytes::Bytes;
 
-use super::{Build, ReadMode, Reading, Stream};
+use super::{Build, ReadMode, Reading, Stream, whole_game};
 use crate::{Error, ErrorKind, SourceFile};
 
 /// An open bundle of a [`Build`]. All that it reads is checked against its hash. Clones share it.
@@ -30,6 +30,10 @@ pub(super) struct Layout<'a> {
     file: &'a SourceFile,
     /// `None` if the file is the plain content.
     entry: Option<Entry<'a>>,
+    /// The content's length.
+    pub size: u64,
+    /// Whether a piece has been checked by the time it is decoded, so that it needs no hash.
+    pub is_checked: bool,
 }
 
 impl BundleReader {
@@ -43,6 +47,11 @@ impl BundleReader {
         let index = (bundle.kind() != BundleKind::Raw).then(read_index).transpose();
         let index = index.map_err(|cause| build.blame(bundle, cause))?;
         Ok(Self(Arc::new(Opened { build: build.clone(), bundle: bundle.index(), file, index })))
+    }
+
+    /// Reads `asset` alone, from a file that is its plain content.
+    pub(super) fn plain(build: &Build, asset: Asset<'_>, file: SourceFile) -> Self {
+        Self(Arc::new(Opened { build: build.clone(), bundle: asset.bundle().index(), file, index: None }))
     }
 
     /// What the manifest says of it.
@@ -83,7 +92,7 @@ impl BundleReader {
     }
 
     fn verify_content(&self, asset: Asset<'_>) -> Result<(), Cause> {
-        let Layout { codec, file, entry } = self.layout(asset)?;
+        let Layout { codec, file, entry, .. } = self.layout(asset)?;
         match entry {
             Some(entry) => codec.decode_entry(entry, asset.hash(), |range| file.read(range), |_| Ok(())),
             None => BundleCheck::new(codec, self.bundle()).run(file.size(), |range| file.read(range)),
@@ -105,21 +114,20 @@ impl BundleReader {
     pub(super) fn layout(&self, asset: Asset<'_>) -> Result<Layout<'_>, Cause> {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
-        Cause::unless(entry.is_some() || file.size() == asset.size(), "it has the wrong length")?;
-        Ok(Layout { codec: file.codec(self.bundle()), file, entry })
+        let is_joined = entry.is_none() && whole_game::joined_size(asset) == Some(file.size());
+        Cause::unless(entry.is_some() || is_joined || file.size() == asset.size(), "it has the wrong length")?;
+        let (codec, size) = (file.codec(self.bundle()), if is_joined { file.size() } else { asset.size() });
+        Ok(Layout { codec, file, entry, size, is_checked: is_joined || entry.is_some() && codec.key().is_some() })
     }
 
     pub(super) fn blame(&self, asset: Asset<'_>, cause: Cause) -> Error {
-        self.0.build.blame(self.bundle(), cause).named(asset.path())
+        let error =
+            whole_game::blame(&self.0.build, asset, cause).unwrap_or_else(|it| self.0.build.blame(self.bundle(), it));
+        error.named(asset.path())
     }
 }
 
 impl<'a> Layout<'a> {
-    /// Whether decoding has checked a piece already, so that it needs no hash.
-    pub fn is_authenticated(self) -> bool {
-        self.entry.is_some() && self.codec.key().is_some()
-    }
-
     pub fn pieces(self) -> usize {
         self.entry.map_or(self.file.size().div_ceil(MAX_FRAME as u64).max(1) as usize, |entry| entry.frames().len())
     }

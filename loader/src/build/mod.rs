@@ -3,13 +3,15 @@
 mod bundle;
 mod reading;
 mod stream;
+pub(crate) mod whole_game;
 
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baler_manifest::format::{Codec, Folder, Identity, POINTER_FILE, Pin, Pointer};
-use baler_manifest::{Bundle, Cause, ContentKey, Manifest, limits};
+use baler_manifest::{Asset, Bundle, Cause, ContentKey, Manifest, limits};
 pub use bundle::BundleReader;
 use bytes::Bytes;
 pub(crate) use reading::{ReadMode, Reading};
@@ -29,6 +31,7 @@ struct Opened {
     source: Arc<dyn Source>,
     pointer: Pointer,
     manifest: Manifest,
+    is_whole_game: bool,
     /// A newer build may need another of them.
     keys: Vec<ContentKey>,
     /// A newer single file is another file under the same path, which the source does not see.
@@ -52,6 +55,12 @@ impl Build {
         } else {
             Self::from_source_with_keys(FolderSource::new(path), keys)
         }
+    }
+
+    /// Opens a single-file build that lies in `range` of another file, as a stored entry of an APK or a zip does. It may
+    /// be encrypted with one of `keys`.
+    pub fn open_at(path: impl AsRef<Path>, range: Range<u64>, keys: &[ContentKey]) -> Result<Self, Error> {
+        Self::from_source_with_keys(SingleFileSource::open_at(path, range)?, keys)
     }
 
     /// Opens a single-file build that is in memory, such as the result of `include_bytes!` or a `Vec<u8>`.
@@ -94,7 +103,16 @@ impl Build {
         };
         let manifest = bytes.and_then(|bytes| pointer.open_manifest_beside(bytes, keys));
         let manifest = manifest.map_err(|cause| Error::stored(source.describe(&pointer.manifest_file()), cause))?;
-        Ok(Self(Arc::new(Opened { source, pointer, manifest, keys: keys.to_vec(), single_file, _pin: pin })))
+        let is_whole_game = whole_game::is_one(&manifest);
+        Ok(Self(Arc::new(Opened {
+            source,
+            pointer,
+            manifest,
+            is_whole_game,
+            keys: keys.to_vec(),
+            single_file,
+            _pin: pin,
+        })))
     }
 
     /// The build that the source holds now, if that is no longer this one. For a folder, asking is one small read.
@@ -148,6 +166,11 @@ impl Build {
     /// Opens one of this build's bundles, to read its assets without their dependencies.
     pub fn open_bundle(&self, bundle: Bundle<'_>) -> Result<BundleReader, Error> {
         BundleReader::open(self, bundle)
+    }
+
+    /// Reads one of its assets in bounded memory. Of a whole game, that is the file as it is installed.
+    pub fn stream(&self, asset: Asset<'_>) -> Result<Stream, Error> {
+        whole_game::open(self, asset, true)?.map_or_else(|| self.open_bundle(asset.bundle()), Ok)?.stream(asset)
     }
 
     /// Checks every byte of a bundle, in bounded memory: its index, and each frame, chunk and content.

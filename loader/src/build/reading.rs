@@ -31,6 +31,8 @@ pub(crate) struct Reading {
     decoded: Vec<u8>,
     /// For content of several pieces: the hasher, and how many bytes it has had.
     hashing: Option<Box<(Hasher, usize)>>,
+    /// What reads a whole game's file, in the place of its bundle.
+    pub own_reader: Option<BundleReader>,
 }
 
 impl Reading {
@@ -46,7 +48,7 @@ impl Reading {
         if self.next_piece == 0 {
             self.lent = layout.lend().map_err(blame)?;
             if self.lent.is_none() {
-                self.make_room(asset)?;
+                self.make_room(asset, layout.size)?;
             }
         }
         if self.lent.is_none() {
@@ -56,7 +58,7 @@ impl Reading {
         self.next_piece += 1;
         let is_last = self.next_piece == layout.pieces();
         match (mode, &self.lent) {
-            _ if layout.is_authenticated() => {}
+            _ if layout.is_checked => {}
             (ReadMode::Verify, _) => self.hash(is_last, asset.hash()).map_err(blame)?,
             (ReadMode::Touch, Some(lent)) => {
                 black_box(lent[start..self.done].iter().step_by(PAGE).fold(0, |sum, byte| sum ^ byte));
@@ -66,9 +68,9 @@ impl Reading {
         Ok(is_last.then(|| self.lent.take().unwrap_or_else(|| std::mem::take(&mut self.decoded).into())))
     }
 
-    fn make_room(&mut self, asset: Asset<'_>) -> Result<(), Error> {
-        self.decoded.try_reserve_exact(usize::try_from(asset.size()).unwrap_or(usize::MAX)).map_err(|_| {
-            let message = format!("there is no memory for its {} bytes; read it as a stream", asset.size());
+    fn make_room(&mut self, asset: Asset<'_>, size: u64) -> Result<(), Error> {
+        self.decoded.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)).map_err(|_| {
+            let message = format!("there is no memory for its {size} bytes; read it as a stream");
             Error::new(ErrorKind::TooLarge, message).in_asset(asset)
         })
     }

@@ -1,9 +1,11 @@
 //! An asset's facts, without its bytes.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use baler_manifest::Asset;
 
+use crate::build::whole_game;
 use crate::runtime::Located;
 use crate::{Build, BundleReader, Error};
 
@@ -27,6 +29,21 @@ impl AssetInfo {
     /// The build that holds it.
     pub fn build(&self) -> &Build {
         &self.build
+    }
+
+    /// How many bytes a load of it gives. For a large file of a whole game, that is more than its manifest says.
+    pub fn size(&self) -> u64 {
+        whole_game::size_of(self.asset())
+    }
+
+    /// The ordinary file that holds it, if it is an installed file of a whole game or of Unity's output.
+    pub fn file(&self) -> Option<PathBuf> {
+        whole_game::installed_file(&self.build, self.asset())
+    }
+
+    /// `None` if its bundle holds it.
+    pub(crate) fn open_file(&self, verify: bool) -> Result<Option<BundleReader>, Error> {
+        whole_game::open(&self.build, self.asset(), verify).map_err(|error| error.named(self.asset().path()))
     }
 
     pub(crate) fn open_bundle(&self) -> Result<BundleReader, Error> {

@@ -88,7 +88,7 @@ impl ReadJob {
 
     /// One of the others that fails stays closed, and fails again when its turn comes.
     fn open_all(&mut self, ahead: &mut [(BundleId, Option<BundleReader>)]) -> Result<(), Error> {
-        if ahead.is_empty() {
+        if ahead.is_empty() || self.content.info.file().is_some() {
             return Ok(());
         }
         let own = &self.content.info;
@@ -104,9 +104,15 @@ impl ReadJob {
 
     /// Leaves what is still to do in `self.reading`.
     fn step(&mut self) -> Result<(), Error> {
-        let reader = match &mut self.reader {
-            Some(reader) => reader,
-            closed => closed.insert(self.content.info.open_bundle()?),
+        let info = &self.content.info;
+        let own = match &self.reading {
+            Some(reading) => reading.own_reader.clone(),
+            None => info.open_file(self.mode == ReadMode::Verify)?,
+        };
+        let reader = match (&own, &mut self.reader) {
+            (Some(reader), _) => reader,
+            (None, Some(reader)) => reader,
+            (None, closed) => closed.insert(info.open_bundle()?),
         };
         let mut reading = self.reading.take().map_or_else(Reading::default, |reading| *reading);
         match reading.step(reader, self.content.asset(), self.mode) {
@@ -115,6 +121,7 @@ impl ReadJob {
                 Ok(())
             }
             unfinished => {
+                reading.own_reader = own;
                 self.reading = Some(Box::new(reading));
                 unfinished.map(drop)
             }

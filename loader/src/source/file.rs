@@ -67,6 +67,11 @@ impl SourceFile {
         Ok(Self::new(0..file.metadata()?.len(), Storage::Descriptor(Arc::new(file))))
     }
 
+    /// A `part` of a file that others may write to. It is never mapped, so cutting it short cannot kill the process.
+    pub(crate) fn copying(file: Arc<File>, part: Range<u64>) -> Self {
+        Self::new(part, Storage::Reader(Arc::new(move |range| disk::copy(&file, range))))
+    }
+
     /// As [`open`](Self::open), for a file that may be deleted while it is in use. A large one keeps a descriptor.
     #[cfg(feature = "update")]
     pub(crate) fn open_for_good(path: &Path) -> io::Result<Self> {

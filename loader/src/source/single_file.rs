@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use baler_manifest::format::SingleFile;
@@ -22,6 +23,13 @@ impl SingleFileSource {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let file = File::open(path).and_then(SourceFile::from_descriptor);
+        Self::new(path, file.map_err(|error| Error::stored(path, error))?)
+    }
+
+    /// The same, for a build that lies in `range` of that file.
+    pub(crate) fn open_at(path: impl AsRef<Path>, range: Range<u64>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let file = File::open(path).and_then(SourceFile::from_descriptor).and_then(|file| file.slice(range));
         Self::new(path, file.map_err(|error| Error::stored(path, error))?)
     }
 

@@ -193,3 +193,22 @@ fn a_build_in_memory_opens_and_a_budget_keeps_released_assets() {
     assert_eq!((read(loader, c"two.map"), get!(baler_usage(loader)).cached_bytes), ("two".into(), 3));
     assert_eq!((baler_set_memory_budget(loader, 0), get!(baler_usage(loader)).cached_bytes), (BalerOk, 0));
 }
+
+#[test]
+fn a_build_opens_inside_another_file_and_says_what_a_name_stands_for_and_needs() {
+    let folder = tempfile::tempdir().unwrap();
+    let apk = folder.path().join("game.apk");
+    game().write_single_file(&folder.path().join("out"), &apk);
+    let single = std::fs::read(&apk).unwrap();
+    std::fs::write(&apk, [&b"PK"[..], &single, b"end"].concat()).unwrap();
+    let (apk, size) = (c_path(&apk), single.len() as u64);
+    assert_eq!(status!(baler_open_at(apk.as_ptr(), 1, size, null())), BalerDamaged);
+    assert_eq!(status!(baler_open_at(apk.as_ptr(), u64::MAX, size, null())), BalerIo);
+    let loader = get!(baler_open_at(apk.as_ptr(), 2, size, null()));
+    assert_eq!(read(loader, c"first"), "one");
+    assert_eq!(names(get!(baler_path_of(loader, c"first".as_ptr()))), ["one.map"]);
+    assert_eq!(names(get!(baler_dependencies(loader, c"first".as_ptr()))), ["art/wall.png"]);
+    assert_eq!(names(get!(baler_file_of(loader, c"first".as_ptr()))), [""; 0]);
+    assert_eq!(status!(baler_path_of(loader, c"none".as_ptr())), BalerNotFound);
+    assert_eq!(baler_close(loader), BalerOk);
+}

@@ -37,7 +37,7 @@ pub(super) fn check(
     new.hash().check(outline.manifest(|_| hashes.next().unwrap_or_default(), |kept| kept)?.hash())
 }
 
-impl<'a, W: Iterator<Item = (&'a Window, &'a PathBuf)>> Materials for Files<'a, W> {
+impl<'a, W: Iterator<Item = (&'a Window, &'a PathBuf)> + Clone> Materials for Files<'a, W> {
     type Error = Cause;
 
     fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<(), Cause> {
@@ -47,6 +47,10 @@ impl<'a, W: Iterator<Item = (&'a Window, &'a PathBuf)>> Materials for Files<'a, 
     fn next_window(&mut self) -> Result<(&Window, Bytes), Cause> {
         let (window, path) = self.windows.next().ok_or(Cause::Damaged("it has too few windows"))?;
         Ok((window, std::fs::read(path)?.into()))
+    }
+
+    fn upcoming(&self) -> Option<&Window> {
+        self.windows.clone().next().map(|(window, _)| window)
     }
 
     fn blame(&self, cause: Cause) -> Cause {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cycles::dependencies_first;
 use super::{Graph, Node, NodeId, Read};
+use crate::build::whole_game::size_of;
 use crate::runtime::closure::{Closure, Edge};
 use crate::runtime::content::{ByPath, Content};
 use crate::runtime::view::{Located, View};
@@ -16,8 +17,8 @@ impl Graph {
     /// The nodes of `roots`, with all that they need. The caller goes on to hold each.
     pub fn insert(&mut self, view: &View, roots: &[Located<'_>], max_size: u64) -> Result<Vec<NodeId>, Error> {
         let missing = Closure::of(view, roots, |path| self.find(path))?;
-        if let Some(asset) = missing.assets.iter().map(|it| it.asset).find(|asset| asset.size() > max_size) {
-            let message = format!("its {} bytes are past the limit of {max_size}; stream it", asset.size());
+        if let Some(asset) = missing.assets.iter().map(|it| it.asset).find(|&asset| size_of(asset) > max_size) {
+            let message = format!("its {} bytes are past the limit of {max_size}; stream it", size_of(asset));
             return Err(Error::new(ErrorKind::TooLarge, message).in_asset(asset));
         }
 
@@ -52,11 +53,12 @@ impl Graph {
         self.by_path.insert(ByPath(content.clone()), id);
         let bundle = self.bundles.insert(at);
         self.bundles.hold(bundle);
-        self.bytes += at.asset.size();
+        let size = size_of(at.asset);
+        self.bytes += size;
         self.clock += 1;
         let node = Node {
             content,
-            size: at.asset.size(),
+            size,
             value_size: 0,
             bundle,
             needs,

@@ -27,11 +27,12 @@ impl Updater {
         block_on(restore(&release, manifest, &game.installed_bundles(), monitor))
     }
 
-    /// The folder that holds the files of a whole game's build, or `None` for a build of bundles. Call it before each
-    /// start of the game: it brings the player's own files, such as saves, from the folders of other releases.
+    /// The folder that holds the files of a whole game's build, or `None` for a build of bundles and for the build that
+    /// shipped. Call it before each start of the game: it brings the player's own files, such as saves, from the folders of other releases.
     pub fn game_folder(&self, build: &Build) -> Result<Option<PathBuf>> {
-        let manifest = build.manifest();
-        is_whole_game(manifest).then(|| self.context.platform.plain_files.enter(manifest.hash())).transpose()
+        let (manifest, native) = (build.manifest(), &self.context.platform);
+        let is_shipped = self.context.shipped_build().is_some_and(|shipped| shipped.id() == build.id());
+        (is_whole_game(manifest) && !is_shipped).then(|| native.plain_files.enter(manifest.hash())).transpose()
     }
 
     /// Says that a whole game is about to start. A shipped file that changes from now until

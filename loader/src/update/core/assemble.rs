@@ -8,6 +8,7 @@ use baler_manifest::site::{Installed, StoredBundle};
 use baler_manifest::{Asset, Bundle, BundleKind, Cause, Hash};
 use bytes::Bytes;
 
+use super::paths;
 use super::platform::Platform;
 use super::release::VerifiedRelease;
 use super::route::Route;
@@ -78,7 +79,8 @@ impl<P: Platform> Assembly<'_, P> {
         let storage = &context.platform;
         let target = self.target();
         let staged = format!("{}/{}-{}.bundle", self.scratch, self.tag, bundle.index());
-        let unpacker = storage.unpacker(bundle.manifest());
+        // A release's folder holds only what was selected, so a bundle that is fetched on demand stays a bundle.
+        let unpacker = storage.unpacker(bundle.manifest()).filter(|_| self.scratch != paths::DEMAND);
         let stage = |local: &LocalContent, frames: Option<(&BundleIndex, &Arrived<'_>)>| {
             if let Some(unpacker) = &unpacker {
                 return self.unpack(local, frames, &**unpacker);

@@ -2,11 +2,15 @@
 
 use bytes::Bytes;
 
+#[cfg(feature = "delta")]
+use super::pipeline::Pipeline;
 use super::{Span, Step, Target, Window};
 use crate::Cause;
 use crate::codec::{Codec, MAX_FRAME};
+
+/// The most bytes of bases and results in the windows that are decoded side by side.
 #[cfg(feature = "delta")]
-use crate::hash::{Hash, Hasher};
+const MOST_AHEAD: usize = 56 << 20;
 
 /// What a patch is applied to.
 pub trait Materials {
@@ -17,61 +21,41 @@ pub trait Materials {
     fn read_old(&mut self, span: Span, out: &mut Vec<u8>) -> Result<(), Self::Error>;
     /// The next window that has not been given yet, and its file.
     fn next_window(&mut self) -> Result<(&Window, Bytes), Self::Error>;
+    /// What [`next_window`](Self::next_window) would give, so that it can be decoded before it is needed.
+    fn upcoming(&self) -> Option<&Window>;
     /// The error for damage in the patch.
     fn blame(&self, cause: Cause) -> Self::Error;
 }
 
-/// Makes targets in the order of their parts, with one window in memory.
+/// Makes targets in the order of their parts, with few windows in memory.
 pub struct Maker<'a, M> {
     codec: &'a Codec,
-    materials: M,
+    pub(super) materials: M,
     fresh: Vec<u8>,
     used: usize,
+    #[cfg(feature = "delta")]
+    windows: Pipeline<Result<Vec<u8>, Cause>>,
+}
+
+/// A window, with all that its decoder reads.
+struct Coded {
+    stored: Bytes,
+    base: Vec<u8>,
+    size: u64,
+    is_near: bool,
 }
 
 impl<'a, M: Materials> Maker<'a, M> {
     /// `codec` is the old manifest's.
     pub fn new(codec: &'a Codec, materials: M) -> Self {
-        Self { codec, materials, fresh: Vec::new(), used: 0 }
-    }
-
-    /// Gives `emit` the target's contents, in pieces. Returns their hashes.
-    #[cfg(feature = "delta")]
-    pub fn make(
-        &mut self,
-        target: &Target,
-        mut emit: impl FnMut(&[u8]) -> Result<(), M::Error>,
-    ) -> Result<Vec<Hash>, M::Error> {
-        let (mut sizes, mut hashes) = (target.contents().map(|(_, size)| size), Vec::new());
-        let (mut left, mut hasher, mut is_sound) = (sizes.next(), Hasher::default(), true);
-        let mut take = |mut bytes: &[u8]| {
-            while let Some(piece) = left.and_then(|left| bytes.split_off(..left.min(bytes.len() as u64) as usize)) {
-                hasher.update(piece);
-                emit(piece)?;
-                left = left.map(|left| left - piece.len() as u64);
-                if left != Some(0) {
-                    break;
-                }
-                hashes.push(std::mem::take(&mut hasher).finish());
-                left = sizes.next();
-            }
-            Ok(bytes.is_empty())
-        };
-        let mut repacker = target.is_unpacked.then(baler_delta::streams::Repacker::default);
-        self.follow(target, |bytes| {
-            if let Some(repacker) = &mut repacker {
-                let mut bytes = bytes;
-                while let Some(packed) = repacker.next(&mut bytes).transpose().filter(|_| is_sound) {
-                    is_sound = packed.map_or(Ok(false), |packed| take(&packed))?;
-                }
-                return Ok(is_sound);
-            }
-            take(bytes).inspect(|&fits| is_sound = fits)
-        })?;
-        // An empty content has no step.
-        take(&[])?;
-        let whole = Cause::unless(is_sound && left.is_none(), "its steps do not give their target");
-        whole.map(|()| hashes).map_err(|cause| self.materials.blame(cause))
+        Self {
+            codec,
+            materials,
+            fresh: Vec::new(),
+            used: 0,
+            #[cfg(feature = "delta")]
+            windows: Pipeline::new(MOST_AHEAD),
+        }
     }
 
     /// Gives `emit` what the target's steps make, until it returns false.
@@ -95,7 +79,8 @@ impl<'a, M: Materials> Maker<'a, M> {
                 Step::Fresh(mut left) => {
                     while left > 0 {
                         if self.used == self.fresh.len() {
-                            self.decode_next()?;
+                            (self.fresh, self.used) = (Vec::new(), 0);
+                            self.fresh = self.decode_next()?.map_err(|cause| self.materials.blame(cause))?;
                         }
                         let len = left.min((self.fresh.len() - self.used) as u64) as usize;
                         if !emit(&self.fresh[self.used..][..len])? {
@@ -110,25 +95,43 @@ impl<'a, M: Materials> Maker<'a, M> {
         Ok(())
     }
 
-    fn decode_next(&mut self) -> Result<(), M::Error> {
+    #[cfg(not(feature = "delta"))]
+    fn decode_next(&mut self) -> Result<Result<Vec<u8>, Cause>, M::Error> {
+        Ok(self.read_next()?.decode(self.codec))
+    }
+
+    /// Starts on the windows after it too, as far as there is room.
+    #[cfg(feature = "delta")]
+    fn decode_next(&mut self) -> Result<Result<Vec<u8>, Cause>, M::Error> {
+        let size_of = |window: &Window| (window.size + window.base.iter().map(|span| span.len).sum::<u64>()) as usize;
+        while let Some(size) = self.materials.upcoming().map(size_of).filter(|&size| self.windows.has_room(size)) {
+            let (coded, codec) = (self.read_next()?, self.codec.clone());
+            self.windows.start(size, move || coded.decode(&codec));
+        }
+        Ok(self.windows.take().unwrap_or(Err(Cause::Damaged("it has too few windows"))))
+    }
+
+    fn read_next(&mut self) -> Result<Coded, M::Error> {
         let (window, stored) = self.materials.next_window()?;
         let (size, is_near, spans) = (window.size, window.is_near, window.base.clone());
-        self.fresh = Vec::new();
         let mut base = Vec::with_capacity(spans.iter().map(|span| span.len as usize).sum());
         for span in spans {
             pieces(span).try_for_each(|piece| self.materials.read_old(piece, &mut base))?;
         }
-        let plain = match is_near {
+        Ok(Coded { stored, base, size, is_near })
+    }
+}
+
+impl Coded {
+    fn decode(&self, codec: &Codec) -> Result<Vec<u8>, Cause> {
+        match self.is_near {
             #[cfg(feature = "delta")]
-            true => self.codec.unseal(&stored).and_then(|coded| {
-                let plain = baler_delta::near::decode(&coded, &base, size as usize);
+            true => codec.unseal(&self.stored).and_then(|coded| {
+                let plain = baler_delta::near::decode(&coded, &self.base, self.size as usize);
                 plain.map_err(|_| Cause::Damaged("a window does not decode"))
             }),
-            _ => self.codec.decode_delta(&stored, &base, size),
-        };
-        self.fresh = plain.map_err(|cause| self.materials.blame(cause))?;
-        self.used = 0;
-        Ok(())
+            _ => codec.decode_delta(&self.stored, &self.base, self.size),
+        }
     }
 }
 

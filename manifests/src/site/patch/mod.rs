@@ -8,6 +8,10 @@
 mod apply;
 mod facts;
 #[cfg(feature = "delta")]
+mod making;
+#[cfg(feature = "delta")]
+mod pipeline;
+#[cfg(feature = "delta")]
 mod source;
 mod stored;
 

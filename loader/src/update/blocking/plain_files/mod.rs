@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use baler_manifest::format::{Disk, Folder, list};
-use baler_manifest::whole_game::{TREE_FILE, is_whole_game};
+use baler_manifest::whole_game::{RELEASES_FOLDER, TREE_FILE, is_whole_game, release_folder};
 use baler_manifest::{Hash, Manifest};
 use foldhash::HashMap;
 
@@ -26,8 +26,6 @@ use self::folder::GameFolder;
 use self::release::Release;
 use crate::Build;
 use crate::update::Result;
-
-const GAMES: &str = "games";
 
 /// An install's whole games.
 pub(super) struct PlainFiles {
@@ -152,9 +150,8 @@ impl InstalledGame {
 }
 
 impl Install {
-    /// Its name is short, since Windows limits the length of a whole path.
     fn path_of(&self, manifest: Hash) -> PathBuf {
-        self.folder.path().join(GAMES).join(&manifest.to_string()[..12])
+        release_folder(self.folder.path(), manifest)
     }
 
     fn game_folder(&self, manifest: Hash) -> GameFolder {
@@ -167,7 +164,9 @@ impl Install {
     }
 
     fn other_paths(&self, this: &Path) -> impl Iterator<Item = PathBuf> {
-        list(&self.folder.path().join(GAMES)).into_iter().filter(move |path| path != this && GameFolder::is_at(path))
+        list(&self.folder.path().join(RELEASES_FOLDER))
+            .into_iter()
+            .filter(move |path| path != this && GameFolder::is_at(path))
     }
 
     fn parts(&self) -> MutexGuard<'_, HashMap<Hash, (PathBuf, u64)>> {

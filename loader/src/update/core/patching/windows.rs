@@ -74,6 +74,10 @@ impl<S: Storage, F: Fn(u32) -> Hash> Materials for Downloaded<'_, S, F> {
         Ok((download.0, read(self.storage, download)?))
     }
 
+    fn upcoming(&self) -> Option<&Window> {
+        self.left.as_slice().first().map(|download| download.0)
+    }
+
     fn blame(&self, cause: Cause) -> Error {
         damaged(cause)
     }
