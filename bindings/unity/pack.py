@@ -1,4 +1,4 @@
-"""Writes the Unity package as a tarball: pack.py VERSION DLL IOS_DLL NATIVE_LIBRARIES OUTPUT_FOLDER.
+"""Writes the Unity package as a tarball: pack.py DLL IOS_DLL NATIVE_LIBRARIES OUTPUT_FOLDER.
 
 NATIVE_LIBRARIES has a folder for each .NET runtime identifier. Unity cannot write into an installed package, and
 ignores a file that has no .meta, so this makes one for every file and folder.
@@ -9,6 +9,7 @@ import io
 import json
 import sys
 import tarfile
+import tomllib
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -100,7 +101,8 @@ def contents(version: str, dll: Path, ios_dll: Path, native: Path) -> dict[str, 
     return files
 
 
-def main(version: str, dll: str, ios_dll: str, native: str, output: str) -> None:
+def main(dll: str, ios_dll: str, native: str, output: str) -> None:
+    version = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"]["version"]
     files = contents(version, Path(dll), Path(ios_dll), Path(native))
     with tarfile.open(Path(output) / f"com.baler.unity-{version}.tgz", "w:gz", compresslevel=6) as archive:
         for path, content in sorted(files.items()):

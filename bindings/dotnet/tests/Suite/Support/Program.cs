@@ -15,12 +15,12 @@ static class Program
 {
     static int Main(string[] arguments)
     {
-        switch (arguments)
+        switch (arguments.FirstOrDefault())
         {
-            case ["--reload", string folder]:
-                return DomainReload.Run(folder);
-            case ["--in-domain", string site, string folder, string key]:
-                return DomainReload.StartWork(site, folder, key);
+            case "--reload":
+                return DomainReload.Run(arguments[1]);
+            case "--in-domain":
+                return DomainReload.StartWork(site: arguments[1], folder: arguments[2], key: arguments[3]);
         }
         List<MethodInfo> tests = [];
         foreach (Type type in typeof(Program).Assembly.GetTypes())

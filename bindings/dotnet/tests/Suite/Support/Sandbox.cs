@@ -7,7 +7,7 @@ namespace Baler.Tests;
 sealed class Sandbox(string root) : IDisposable
 {
     public Sandbox() : this(Path.Combine(Path.GetTempPath(), "baler é " + Guid.NewGuid().ToString("N"))) =>
-        Directory.CreateDirectory(root);
+        Directory.CreateDirectory(Root);
 
     public string Root => root;
 

@@ -13,6 +13,7 @@ static class EditorTests
     {
         using var engine = new Engine(box.Root);
         box.Write("ProjectSettings/ProjectVersion.txt", "").Write("Packages/manifest.json", "{}");
+        box.Write("baler.toml", "[build]\nstrategy = 'per-asset'");
         Asset(Asset(box, "Cave.unity", 'a'), "Hall.unity", 'b');
         string Shipped(string output)
         {
