@@ -16,8 +16,8 @@ internal interface IJob
 }
 
 /// <summary>
-/// Turns native jobs into tasks. One managed thread polls them all, and ends when there are none. Native code never
-/// calls back, so unloading the scripting domain only stops this thread.
+/// Turns native jobs into tasks. One managed thread polls them all, and ends when there are none. No native
+/// thread completes a task, so unloading the scripting domain only stops this thread.
 /// </summary>
 internal static class Poller
 {
@@ -91,13 +91,13 @@ internal static class Poller
                     return false;
                 source.SetResult(finish());
             }
-            catch (OperationCanceledException) when (progressFailure == null)
+            catch (Exception end) when (end is OperationCanceledException or ObjectDisposedException && progressFailure == null)
             {
                 source.TrySetCanceled(token.IsCancellationRequested ? token : default);
             }
             catch (Exception failure)
             {
-                source.SetException(progressFailure ?? failure);
+                source.TrySetException(progressFailure ?? failure);
             }
             return true;
         }

@@ -74,7 +74,9 @@ public sealed class AddressablesMap : IDisposable
         "\"Update a Previous Build\", and give each player version its own channel or `--requires`.");
 
     string FileOf(string path) => release.FileOf(path) ?? Refuse(
-        path, $"Addressables needs `{path}`, which is not installed. Download its label with Baler's updater first.");
+        path,
+        $"Addressables needs `{path}`, which is not installed. Download its label with Baler's updater first. If that " +
+        "download brings a newer release, restart the game.");
 
     /// <summary>The release's path that is the longest ending of a URL's path.</summary>
     string? Find(string urlPath)

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Reflection;
 using System.Runtime.InteropServices;
 using Baler.Interop;
 
@@ -22,6 +23,13 @@ internal sealed class Authorizer
 
     public Authorizer(Action<SiteRequest> authorize)
     {
+        // A request's thread outlives a cancel, and asks again if its host refuses. That would crash the process.
+        if (CanBeUnloaded)
+        {
+            throw new NotSupportedException(
+                "Authorize is not available where scripts are reloaded, as in Unity's editor. Leave it unset there, " +
+                "and update from a folder or from a site that needs no credentials.");
+        }
         this.authorize = authorize;
         lock (All)
         {
@@ -36,6 +44,9 @@ internal sealed class Authorizer
 
     /// <summary>What the game's function threw, if its last call failed.</summary>
     public Exception? Failure => failure;
+
+    static bool CanBeUnloaded => !AppDomain.CurrentDomain.IsDefaultAppDomain()
+        || typeof(Assembly).GetProperty("IsCollectible")?.GetValue(typeof(Authorizer).Assembly) is true;
 
     [MonoPInvokeCallback(typeof(Callback))]
     static IntPtr Answer(IntPtr key, IntPtr url, byte wasRefused)

@@ -81,7 +81,9 @@ public sealed class Update : IDisposable
         UpdateJob job;
         lock (gate)
         {
-            download = job = new UpdateJob(StartDownload, check.Authorizer);
+            using var checking = check.Handle.Borrow();
+            Native.baler_update_download(checking, out Id started).Check();
+            download = job = new UpdateJob(started, check.Authorizer);
             IsPaused = isPaused;
         }
         Release Finish()
@@ -103,12 +105,5 @@ public sealed class Update : IDisposable
             download?.Cancel();
             check.Handle.Dispose();
         }
-    }
-
-    Id StartDownload()
-    {
-        using var job = check.Handle.Borrow();
-        Native.baler_update_download(job, out Id started).Check();
-        return started;
     }
 }

@@ -1,35 +1,13 @@
-using System;
-using System.Collections.Generic;
 using Baler.Interop;
 
 namespace Baler;
 
 /// <summary>A check or a download, which runs on native threads.</summary>
-internal sealed class UpdateJob : IJob
+internal sealed class UpdateJob(Id id, Authorizer? authorizer) : IJob
 {
-    // The running jobs whose threads call into this domain. Its lock also guards `isUnloading`.
-    static readonly HashSet<UpdateJob> CallingBack = [];
-    static bool isUnloading;
+    public Handle Handle { get; } = new(id, nameof(Update), Native.baler_update_release);
 
-    static UpdateJob() => AppDomain.CurrentDomain.DomainUnload += (_, _) => StopCallingBack();
-
-    /// <summary>Starts a job with <paramref name="start"/>.</summary>
-    public UpdateJob(Func<Id> start, Authorizer? authorizer)
-    {
-        Authorizer = authorizer;
-        lock (CallingBack)
-        {
-            if (isUnloading)
-                throw new OperationCanceledException("The scripting domain is being unloaded.");
-            Handle = new Handle(start(), nameof(Update), Native.baler_update_release);
-            if (authorizer != null)
-                CallingBack.Add(this);
-        }
-    }
-
-    public Handle Handle { get; }
-
-    public Authorizer? Authorizer { get; }
+    public Authorizer? Authorizer => authorizer;
 
     public bool IsDone
     {
@@ -55,8 +33,6 @@ internal sealed class UpdateJob : IJob
     /// <summary>Gives what a job that has ended found. If it failed, this releases it and throws.</summary>
     public NativeRelease Finish()
     {
-        lock (CallingBack)
-            CallingBack.Remove(this);
         try
         {
             using var job = Handle.Borrow();
@@ -67,22 +43,6 @@ internal sealed class UpdateJob : IJob
         {
             Handle.Dispose();
             throw;
-        }
-    }
-
-    // A native thread that called into an unloaded domain would crash the process, which may be Unity's editor.
-    static void StopCallingBack()
-    {
-        lock (CallingBack)
-        {
-            isUnloading = true;
-            foreach (UpdateJob job in CallingBack)
-                job.Cancel();
-            foreach (UpdateJob job in CallingBack)
-            {
-                using var running = job.Handle.Borrow();
-                Native.baler_update_wait(running, out _);
-            }
         }
     }
 }

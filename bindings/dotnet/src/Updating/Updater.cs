@@ -20,12 +20,6 @@ public sealed partial class Updater : IDisposable
     public Updater(string site, string folder, string publicKey, UpdaterOptions? options = null)
     {
         options ??= new UpdaterOptions();
-        // A check or a download can be waited for before the domain goes, but a fetch on demand cannot.
-        if (options.Authorize != null && options.FetchOnDemand && !AppDomain.CurrentDomain.IsDefaultAppDomain())
-        {
-            throw new NotSupportedException(
-                "Authorize cannot be combined with FetchOnDemand where scripts are reloaded, as in Unity's editor.");
-        }
         authorizer = options.Authorize == null ? null : new Authorizer(options.Authorize);
         using var strings = new NativeStrings();
         NativeUpdaterOptions native = options.ToNative(strings, authorizer);
@@ -57,14 +51,10 @@ public sealed partial class Updater : IDisposable
     {
         if (cancellationToken.IsCancellationRequested)
             return Task.FromCanceled<Update>(cancellationToken);
-        Id Start()
-        {
-            using var strings = new NativeStrings();
-            using var updater = handle.Borrow();
-            Native.baler_update_check(updater, (selection ?? new Selection()).ToNative(strings), out Id started).Check();
-            return started;
-        }
-        var check = new UpdateJob(Start, authorizer);
+        using var strings = new NativeStrings();
+        using var updater = handle.Borrow();
+        Native.baler_update_check(updater, (selection ?? new Selection()).ToNative(strings), out Id started).Check();
+        var check = new UpdateJob(started, authorizer);
         return Poller.Watch(check, () => new Update(check), progress, cancellationToken);
     }
 

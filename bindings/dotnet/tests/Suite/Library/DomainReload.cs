@@ -15,12 +15,12 @@ static class DomainReload
         for (int round = 0; round < 3; round++)
         {
             using var requested = new ManualResetEventSlim();
-            using var unloading = new ManualResetEventSlim();
-            // The refusal makes the updater ask for new credentials while the domain goes.
+            using var unloaded = new ManualResetEventSlim();
+            // The check gets its answer only when its domain has gone.
             bool Accepts(string head)
             {
                 requested.Set();
-                unloading.Wait();
+                unloaded.Wait();
                 return false;
             }
             using var server = new Server(box["site"], Accepts);
@@ -28,8 +28,8 @@ static class DomainReload
             scripts.ExecuteAssembly(Assembly.GetExecutingAssembly().Location, ["--in-domain", server.Url, folder, box.Key]);
             requested.Wait();
             True(Library.LiveHandles > 0);
-            unloading.Set();
             AppDomain.Unload(scripts);
+            unloaded.Set();
             Equal(0L, Library.LiveHandles);
         }
         using Updater updater = box.Updater();
@@ -40,17 +40,9 @@ static class DomainReload
 
     public static int StartWork(string site, string folder, string key)
     {
-        // The callback outlasts the start of the unload, so an unload that did not wait for it would crash.
-        var unloading = new ManualResetEventSlim();
-        AppDomain.CurrentDomain.DomainUnload += (_, _) => unloading.Set();
-        void Authorize(SiteRequest request)
-        {
-            if (request.WasRefused)
-                unloading.Wait();
-        }
         string install = Path.Combine(folder, "install");
-        Throws<NotSupportedException>(() => new Updater(site, install, key, new() { Authorize = Authorize, FetchOnDemand = true }));
-        new Updater(site, install, key, new() { Authorize = Authorize }).CheckAsync();
+        Throws<NotSupportedException>(() => new Updater(site, install, key, new() { Authorize = _ => { } }));
+        new Updater(site, install, key).CheckAsync();
         var loader = Loader.Open(Path.Combine(folder, "out"), new LoaderOptions { Threads = 0 });
         loader.LoadAsync("music.bin");
         loader.Load("one").AsStream();

@@ -172,6 +172,10 @@ static class LoaderTests
         Task waiting = slow.WaitAsync();
         slow.Wait();
         Await(waiting);
+        Request dropped = loader.Request("one");
+        waiting = dropped.WaitAsync();
+        dropped.Dispose();
+        Throws<OperationCanceledException>(() => Await(waiting));
     }
 
     [Test]

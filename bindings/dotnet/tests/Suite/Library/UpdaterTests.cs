@@ -112,7 +112,7 @@ static class UpdaterTests
         string token = "old";
         void Authorize(SiteRequest request)
         {
-            CollectGarbage();
+            GC.Collect();
             if (request.WasRefused)
                 token = "new";
             request.Headers["Authorization"] = "Bearer " + token;

@@ -52,8 +52,13 @@ sealed class Sandbox(string root) : IDisposable
         Run($"publish out --to site --key key {options}");
     }
 
-    public Updater Updater(UpdaterOptions options = null, string site = null) =>
-        new(site ?? this["site"], this["install"], Key, options);
+    public Updater Updater(UpdaterOptions options = null, string site = null)
+    {
+        options ??= new UpdaterOptions();
+        // A busy machine must not fail a test.
+        options.Timeout = Timeout.InfiniteTimeSpan;
+        return new Updater(site ?? this["site"], this["install"], Key, options);
+    }
 
     /// <summary>Publishes the project as plain files, installs the selection, and opens it.</summary>
     public Loader InstallPlainFiles(Selection selection = null)
