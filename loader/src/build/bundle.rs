@@ -30,10 +30,6 @@ pub(super) struct Layout<'a> {
     file: &'a SourceFile,
     /// `None` if the file is the plain content.
     entry: Option<Entry<'a>>,
-    /// The content's length.
-    pub size: u64,
-    /// Whether a piece has been checked by the time it is decoded, so that it needs no hash.
-    pub is_checked: bool,
 }
 
 impl BundleReader {
@@ -50,6 +46,7 @@ impl BundleReader {
     }
 
     /// Reads `asset` alone, from a file that is its plain content.
+    #[cfg(not(target_family = "wasm"))]
     pub(super) fn plain(build: &Build, asset: Asset<'_>, file: SourceFile) -> Self {
         Self(Arc::new(Opened { build: build.clone(), bundle: asset.bundle().index(), file, index: None }))
     }
@@ -92,7 +89,7 @@ impl BundleReader {
     }
 
     fn verify_content(&self, asset: Asset<'_>) -> Result<(), Cause> {
-        let Layout { codec, file, entry, .. } = self.layout(asset)?;
+        let Layout { codec, file, entry } = self.layout(asset)?;
         match entry {
             Some(entry) => codec.decode_entry(entry, asset.hash(), |range| file.read(range), |_| Ok(())),
             None => BundleCheck::new(codec, self.bundle()).run(file.size(), |range| file.read(range)),
@@ -114,20 +111,32 @@ impl BundleReader {
     pub(super) fn layout(&self, asset: Asset<'_>) -> Result<Layout<'_>, Cause> {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
-        let is_joined = entry.is_none() && whole_game::joined_size(asset) == Some(file.size());
-        Cause::unless(entry.is_some() || is_joined || file.size() == asset.size(), "it has the wrong length")?;
-        let (codec, size) = (file.codec(self.bundle()), if is_joined { file.size() } else { asset.size() });
-        Ok(Layout { codec, file, entry, size, is_checked: is_joined || entry.is_some() && codec.key().is_some() })
+        let layout = Layout { codec: file.codec(self.bundle()), file, entry };
+        let is_whole = entry.is_some() || file.size() == asset.size() || layout.is_joined(asset);
+        Cause::unless(is_whole, "it has the wrong length").map(|()| layout)
     }
 
     pub(super) fn blame(&self, asset: Asset<'_>, cause: Cause) -> Error {
-        let error =
-            whole_game::blame(&self.0.build, asset, cause).unwrap_or_else(|it| self.0.build.blame(self.bundle(), it));
-        error.named(asset.path())
+        whole_game::blame(&self.0.build, asset, cause).named(asset.path())
     }
 }
 
 impl<'a> Layout<'a> {
+    /// Whether the file is all the parts of a whole game's large `asset`.
+    fn is_joined(self, asset: Asset<'_>) -> bool {
+        self.entry.is_none() && whole_game::joined_size(asset).is_some_and(|size| size == self.file.size())
+    }
+
+    /// The length of `asset`'s content.
+    pub fn size(self, asset: Asset<'_>) -> u64 {
+        if self.is_joined(asset) { self.file.size() } else { asset.size() }
+    }
+
+    /// Whether a piece of `asset` has been checked by the time it is decoded, so that it needs no hash.
+    pub fn is_checked(self, asset: Asset<'_>) -> bool {
+        self.entry.is_some() && self.codec.key().is_some() || self.is_joined(asset)
+    }
+
     pub fn pieces(self) -> usize {
         self.entry.map_or(self.file.size().div_ceil(MAX_FRAME as u64).max(1) as usize, |entry| entry.frames().len())
     }

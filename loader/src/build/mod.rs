@@ -3,6 +3,7 @@
 mod bundle;
 mod reading;
 mod stream;
+#[cfg_attr(target_family = "wasm", path = "no_whole_games.rs")]
 pub(crate) mod whole_game;
 
 use std::fmt;
@@ -31,6 +32,7 @@ struct Opened {
     source: Arc<dyn Source>,
     pointer: Pointer,
     manifest: Manifest,
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     is_whole_game: bool,
     /// A newer build may need another of them.
     keys: Vec<ContentKey>,
@@ -103,7 +105,7 @@ impl Build {
         };
         let manifest = bytes.and_then(|bytes| pointer.open_manifest_beside(bytes, keys));
         let manifest = manifest.map_err(|cause| Error::stored(source.describe(&pointer.manifest_file()), cause))?;
-        let is_whole_game = whole_game::is_one(&manifest);
+        let is_whole_game = whole_game::is_whole_game(&manifest);
         Ok(Self(Arc::new(Opened {
             source,
             pointer,

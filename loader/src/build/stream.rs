@@ -29,7 +29,7 @@ pub struct Stream {
 
 impl Stream {
     pub(crate) fn new(bundle: BundleReader, asset: Asset<'_>, verify: bool) -> Result<Self, Error> {
-        let size = bundle.layout(asset).map_err(|cause| bundle.blame(asset, cause))?.size;
+        let size = bundle.layout(asset).map_err(|cause| bundle.blame(asset, cause))?.size(asset);
         Ok(Self {
             bundle,
             asset: asset.index(),
@@ -62,7 +62,7 @@ impl Stream {
         layout.decode(piece, &mut self.window)?;
         let (hasher, next_piece) = &mut *self.hashing;
         match layout.frame(piece).and_then(|frame| frame.chunk_hash) {
-            _ if !self.verify || layout.is_checked => Ok(()),
+            _ if !self.verify || layout.is_checked(asset) => Ok(()),
             _ if layout.pieces() == 1 => asset.hash().check(Hash::of(&self.window)),
             Some(hash) => hash.check(Hash::of(&self.window)),
             None => {

@@ -6,31 +6,31 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use baler_manifest::whole_game::{
-    GameFile, IN_PARTS, OWN_FOLDER, TREE_FILE, Tree, file_of_part, is_whole_game, release_folder,
-};
-use baler_manifest::{Asset, Cause, Manifest};
+pub(super) use baler_manifest::whole_game::is_whole_game;
+use baler_manifest::whole_game::{GameFile, IN_PARTS, OWN_FOLDER, TREE_FILE, Tree, file_of_part, release_folder};
+use baler_manifest::{Asset, Cause};
 use bytes::Bytes;
 
 use super::{Build, BundleReader, Stream};
 use crate::{Error, SourceFile};
 
-/// A browser installs no whole games, so its module leaves all of this out.
-const HAS_WHOLE_GAMES: bool = !cfg!(target_family = "wasm");
-
-pub(super) fn is_one(manifest: &Manifest) -> bool {
-    HAS_WHOLE_GAMES && is_whole_game(manifest)
+/// Leaves out the parts and the other assets of Baler's own, which are no files of the game.
+pub(crate) fn visible<'a>(assets: impl Iterator<Item = Asset<'a>>) -> impl Iterator<Item = Asset<'a>> {
+    assets.filter(|&asset| !is_hidden(asset))
 }
 
-/// Whether it is a part or another asset of Baler's own, which is no file of the game.
-pub(crate) fn is_hidden(asset: Asset<'_>) -> bool {
-    HAS_WHOLE_GAMES && asset.path().starts_with(OWN_FOLDER) && is_whole_game(asset.bundle().manifest())
+fn is_hidden(asset: Asset<'_>) -> bool {
+    asset.path().starts_with(OWN_FOLDER) && is_whole_game(asset.bundle().manifest())
 }
 
 /// The assets that hold its bytes, in order. An asset that holds its own has none.
-pub(crate) fn parts_of(asset: Asset<'_>) -> Vec<Asset<'_>> {
-    let may_have_parts = HAS_WHOLE_GAMES && asset.size() == IN_PARTS.len() as u64;
+fn parts_of(asset: Asset<'_>) -> Vec<Asset<'_>> {
+    let may_have_parts = asset.size() == IN_PARTS.len() as u64;
     may_have_parts.then(|| GameFile::of(asset).contents).filter(|parts| parts[0] != asset).unwrap_or_default()
+}
+
+pub(crate) fn have_same_parts(old: Asset<'_>, new: Asset<'_>) -> bool {
+    parts_of(old).into_iter().map(Asset::hash).eq(parts_of(new).into_iter().map(Asset::hash))
 }
 
 /// The length of its parts together, if it has any.
@@ -45,7 +45,7 @@ pub(crate) fn size_of(asset: Asset<'_>) -> u64 {
 
 /// The ordinary file that an install has for it.
 pub(crate) fn installed_file(build: &Build, asset: Asset<'_>) -> Option<PathBuf> {
-    let install = build.0.source.folder().filter(|_| HAS_WHOLE_GAMES && build.0.is_whole_game)?;
+    let install = build.0.source.folder().filter(|_| build.0.is_whole_game)?;
     let (folder, name) = (release_folder(install, build.manifest().hash()), asset.path());
     // Only a name with an accent can be spelt in two ways.
     let tree = (!name.is_ascii()).then(|| Tree::parse(&std::fs::read(folder.join(TREE_FILE)).ok()?).ok()).flatten();
@@ -53,19 +53,19 @@ pub(crate) fn installed_file(build: &Build, asset: Asset<'_>) -> Option<PathBuf>
     path.is_file().then_some(path)
 }
 
-/// Names the part or the installed file that has failed. Gives the cause back if it is a bundle's.
-pub(super) fn blame(build: &Build, asset: Asset<'_>, cause: Cause) -> Result<Error, Cause> {
+/// Names what has failed: a part, an installed file, or else the bundle.
+pub(super) fn blame(build: &Build, asset: Asset<'_>, cause: Cause) -> Error {
     let cause = match cause {
         Cause::Io(error) if joined_size(asset).is_some() => match error.downcast() {
-            Ok(of_part) => return Ok(of_part),
+            Ok(of_part) => return of_part,
             Err(error) => Cause::Io(error),
         },
         cause => cause,
     };
     let file = file_of_part(asset.path()).filter(|_| is_hidden(asset)).and_then(|it| build.manifest().exact_asset(it));
     match installed_file(build, file.unwrap_or(asset)) {
-        Some(path) => Ok(Error::stored(path, cause)),
-        None => Err(cause),
+        Some(path) => Error::stored(path, cause),
+        None => build.blame(asset.bundle(), cause),
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::directory::names_of;
 use super::view::{View, sorted};
-use crate::build::whole_game::{is_hidden, parts_of};
+use crate::build::whole_game::{have_same_parts, visible};
 
 /// How the assets that a game can load differ between two builds. Each list is sorted.
 ///
@@ -39,7 +39,7 @@ impl Changes {
 
     pub(crate) fn between(old: &View, new: &View) -> Self {
         let manifests = old.manifests().chain(new.manifests());
-        let names = manifests.flat_map(|manifest| manifest.assets().filter(|&it| !is_hidden(it)).flat_map(names_of));
+        let names = manifests.flat_map(|manifest| visible(manifest.assets()).flat_map(names_of));
         let mut changes = Self::default();
         let mut touched = Vec::new();
         for name in sorted(names) {
@@ -61,7 +61,7 @@ impl Changes {
 /// Whether a handle on `old` shows all that one on `new` would, but for where it is stored.
 pub(super) fn same(old: Asset<'_>, new: Asset<'_>) -> bool {
     old.hash() == new.hash()
-        && parts_of(old).into_iter().map(Asset::hash).eq(parts_of(new).into_iter().map(Asset::hash))
+        && have_same_parts(old, new)
         && names_of(old).eq(names_of(new))
         && old.labels().eq(new.labels())
         && old.weak_dependencies().map(Asset::path).eq(new.weak_dependencies().map(Asset::path))

@@ -4,7 +4,7 @@ use baler_manifest::format::clean_name;
 use baler_manifest::{Asset, Manifest};
 
 use super::variants::Preferences;
-use crate::build::whole_game::is_hidden;
+use crate::build::whole_game::visible;
 use crate::{Build, Error, ErrorKind};
 
 /// Names one mounted build of a loader. It stays the same when the mount switches to a newer build.
@@ -77,7 +77,7 @@ impl View {
     /// What loads with `referrer`. An overlay that hides an asset hides it from the base's own referrers too.
     pub fn needs<'a>(&'a self, referrer: Located<'a>) -> impl Iterator<Item = Result<Located<'a>, Error>> {
         let is_top = self.mounts[0].id == referrer.mount.id;
-        let own = referrer.asset.dependencies().filter(|&asset| !is_hidden(asset)).map(move |asset| {
+        let own = visible(referrer.asset.dependencies()).map(move |asset| {
             let hiding = if is_top { None } else { self.exactly(asset.path()) };
             Ok(hiding.unwrap_or(referrer.mount.locate(asset)))
         });
@@ -131,8 +131,7 @@ impl View {
             folder => format!("{folder}/"),
         };
         sorted(self.manifests().flat_map(|manifest| {
-            let plain =
-                manifest.assets_in(folder).filter(|&it| it.variant_name().is_none() && !is_hidden(it)).map(Asset::path);
+            let plain = visible(manifest.assets_in(folder)).filter(|it| it.variant_name().is_none()).map(Asset::path);
             plain.chain(manifest.variant_names().filter(|name| name.starts_with(&prefix)))
         }))
     }
@@ -143,7 +142,7 @@ impl View {
     }
 
     pub fn labelled(&self, label: &str) -> Vec<&str> {
-        let assets = self.manifests().flat_map(|manifest| manifest.labelled(label)).filter(|&it| !is_hidden(it));
+        let assets = self.manifests().flat_map(|manifest| visible(manifest.labelled(label)));
         sorted(assets.map(|asset| asset.variant_name().unwrap_or(asset.path())))
     }
 

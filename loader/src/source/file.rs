@@ -68,6 +68,7 @@ impl SourceFile {
     }
 
     /// A `part` of a file that others may write to. It is never mapped, so cutting it short cannot kill the process.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn copying(file: Arc<File>, part: Range<u64>) -> Self {
         Self::new(part, Storage::Reader(Arc::new(move |range| disk::copy(&file, range))))
     }

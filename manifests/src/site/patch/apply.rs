@@ -80,7 +80,7 @@ impl<'a, M: Materials> Maker<'a, M> {
                     while left > 0 {
                         if self.used == self.fresh.len() {
                             (self.fresh, self.used) = (Vec::new(), 0);
-                            self.fresh = self.decode_next()?.map_err(|cause| self.materials.blame(cause))?;
+                            self.fresh = self.decode_next()?;
                         }
                         let len = left.min((self.fresh.len() - self.used) as u64) as usize;
                         if !emit(&self.fresh[self.used..][..len])? {
@@ -96,19 +96,20 @@ impl<'a, M: Materials> Maker<'a, M> {
     }
 
     #[cfg(not(feature = "delta"))]
-    fn decode_next(&mut self) -> Result<Result<Vec<u8>, Cause>, M::Error> {
-        Ok(self.read_next()?.decode(self.codec))
+    fn decode_next(&mut self) -> Result<Vec<u8>, M::Error> {
+        self.read_next()?.decode(self.codec).map_err(|cause| self.materials.blame(cause))
     }
 
     /// Starts on the windows after it too, as far as there is room.
     #[cfg(feature = "delta")]
-    fn decode_next(&mut self) -> Result<Result<Vec<u8>, Cause>, M::Error> {
+    fn decode_next(&mut self) -> Result<Vec<u8>, M::Error> {
         let size_of = |window: &Window| (window.size + window.base.iter().map(|span| span.len).sum::<u64>()) as usize;
         while let Some(size) = self.materials.upcoming().map(size_of).filter(|&size| self.windows.has_room(size)) {
             let (coded, codec) = (self.read_next()?, self.codec.clone());
             self.windows.start(size, move || coded.decode(&codec));
         }
-        Ok(self.windows.take().unwrap_or(Err(Cause::Damaged("it has too few windows"))))
+        let plain = self.windows.take().unwrap_or(Err(Cause::Damaged("it has too few windows")));
+        plain.map_err(|cause| self.materials.blame(cause))
     }
 
     fn read_next(&mut self) -> Result<Coded, M::Error> {
