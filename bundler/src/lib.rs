@@ -42,10 +42,15 @@ pub mod scan;
 mod secret_key;
 mod settings;
 mod trace;
+#[cfg(feature = "publish")]
+mod versions;
 mod warning;
 
 pub use baler_manifest::{ContentKey, Manifest};
 pub use builder::Builder;
+/// Only for the fuzzer.
+#[doc(hidden)]
+pub use engines::unity::read_index as read_unity_index;
 pub use error::Error;
 pub use left_out::{LeftOut, LeftOutReason};
 pub use remote::{RemoteError, RemoteErrorKind};

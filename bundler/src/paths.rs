@@ -41,6 +41,29 @@ pub(crate) fn endings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |rest| Some(rest.split_once('/')?.1))
 }
 
+/// Whether `word` is 128 bits in hexadecimal, as a hash or a GUID is.
+pub(crate) fn is_hash(word: &str) -> bool {
+    word.len() == 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `ui.bundle` for `ui_HASH.bundle`. `None` if `path` has no such hash.
+pub(crate) fn without_hashes(path: &str) -> Option<String> {
+    let (mut kept, mut has_hash) = (String::new(), false);
+    for piece in path.split_inclusive(['_', '.', '/']) {
+        let word = piece.trim_end_matches(['_', '.', '/']);
+        if is_hash(word) {
+            has_hash = true;
+            let end = &piece[word.len()..];
+            let follows_word = kept.ends_with('_');
+            kept.truncate(kept.len() - usize::from(follows_word));
+            kept.push_str(if follows_word || end != "_" { end } else { "" });
+        } else {
+            kept.push_str(piece);
+        }
+    }
+    has_hash.then_some(kept)
+}
+
 /// Whether `path` is a dot file or lies in a dot folder.
 pub(crate) fn is_hidden(path: &str) -> bool {
     path.starts_with('.') || path.contains("/.")

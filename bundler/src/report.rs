@@ -52,6 +52,9 @@ pub struct Report {
     pub game: Option<String>,
     /// The target that it was built for.
     pub target: Option<String>,
+    /// What an engine has built into the folder, if that is no project, such as `Unity AssetBundles`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine_output: Option<String>,
     /// The commit that it was built from, if the project is in a Git repository.
     pub commit: Option<String>,
     /// Whether it has edits or files that this commit lacks.

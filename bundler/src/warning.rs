@@ -35,6 +35,12 @@ pub enum WarningKind {
     WindowsName,
     /// A file could not be cooked. This fails a build.
     Cook,
+    /// An engine has compressed its bundles in a way that makes patches large.
+    LargePatches,
+    /// An engine's earlier build has left a bundle behind.
+    StaleBundle,
+    /// An asset in an engine's bundle cannot be found by its name.
+    NoAddress,
 }
 
 /// One finding about one file.

@@ -8,6 +8,7 @@ use baler_manifest::format::{Codec, Identity};
 
 use super::cache::SharedCache;
 use super::options::Options;
+use crate::engines::{self, EngineOutput, OPT_OUT};
 use crate::error::Error;
 use crate::report::Progress;
 use crate::scan::Scanners;
@@ -19,6 +20,8 @@ pub(super) struct Inputs<'a> {
     /// The project's folder, with no links in its path.
     pub root: PathBuf,
     pub settings: Settings,
+    /// What an engine has built into the folder, if that is no project.
+    pub engine_output: Option<Box<dyn EngineOutput>>,
     pub scanners: Scanners,
     pub codec: Codec,
     pub previous: Option<Manifest>,
@@ -37,7 +40,11 @@ impl<'a> Inputs<'a> {
         let listed = settings.build.traces.iter().map(|trace| settings.path.with_file_name(&**trace));
         let traces = listed.chain(options.traces.iter().cloned()).map(|path| Trace::read(&path).map(|it| (path, it)));
         let traces: Vec<_> = traces.collect::<Result<_, _>>()?;
-        if settings.build.unreferenced == Unreferenced::Skip && settings.roots.is_empty() && traces.is_empty() {
+        let may_be_output =
+            !options.is_whole_game && options.engine_pack.is_none() && settings.build.engine_output != Some(false);
+        let engine_output = if may_be_output { engines::recognise_output(&options.project)? } else { None };
+        let has_roots = !settings.roots.is_empty() || !traces.is_empty() || engine_output.is_some();
+        if settings.build.unreferenced == Unreferenced::Skip && !has_roots {
             let message = "`unreferenced = \"skip\"` would ship nothing; declare what to ship in `[[roots]]`".into();
             return Err(Error::Settings { path: settings.path, line: None, message });
         }
@@ -49,6 +56,11 @@ impl<'a> Inputs<'a> {
             let why = "a whole game ships as it is, so it takes no `[[cook]]` rules, no base and no engine's pack";
             return Err(Error::refusal(&options.project, why));
         }
+        if let Some(output) = engine_output.as_ref().filter(|_| !settings.cook.is_empty() || options.base.is_some()) {
+            let why = format!("{} ship as they are, with no `[[cook]]` rules and no base; {OPT_OUT}", output.name());
+            return Err(Error::refusal(&options.project, &why));
+        }
+        let is_plain_files = options.is_whole_game || engine_output.is_some();
         let scanners = Scanners::with_rules(&settings.scanners, &options.scanners);
         let codec = Codec::new(options.profile.unwrap_or(settings.build.profile).compression()).with_key(keys.first());
         let shared = options.shared_cache.as_deref().filter(|_| options.is_incremental);
@@ -56,7 +68,8 @@ impl<'a> Inputs<'a> {
             traces,
             options,
             root,
-            scanners: if options.is_whole_game { scanners.without_built_in() } else { scanners },
+            engine_output,
+            scanners: if is_plain_files { scanners.without_built_in() } else { scanners },
             previous: options.previous.as_deref().map(|it| previous_manifest(it, options)).transpose()?.flatten(),
             base: options.base.as_ref().map(|base| Build::open_with_keys(base, keys)).transpose()?,
             shared: shared.map(|location| SharedCache::open(location, &codec)),
@@ -79,9 +92,14 @@ impl<'a> Inputs<'a> {
             target: self.settings.target(self.options.target.as_deref()).map_err(refuse)?,
             requires: game.requires,
             is_overlay: base.is_some(),
-            is_whole_game: self.options.is_whole_game,
+            is_whole_game: self.is_plain_files(),
             ..Identity::default()
         })
+    }
+
+    /// Whether the folder ships as it is, to be installed as plain files.
+    pub fn is_plain_files(&self) -> bool {
+        self.options.is_whole_game || self.engine_output.is_some()
     }
 
     pub fn is_release(&self) -> bool {

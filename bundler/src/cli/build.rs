@@ -183,6 +183,9 @@ impl Build {
         let (assets, bundles) = (count(report.assets, "asset"), count(report.bundles, "bundle"));
         console::say(format_args!("Built {assets} into {bundles} at `{}` in {time:.2?}", self.out.display()));
         console::say(format_args!("  {} in, {} out", size(report.bytes_in), size(report.bytes_out)));
+        if let Some(output) = &report.engine_output {
+            console::say(format_args!("  the folder holds {output}, which players install as plain files"));
+        }
         let identity = [
             report.game.as_ref().map(|game| format!("the game `{game}`")),
             report.target.as_ref().map(|target| format!("the target `{target}`")),

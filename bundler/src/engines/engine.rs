@@ -5,6 +5,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 
+use super::output::Recognise;
 use crate::error::Error;
 use crate::settings::Settings;
 
@@ -39,6 +40,8 @@ pub(crate) struct Engine {
     pub export_markers: &'static [&'static str],
     /// Whether a file in such a folder belongs to the export, and so is no asset.
     pub is_export: fn(&str, Exists<'_>) -> bool,
+    /// Tells a folder of content that it has built from a project.
+    pub recognise_output: Recognise,
     /// What its games start from, for `baler init`: a file name or `*.extension`, and what such files are.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub entry: Option<(&'static str, &'static str)>,
@@ -60,6 +63,7 @@ impl Engine {
             loads_by_itself: |_, _| false,
             export_markers: &[],
             is_export: |_, _| false,
+            recognise_output: |_| Ok(None),
             entry: None,
         }
     }

@@ -5,10 +5,15 @@
 mod defold;
 mod engine;
 pub(crate) mod godot;
-mod unity;
+mod output;
+pub(crate) mod unity;
+
+use std::path::Path;
 
 pub(crate) use engine::{Engine, EnginePack, Executable, Exists, PackContents, PackedFile};
+pub(crate) use output::{Description, EngineOutput, OPT_OUT, ShippedFiles};
 
+use crate::error::Error;
 use crate::paths::has_extension;
 
 /// A project may hold the files of several engines, so each one's rules always apply.
@@ -17,6 +22,14 @@ pub(crate) const ENGINES: [Engine; 3] = [godot::ENGINE, unity::ENGINE, defold::E
 /// One kind of name, from all engines.
 pub(crate) fn all(names: impl Fn(&Engine) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
     ENGINES.iter().flat_map(names).copied()
+}
+
+/// What an engine has built into `folder`, unless that is a project.
+pub(crate) fn recognise_output(folder: &Path) -> Result<Option<Box<dyn EngineOutput>>, Error> {
+    if ENGINES.iter().any(|engine| folder.join(engine.project_marker).exists()) {
+        return Ok(None);
+    }
+    ENGINES.iter().find_map(|engine| (engine.recognise_output)(folder).transpose()).transpose()
 }
 
 /// Whether an engine loads a file although nothing refers to it. Builds and `check` count such a file as a root.

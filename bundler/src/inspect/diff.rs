@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use baler_manifest::whole_game::file_of_part;
 use baler_manifest::{Asset, Bundle, Cause, Manifest};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -14,12 +15,14 @@ use crate::notes::Provenance;
 use crate::pairs::{self, Pair};
 use crate::publish::patch_size;
 use crate::report::Cooking;
+use crate::versions::Versions;
 
 #[derive(Serialize)]
 pub(crate) struct Diff<'a> {
     /// Paths that only the new build has, renamed or not.
     pub added: Vec<&'a str>,
     pub removed: Vec<&'a str>,
+    /// With the new path of each file whose name has another hash now.
     pub changed: Vec<&'a str>,
     /// Assets that are in a bundle of another name now.
     pub moved: Vec<Move<'a>>,
@@ -168,6 +171,32 @@ fn at<'a>(manifest: &'a Manifest, path: &str) -> Option<Asset<'a>> {
     manifest.exact_asset(path).filter(|asset| asset.path() == path)
 }
 
+/// A large file's asset is the same whatever its parts hold, so a new hash in its name counts too.
+fn differs(was: Asset<'_>, now: Asset<'_>) -> bool {
+    was.hash() != now.hash() || was.path() != now.path() && file_of_part(now.path()).is_none()
+}
+
+/// The paths of the files whose names have another hash now.
+struct Successors<'a> {
+    new_path: HashMap<&'a str, &'a str>,
+    old_path: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Successors<'a> {
+    fn new(pairs: &[(Asset<'a>, Asset<'a>)]) -> Self {
+        let paths = pairs.iter().map(|(was, now)| (was.path(), now.path()));
+        Self { new_path: paths.clone().collect(), old_path: paths.map(|(was, now)| (now, was)).collect() }
+    }
+
+    fn after(&self, was: Asset<'a>) -> &'a str {
+        self.new_path.get(was.path()).copied().unwrap_or(was.path())
+    }
+
+    fn before(&self, now: Asset<'a>) -> &'a str {
+        self.old_path.get(now.path()).copied().unwrap_or(now.path())
+    }
+}
+
 impl<'a> Diff<'a> {
     pub fn new(old: &Inspection<'a>, new: &Inspection<'a>) -> Self {
         let (mut added, mut removed, mut kept) = (Vec::new(), Vec::new(), Vec::new());
@@ -178,7 +207,13 @@ impl<'a> Diff<'a> {
                 (None, now) => added.extend(now),
             }
         }
-        let changed = kept.iter().filter(|(was, now)| was.hash() != now.hash());
+        let rehashed = Versions::new(old.manifest).pair(&removed, &added);
+        let successors = Successors::new(&rehashed);
+        removed.retain(|was| !successors.new_path.contains_key(was.path()));
+        added.retain(|now| !successors.old_path.contains_key(now.path()));
+        kept.extend(rehashed);
+        kept.sort_unstable_by_key(|(_, now)| now.index());
+        let changed = kept.iter().filter(|(was, now)| differs(*was, *now));
         let moved =
             kept.iter().map(|(was, now)| Move { path: now.path(), from: was.bundle().name(), to: now.bundle().name() });
         let renamed = renames(&removed, &added);
@@ -207,8 +242,8 @@ impl<'a> Diff<'a> {
             moved: moved.filter(|it| it.from != it.to).collect(),
             gained: folders.iter().map(|folder| folder.gained).sum(),
             lost: folders.iter().map(|folder| folder.lost).sum(),
-            bundles: bundle_changes(old, new),
-            labels: label_changes(old.manifest, new.manifest),
+            bundles: bundle_changes(old, new, &successors),
+            labels: label_changes(old.manifest, new.manifest, &successors),
             old: Totals::of(old),
             new: Totals::of(new),
             new_bundles_size: new_bundles.map(|bundle| new.stored_size(bundle)).sum(),
@@ -316,9 +351,10 @@ fn renames<'a>(removed: &[Asset<'a>], added: &[Asset<'a>]) -> Vec<Rename<'a>> {
     renames
 }
 
-fn label_changes<'a>(old: &'a Manifest, new: &'a Manifest) -> Vec<LabelChange<'a>> {
+fn label_changes<'a>(old: &'a Manifest, new: &'a Manifest, successors: &Successors<'a>) -> Vec<LabelChange<'a>> {
     let change = |name: &'a str| {
-        let [was, now] = [old, new].map(|manifest| BTreeSet::from_iter(manifest.labelled(name).map(Asset::path)));
+        let was = BTreeSet::from_iter(old.labelled(name).map(|asset| successors.after(asset)));
+        let now = BTreeSet::from_iter(new.labelled(name).map(Asset::path));
         let status = match (was.is_empty(), now.is_empty()) {
             (true, _) => Status::Added,
             (_, true) => Status::Removed,
@@ -353,7 +389,11 @@ fn by_folder<'a>(changes: &[Change<'a>]) -> Vec<FolderChange<'a>> {
 }
 
 /// Those that a player would fetch come first, by their new size.
-fn bundle_changes<'a>(old: &Inspection<'a>, new: &Inspection<'a>) -> Vec<BundleChange<'a>> {
+fn bundle_changes<'a>(
+    old: &Inspection<'a>,
+    new: &Inspection<'a>,
+    successors: &Successors<'a>,
+) -> Vec<BundleChange<'a>> {
     let change = |(was, now): Pair<Bundle<'a>>| {
         let name = now.or(was)?.name();
         if was.map(Bundle::hash) == now.map(Bundle::hash) {
@@ -361,15 +401,15 @@ fn bundle_changes<'a>(old: &Inspection<'a>, new: &Inspection<'a>) -> Vec<BundleC
         }
         let mut causes = Causes::default();
         for asset in now.into_iter().flat_map(Bundle::assets) {
-            match at(old.manifest, asset.path()) {
+            match at(old.manifest, successors.before(asset)) {
                 None => causes.added.push(asset.path()),
                 Some(before) if before.bundle().name() != name => causes.moved_in.push(asset.path()),
-                Some(before) if before.hash() != asset.hash() => causes.changed.push(asset.path()),
+                Some(before) if differs(before, asset) => causes.changed.push(asset.path()),
                 Some(_) => {}
             }
         }
         for asset in was.into_iter().flat_map(Bundle::assets) {
-            match at(new.manifest, asset.path()) {
+            match at(new.manifest, successors.after(asset)) {
                 None => causes.removed.push(asset.path()),
                 Some(after) if after.bundle().name() != name => causes.moved_out.push(asset.path()),
                 Some(_) => {}

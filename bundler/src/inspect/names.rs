@@ -26,7 +26,7 @@ pub(crate) fn loadable<'a>(manifest: &'a Manifest, name: &str) -> Result<Asset<'
     manifest.asset(name).ok_or_else(|| no_asset(manifest, name))
 }
 
-/// Like [`loadable`], but the end of a path will do if only one asset has it.
+/// Like [`loadable`], but the end of a path or an address will do if only one asset has it.
 pub(crate) fn asset<'a>(manifest: &'a Manifest, name: &str) -> Result<Asset<'a>, Unknown> {
     manifest.asset(name).or_else(|| by_ending(manifest, name)).ok_or_else(|| no_asset(manifest, name))
 }
@@ -67,7 +67,8 @@ pub(crate) fn among_assets<'a>(manifests: impl IntoIterator<Item = &'a Manifest>
 fn by_ending<'a>(manifest: &'a Manifest, name: &str) -> Option<Asset<'a>> {
     let ending = format!("/{}", fold_case(&clean_name(name.trim_start_matches("res://"))));
     let ends_so = |path: String| path.ends_with(&ending) || path == ending[1..];
-    let mut found = manifest.assets().filter(|asset| ends_so(fold_case(asset.path())));
+    let mut found =
+        manifest.assets().filter(|asset| asset.addresses().chain([asset.path()]).map(fold_case).any(ends_so));
     found.next().filter(|_| found.next().is_none())
 }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use baler_manifest::format::is_marker;
 use baler_manifest::whole_game::{GameFile, file_hash, file_of_part};
 use baler_manifest::{Asset, Hash, Manifest};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::pairs;
+use crate::versions::Versions;
 
 /// How a build's assets differ from those of a channel's newest release. Each list is sorted by path.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -17,7 +18,7 @@ pub struct Changes {
     pub added: Vec<String>,
     /// Paths that are gone, and whose content has not moved to a new one.
     pub removed: Vec<String>,
-    /// Paths with other content.
+    /// Paths with other content. Where a hash in the path has changed with it, this is the new path.
     pub changed: Vec<String>,
     /// Content that has moved: the old path and the new.
     pub renamed: Vec<(String, String)>,
@@ -29,23 +30,28 @@ impl Changes {
             return Self { added: files(new).map(|asset| asset.path().to_owned()).collect(), ..Self::default() };
         };
         let (mut changes, mut gone) = (Self::default(), Vec::new());
-        let mut arrivals: HashMap<Hash, Vec<&str>> = HashMap::default();
+        let mut arrivals: HashMap<Hash, Vec<Asset<'_>>> = HashMap::default();
         for pair in pairs::by_name(files(old), files(new), Asset::path) {
             match pair {
                 (Some(was), Some(now)) if content(was) == content(now) => {}
                 (Some(_), Some(now)) => changes.changed.push(now.path().to_owned()),
-                (None, Some(now)) => arrivals.entry(content(now)).or_default().push(now.path()),
+                (None, Some(now)) => arrivals.entry(content(now)).or_default().push(now),
                 (was, None) => gone.extend(was),
             }
         }
-        for asset in gone {
-            match arrivals.get_mut(&content(asset)).and_then(Vec::pop) {
-                Some(path) => changes.renamed.push((asset.path().to_owned(), path.to_owned())),
-                None => changes.removed.push(asset.path().to_owned()),
-            }
-        }
-        changes.added = arrivals.into_values().flatten().map(str::to_owned).collect();
-        changes.added.sort_unstable();
+        gone.retain(|&asset| {
+            let moved = arrivals.get_mut(&content(asset)).and_then(Vec::pop);
+            changes.renamed.extend(moved.map(|to| (asset.path().to_owned(), to.path().to_owned())));
+            moved.is_none()
+        });
+        let mut added = Vec::from_iter(arrivals.into_values().flatten());
+        added.sort_unstable_by_key(|asset| asset.index());
+        let (replaced, rehashed): (HashSet<_>, HashSet<_>) = Versions::new(old).pair(&gone, &added).into_iter().unzip();
+        let path = |asset: &Asset<'_>| asset.path().to_owned();
+        changes.removed = gone.iter().filter(|it| !replaced.contains(it)).map(path).collect();
+        changes.added = added.iter().filter(|it| !rehashed.contains(it)).map(path).collect();
+        changes.changed.extend(rehashed.iter().map(path));
+        changes.changed.sort_unstable();
         changes
     }
 

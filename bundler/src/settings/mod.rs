@@ -68,6 +68,8 @@ pub(crate) struct Build {
     max_over_fetch: Option<Share>,
     cook_cache_size: Option<Size>,
     pub unreferenced: Unreferenced,
+    /// `false` takes a folder that an engine has built for an ordinary project.
+    pub engine_output: Option<bool>,
     /// From the folder of the settings.
     #[serde(deserialize_with = "values::one_or_many")]
     pub traces: Vec<Name>,

@@ -12,7 +12,7 @@ mod unity;
 
 pub use find::{Found, find};
 pub use repack::{MOST_TABLE, Repacker, Table};
-pub use unity::unity_blocks;
+pub use unity::{is_unity_lzma, unity_blocks, unity_content};
 
 use crate::Malformed;
 use crate::bytes::Input;

@@ -92,6 +92,7 @@ pub(super) fn commit(inputs: &Inputs<'_>, out: &Output, cache: &LocalCache, buil
         unscanned,
         manifest: manifest.clone(),
         game: pointer.identity.game,
+        engine_output: inputs.engine_output.as_ref().map(|output| output.name().to_owned()),
         target: pointer.identity.target,
         uncommitted: pointer.identity.commit.is_some()
             && pointer.identity.date.is_some_and(|date| !date.is_committed()),

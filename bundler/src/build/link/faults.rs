@@ -39,9 +39,7 @@ pub(super) fn find(
         }
         // Names are sorted, so most share their folder with the one before.
         let unchecked = artifact.name.strip_prefix(sound_folder).unwrap_or(artifact.name);
-        if let Some(why) =
-            baler_manifest::format::windows_objection(unchecked).filter(|_| !inputs.options.is_whole_game)
-        {
+        if let Some(why) = baler_manifest::format::windows_objection(unchecked).filter(|_| !inputs.is_plain_files()) {
             let hint = "rename it; it loads anywhere, but on Windows it cannot be checked out or extracted";
             warnings.push(finding(WarningKind::WindowsName, why, hint));
         } else if unchecked.as_bytes().contains(&b'/') || unchecked.len() == artifact.name.len() {

@@ -6,6 +6,7 @@ mod catalog;
 mod cooked;
 mod declared;
 mod defaults;
+mod described;
 mod downloads;
 mod exported;
 mod faults;
@@ -36,7 +37,7 @@ use crate::warning::{Warning, WarningKind};
 pub(super) fn link<'a>(
     inputs: &'a Inputs<'_>,
     artifacts: &'a Artifacts<'a>,
-    Sources { diagnostics: earlier, tree, .. }: &Sources,
+    Sources { diagnostics: earlier, tree, description, .. }: &Sources,
 ) -> Result<(Graph<'a>, Diagnostics), Error> {
     let settings = &inputs.settings;
     let base = inputs.base.as_ref().map(|base| Base::scan(base, &inputs.scanners, artifacts)).transpose()?;
@@ -47,7 +48,11 @@ pub(super) fn link<'a>(
         exported::adjust_links(&catalog, &mut links);
     }
     cooked::link_outputs(&catalog, &mut links);
+    description.iter().for_each(|description| described::link(description, &catalog, &mut links));
     let mut declared = Declared::new(&catalog, &variants, settings, &mut links)?;
+    if let Some(description) = description {
+        links.warnings.extend(described::declare(description, &catalog, &mut declared));
+    }
     let stale_traces = traced::declare(&inputs.traces, &catalog, &mut declared);
     if tree.is_some() {
         whole_game::link_parts(&catalog, &mut links, &mut declared);

@@ -29,7 +29,7 @@ impl Shipping {
     pub fn decide(catalog: &Catalog<'_>, links: &Links, declared: &Declared, inputs: &Inputs<'_>) -> Self {
         let settings = &inputs.settings;
         let mut reasons = default_reasons(catalog, links, declared, settings);
-        if inputs.options.is_whole_game {
+        if inputs.is_plain_files() {
             // Java's list of certificate authorities is a keystore that holds no secret.
             for (reason, name) in reasons.iter_mut().zip(0..) {
                 reason.take_if(|it| {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use baler_manifest::format::check_name;
 use baler_manifest::{BundleKind, fold_case};
 use foldhash::HashSet;
 
@@ -11,7 +12,7 @@ use super::previous::PreviousLayout;
 use super::result::PlannedBundle;
 use crate::build::index::{AssetId, BundleId, IndexVec};
 use crate::build::link::Graph;
-use crate::paths::folder;
+use crate::paths::{folder, without_hashes};
 
 pub(super) fn name(
     graph: &Graph<'_>,
@@ -48,7 +49,10 @@ pub(super) fn name(
             }
         }
         for (part, inherited) in parts.iter().zip(names) {
-            let mut fresh = choices(part.kind, group(part), graph.path(lead(part)));
+            let fresh = || choices(part.kind, group(part), graph.path(lead(part)));
+            // A name without the hash is the same in the next release.
+            let lasting = fresh().take(1).filter(|_| graph.has_hashed_paths).filter_map(|it| without_hashes(&it));
+            let mut fresh = lasting.filter(|name| check_name(name).is_ok()).chain(fresh());
             let name = inherited.or_else(|| fresh.find(|name| taken.insert(fold_case(name)))).unwrap_or_default();
             let mut assets: Vec<AssetId> = nodes.assets_of(&part.nodes).collect();
             assets.sort_unstable();

@@ -73,7 +73,7 @@ impl<'a> Examiner<'a> {
     fn wants_hash(&self, SourceFile { file, is_examined, .. }: &SourceFile) -> bool {
         let in_base = self.inputs.base.as_ref().and_then(|base| base.manifest().exact_asset(&file.name));
         // It is hashed as it is cut into parts.
-        if self.inputs.options.is_whole_game && file.size() > LARGEST_WHOLE_FILE {
+        if self.inputs.is_plain_files() && file.size() > LARGEST_WHOLE_FILE {
             return false;
         }
         self.inputs.shared.is_some()

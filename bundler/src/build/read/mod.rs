@@ -22,6 +22,7 @@ use super::index::{FileId, IndexVec};
 use super::inputs::Inputs;
 use super::options::Options;
 use super::stamped_file::StampedFile;
+use crate::engines::{Description, ShippedFiles};
 use crate::error::Error;
 use crate::scan;
 
@@ -35,6 +36,8 @@ pub(super) struct Sources {
     pub diagnostics: Diagnostics,
     /// For a whole game.
     pub tree: Option<Tree>,
+    /// For a folder that an engine has built.
+    pub description: Option<Description>,
 }
 
 impl Sources {
@@ -62,10 +65,12 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
     let started = SystemTime::now();
     let (settings, rules) = (&inputs.settings.build, &inputs.settings.cook);
     let walk = Walk { root: &inputs.root, settings, rules, own: own_files(inputs, out) };
-    let ((listed, diagnostics), tree) = match inputs.options.is_whole_game {
+    let ((listed, mut diagnostics), tree) = match inputs.is_plain_files() {
         true => whole_game::list(inputs, &walk.own).map(|it| ((it.files, it.diagnostics), Some(it.tree)))?,
         false => (walk.run()?, None),
     };
+
+    let description = describe_output(inputs, &listed, &mut diagnostics)?;
 
     let examiner = Examiner::new(inputs, !records.is_empty());
     let mut recall = |file: StampedFile| SourceFile::recall(file, &mut records);
@@ -83,7 +88,20 @@ pub(super) fn read(inputs: &Inputs<'_>, out: Option<&Path>, mut records: Records
         walk::sort(&mut files, |source| &source.file)?;
         examiner.hash_and_scan(&mut files)?;
     }
-    Ok(Sources { root: inputs.root.clone(), files: files.into(), started, diagnostics, tree })
+    Ok(Sources { root: inputs.root.clone(), files: files.into(), started, diagnostics, tree, description })
+}
+
+fn describe_output(
+    inputs: &Inputs<'_>,
+    files: &[StampedFile],
+    diagnostics: &mut Diagnostics,
+) -> Result<Option<Description>, Error> {
+    let Some(output) = &inputs.engine_output else { return Ok(None) };
+    let files = ShippedFiles::new(&inputs.options.project, files.iter().map(|it| (it.name.as_str(), it.spelling())));
+    let mut description = output.describe(&files)?;
+    diagnostics.warnings.append(&mut description.warnings);
+    diagnostics.faults.append(&mut description.faults);
+    Ok(Some(description))
 }
 
 /// The files and folders of the build itself that lie in the project, from its folder.

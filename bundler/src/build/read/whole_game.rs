@@ -89,7 +89,9 @@ impl Listing {
             let name = || file.name.clone();
             let is_program = is_executable(&metadata).unwrap_or_else(|| starts_as_program(entry.path()));
             self.tree.executables.extend((is_program || patterns.executable.matches(&file.name)).then(name));
-            let is_editable = looks_editable(&file.name) && file.size() <= LARGEST_EDITABLE;
+            // No game saves into what its engine has built, whatever a bundle is called.
+            let is_editable =
+                inputs.engine_output.is_none() && looks_editable(&file.name) && file.size() <= LARGEST_EDITABLE;
             self.tree.editable.extend((is_editable || patterns.editable.matches(&file.name)).then(name));
             self.tree.spellings.extend((file.spelling() != file.name).then(|| (name(), file.spelling().to_owned())));
             self.files.push(file);

@@ -1,4 +1,14 @@
-//! Unity.
+//! Unity: the rules of its projects, and readers of the folders that it builds.
+
+mod addressables;
+mod advice;
+mod asset_bundles;
+mod catalog;
+mod files;
+mod manifest_file;
+mod output;
+
+pub use output::read_index;
 
 use super::engine::{Engine, Exists};
 use crate::paths::file_name;
@@ -14,6 +24,7 @@ pub(super) const ENGINE: Engine = Engine {
     loads_by_itself,
     export_markers: &[PLAN],
     is_export,
+    recognise_output: output::recognise,
     entry: Some(("*.unity", "Unity scenes")),
     ..Engine::new("ProjectSettings")
 };

@@ -11,6 +11,7 @@ use super::audience::variant;
 use crate::pairs;
 use crate::publish::changes::namesake;
 use crate::scan::paths;
+use crate::versions::Versions;
 
 /// New text is often pasted from files like it. Each byte of it gets this many of theirs to refer to,
 const CONTEXT_PER_BYTE: u64 = 256;
@@ -25,6 +26,7 @@ const LEAST_STEM: usize = 4;
 
 pub(super) struct SimilarAssets<'a> {
     old: &'a Manifest,
+    versions: Versions<'a>,
     /// Those whose path and content are both gone, by extension and size.
     removed: Vec<((&'a str, u64), Asset<'a>)>,
     /// The same, by path.
@@ -48,10 +50,11 @@ impl<'a> SimilarAssets<'a> {
         removed.sort_by_key(|it| it.0);
         let mut by_type: Vec<_> = old.assets().collect();
         by_type.sort_by_cached_key(|&asset| extension(asset));
-        Self { old, removed, removed_by_path, by_file_name, by_type }
+        Self { old, versions: Versions::new(old), removed, removed_by_path, by_file_name, by_type }
     }
 
-    /// What `asset` is most likely an edit of: its namesake, the same file in another folder, or a renamed one.
+    /// What `asset` is most likely an edit of: its namesake, the same file with another hash in its name or in
+    /// another folder, or a renamed one.
     pub fn predecessor(&self, asset: Asset<'_>) -> Option<Asset<'a>> {
         let own = size(asset);
         let is_close = |old: &Asset<'_>| size(*old).abs_diff(own) <= own / 2 && goes_with(*old, asset);
@@ -70,7 +73,8 @@ impl<'a> SimilarAssets<'a> {
             let near = near.filter(|old| old.0.0 == key.0 && is_close(&old.1));
             near.min_by_key(|old| old.0.1.abs_diff(own)).map(|old| old.1)
         };
-        namesake(self.old, asset).or_else(moved).or_else(versioned).or_else(renamed)
+        let rehashed = || self.versions.of(asset).filter(|&old| goes_with(old, asset));
+        namesake(self.old, asset).or_else(rehashed).or_else(moved).or_else(versioned).or_else(renamed)
     }
 
     /// Files of its type that lie near it, as many as its new bytes deserve, of those that its players have.
