@@ -1,5 +1,6 @@
 //! Why an asset is in its bundle, and why a root is one. Both are worked out from the manifest alone.
 
+use baler_manifest::whole_game::is_whole_game;
 use baler_manifest::{Asset, Bundle, BundleKind};
 use foldhash::HashMap;
 use serde::Serialize;
@@ -138,6 +139,9 @@ pub(crate) fn purpose(bundle: Bundle<'_>) -> String {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Origin {
     Declared,
+    /// A manifest does not say whether the settings or an engine's own index declared it.
+    #[serde(rename = "declared")]
+    Listed,
     Variant,
     Weak,
     Unreferenced,
@@ -147,6 +151,7 @@ pub(crate) enum Origin {
 impl Origin {
     pub fn of(asset: Asset<'_>) -> Option<Self> {
         asset.is_root().then(|| match () {
+            () if asset.is_declared() && is_whole_game(asset.bundle().manifest()) => Self::Listed,
             () if asset.is_declared() => Self::Declared,
             () if asset.variant_name().is_some() => Self::Variant,
             () if asset.weak_dependents().len() > 0 => Self::Weak,
@@ -158,6 +163,7 @@ impl Origin {
     pub fn sentence(self) -> &'static str {
         match self {
             Self::Declared => "declared in `[[roots]]`",
+            Self::Listed => "listed by the engine that built it, or in `[[roots]]`",
             Self::Variant => "a variant, chosen at load",
             Self::Weak => "the target of a weak reference",
             Self::Unreferenced => "nothing refers to it",

@@ -16,6 +16,10 @@ mod studio;
 #[path = "../support/mod.rs"]
 mod support;
 mod unity;
+#[path = "../support/unity_bundles.rs"]
+mod unity_bundles;
+mod unity_catalogs;
+mod unity_output;
 mod web;
 
 use std::path::{Path, PathBuf};

@@ -7,10 +7,11 @@ use baler_loader::update::{Monitor, Selection, Updater};
 use baler_manifest::site::{Kind, SignedRelease};
 
 use crate::game::{Game, available, contents, copy_folder, update};
-use crate::samples::{numbers, png, program, prose, unity_bundle, zip};
+use crate::samples::{numbers, png, program, prose, zip};
 use crate::server::Server;
 use crate::sizes::cost;
 use crate::support::{Project, noise};
+use crate::unity_bundles::unity_bundle;
 
 /// A game whose install has `old`, and whose newest release has `new`.
 fn changed(game: Game, old: (&str, &[u8]), new: (&str, &[u8])) -> Game {

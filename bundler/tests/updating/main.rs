@@ -33,6 +33,8 @@ mod studio;
 mod support;
 mod trials;
 mod trust;
+#[path = "../support/unity_bundles.rs"]
+mod unity_bundles;
 mod whole_games;
 
 fn new_game() -> game::Game {

@@ -1,4 +1,4 @@
-//! Made-up programs, archives and Unity bundles.
+//! Made-up programs and archives.
 
 use crate::support::noise;
 
@@ -47,24 +47,5 @@ pub fn png(pixels: &[u8]) -> Vec<u8> {
     let mut encoder = png::Encoder::new(&mut file, 500, pixels.len() as u32 / 500);
     encoder.set_compression(png::Compression::Balanced);
     encoder.write_header().unwrap().write_image_data(pixels).unwrap();
-    file
-}
-
-/// As Unity 2022 writes it with LZ4, but with its table of blocks left plain.
-pub fn unity_bundle(content: &[u8]) -> Vec<u8> {
-    let (mut table, mut blocks) = (vec![0; 16], Vec::new());
-    table.extend((content.len().div_ceil(128 << 10) as u32).to_be_bytes());
-    for plain in content.chunks(128 << 10) {
-        let packed =
-            lz4::block::compress(plain, Some(lz4::block::CompressionMode::HIGHCOMPRESSION(12)), false).unwrap();
-        table.extend([&(plain.len() as u32).to_be_bytes()[..], &(packed.len() as u32).to_be_bytes(), &[0, 3]].concat());
-        blocks.extend(packed);
-    }
-    let mut file = b"UnityFS\0\0\0\0\x085.x.x\x002022.3.1f1\0\0\0\0\0\0\0\0\0".to_vec();
-    file.extend([table.len() as u32, table.len() as u32, 0x240].map(u32::to_be_bytes).as_flattened());
-    for piece in [table, blocks] {
-        file.resize(file.len().next_multiple_of(16), 0);
-        file.extend(piece);
-    }
     file
 }

@@ -12,6 +12,7 @@ mod save;
 mod scanners;
 mod single_file;
 mod streams;
+mod unity;
 mod windows;
 
 use crate::Target;
@@ -31,6 +32,7 @@ pub const TARGETS: &[Target] = &[
     cookers::TARGET,
     near::TARGET,
     streams::TARGET,
+    unity::TARGET,
 ];
 
 /// Makes the last four bytes the CRC-32 of those before.

@@ -49,10 +49,10 @@ pub(super) fn name(
             }
         }
         for (part, inherited) in parts.iter().zip(names) {
-            let fresh = || choices(part.kind, group(part), graph.path(lead(part)));
             // A name without the hash is the same in the next release.
-            let lasting = fresh().take(1).filter(|_| graph.has_hashed_paths).filter_map(|it| without_hashes(&it));
-            let mut fresh = lasting.filter(|name| check_name(name).is_ok()).chain(fresh());
+            let lasting = |name: &str| graph.has_hashed_paths.then(|| without_hashes(name)).flatten();
+            let mut fresh = choices(part.kind, group(part), graph.path(lead(part)))
+                .map(|name| lasting(&name).filter(|it| check_name(it).is_ok()).unwrap_or(name));
             let name = inherited.or_else(|| fresh.find(|name| taken.insert(fold_case(name)))).unwrap_or_default();
             let mut assets: Vec<AssetId> = nodes.assets_of(&part.nodes).collect();
             assets.sort_unstable();

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use baler_manifest::Cause;
 use foldhash::HashSet;
+use percent_encoding::percent_decode_str;
 
 use super::catalog::{Budget, Catalog, Key, Location};
 use super::files::{self, find_by_ending};
 use crate::engines::output::{Description, FileNumber, ShippedFiles};
 use crate::error::Error;
-use crate::paths::{file_name, has_extension, is_hash, is_url, without_extension};
+use crate::paths::{has_extension, is_hash, is_url, without_extension};
 
 /// What Addressables starts from, in the folder that goes into a player.
 pub(super) const SETTINGS: &str = "settings.json";
@@ -81,7 +82,7 @@ pub(super) fn describe_catalog(
     let file_of = Vec::from_iter(locations.iter().map(|location| find(location, files)));
     let is_local = |it: &Location| LOCAL.iter().any(|start| it.internal_id.replace('\\', "/").starts_with(start));
     let missing = locations.iter().zip(&file_of).filter(|(it, file)| it.is_bundle && file.is_none() && !is_local(it));
-    let missing = Vec::from_iter(missing.map(|(location, _)| file_name(without_query(&location.internal_id))));
+    let missing = Vec::from_iter(missing.map(|(location, _)| bundle_name(&location.internal_id)));
     description.faults.extend(files::missing(files.name(own), &missing));
 
     // Thousands of assets may share one set of dependencies.
@@ -137,11 +138,22 @@ pub(super) fn describe_catalog(
 /// The id of an asset in a bundle is its path in the project, which names no file here.
 fn find(Location { internal_id, is_bundle, .. }: &Location, files: &ShippedFiles<'_>) -> Option<FileNumber> {
     let is_file = *is_bundle || is_url(internal_id) || internal_id.starts_with('{');
-    is_file.then(|| find_by_ending(files, without_query(internal_id))).flatten()
+    let find = |path| {
+        find_by_ending(files, path).or_else(|| find_by_ending(files, &percent_decode_str(path).decode_utf8_lossy()))
+    };
+    is_file.then(|| paths_in(internal_id).find_map(find)).flatten()
 }
 
-fn without_query(internal_id: &str) -> &str {
-    internal_id.split_once('?').map_or(internal_id, |(path, _)| path)
+/// A URL may have a query after the file's path. Unity's own hosting has the path in the query.
+fn paths_in(internal_id: &str) -> impl Iterator<Item = &str> + Clone {
+    [internal_id].into_iter().chain(internal_id.split(['?', '&', '=']))
+}
+
+/// For a message, which must not show a token from the URL.
+fn bundle_name(internal_id: &str) -> &str {
+    let mut paths = paths_in(internal_id).skip(1);
+    let path = paths.clone().find(|path| has_extension(path, "bundle")).or(paths.next()).unwrap_or_default();
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 /// An asset's own bundle is the first of its dependencies. Those may be assets too, which have more.

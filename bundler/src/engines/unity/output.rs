@@ -42,7 +42,7 @@ pub(super) fn recognise(folder: &Path) -> Result<Option<Box<dyn EngineOutput>>, 
         Some(platform) => {
             let why = format!(
                 "it holds a folder for each of Unity's platforms, and a player needs only one; build each by itself, \
-                 as in `baler build {}`, or {OPT_OUT}",
+                 as in `baler build {}`; {OPT_OUT}",
                 platform.display()
             );
             Err(Error::refusal(folder, &why))
