@@ -22,6 +22,8 @@ pub struct Changes {
     pub changed: Vec<String>,
     /// Content that has moved: the old path and the new.
     pub renamed: Vec<(String, String)>,
+    /// How many of `removed` an engine's earlier builds had left behind. Clearing those out changes no game.
+    pub(super) cleared: usize,
 }
 
 impl Changes {
@@ -46,9 +48,12 @@ impl Changes {
         });
         let mut added = Vec::from_iter(arrivals.into_values().flatten());
         added.sort_unstable_by_key(|asset| asset.index());
-        let (replaced, rehashed): (HashSet<_>, HashSet<_>) = Versions::new(old).pair(&gone, &added).into_iter().unzip();
+        let versions = Versions::new(old);
+        let (replaced, rehashed): (HashSet<_>, HashSet<_>) = versions.pair(&gone, &added).into_iter().unzip();
         let path = |asset: &Asset<'_>| asset.path().to_owned();
-        changes.removed = gone.iter().filter(|it| !replaced.contains(it)).map(path).collect();
+        gone.retain(|it| !replaced.contains(it));
+        changes.removed = gone.iter().map(path).collect();
+        changes.cleared = gone.iter().filter(|&&it| versions.is_superseded(it)).count();
         changes.added = added.iter().filter(|it| !rehashed.contains(it)).map(path).collect();
         changes.changed.extend(rehashed.iter().map(path));
         changes.changed.sort_unstable();
@@ -80,7 +85,7 @@ impl Changes {
 
     /// How many assets differ.
     pub(super) fn count(&self) -> usize {
-        self.added.len() + self.removed.len() + self.changed.len() + self.renamed.len()
+        self.added.len() + self.removed.len() - self.cleared + self.changed.len() + self.renamed.len()
     }
 }
 

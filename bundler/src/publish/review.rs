@@ -16,7 +16,6 @@ use super::situation::{Situation, unless_damaged};
 use crate::error::Error;
 use crate::overlay::refers_to_base;
 use crate::pairs;
-use crate::versions::Versions;
 
 pub(super) const OWN_CHANNELS: &str = "give each of the game's presets a channel of its own, and export it again";
 
@@ -275,11 +274,7 @@ impl Review<'_> {
                 );
             }
         };
-        // Clearing out what an engine's earlier builds have left is no loss.
-        let versions = Versions::new(old);
-        let removed = changes.removed.iter().filter_map(|path| old.exact_asset(path));
-        let total = old.assets().len() - removed.filter(|&asset| versions.is_superseded(asset)).count();
-        let kept = old.assets().len() - changes.removed.len();
+        let (total, kept) = (old.assets().len() - changes.cleared, old.assets().len() - changes.removed.len());
         let was_whole = !last.identity.is_overlay && !refers_to_base(old);
         if identity.is_overlay && was_whole && (kept < total || refers_to_base(new)) {
             let why = "the build is an overlay, and the channel holds a whole game; give it a channel of its own";

@@ -150,6 +150,19 @@ fn the_scriptable_build_pipeline_gives_dependencies() {
 }
 
 #[test]
+fn a_bundle_is_found_by_the_hash_in_its_own_manifest() {
+    let (project, [old, new]) = (asset_bundles("", &[("ui.hd", &[], &[])]), [1, 2].map(|it| hashed("ui", it) + ".hd"));
+    fs::rename(project.path("ui.hd"), project.path(&old)).unwrap();
+    let own = format!("ManifestFileVersion: 0\nHashes:\n  AssetFileHash:\n    Hash: {:032x}\n", 2);
+    project
+        .write(&new, unity_bundle(b"new"))
+        .write("ui.hd.manifest", own + "Assets:\n  Asset_0: A.png\nDependencies: {}");
+    let report = project.build();
+    assert_eq!(graph(&report.manifest)[2..], [format!("{new} @A.png")]);
+    assert_eq!(warnings(&report), [(WarningKind::StaleBundle, old.as_str())]);
+}
+
+#[test]
 fn lzma_leftovers_and_lost_names_are_warnings() {
     let project = asset_bundles("", &[("a", &["b"], &[]), ("b", &[], &[]), ("c", &[], &[])]);
     project.write("a", lzma_bundle(b"a")).write("b", lzma_bundle(b"b")).write("old", unity_bundle(b"old"));
@@ -293,6 +306,8 @@ fn delete(project: &Project, names: &[String]) {
 fn bundles_with_new_hashes_are_changed_files_with_small_patches() {
     let project = Project::new();
     let first = release(&project, 1);
+    fs::remove_file(project.path("baler.toml")).unwrap();
+    project.succeeds("init project");
     publish(&project);
     let some = install(&project, "some --label cave");
     assert_eq!(Vec::from_iter(some.keys()), ["catalog_1.hash", "catalog_1.json", &first[1], &first[5]]);
@@ -313,7 +328,7 @@ fn bundles_with_new_hashes_are_changed_files_with_small_patches() {
         delete(&project, if version == 5 { &stale } else { &[] });
         publish(&project);
         let update = answer(&project, "update site --public-key key.pub --into some --label cave");
-        assert!(update["downloaded"].as_u64().unwrap() < 8_000, "{version}: {update}");
+        assert!(update["bytes_downloaded"].as_u64().unwrap() < 8_000, "{version}: {update}");
     }
     let mut expected = shipped(&project);
     expected.retain(|name, _| name.starts_with("catalog") || [&names[1], &names[5]].contains(&name));

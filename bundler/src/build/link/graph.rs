@@ -23,8 +23,8 @@ pub(crate) struct Graph<'a> {
     pub tags: Lists<AssetId, u32>,
     pub label_count: u32,
     pub names: Names<AssetId>,
-    /// Whether an engine may have put hashes into the paths, which change with each release.
-    pub has_hashed_paths: bool,
+    /// Whether an engine has built the files. Its index then gives all references, and paths may have hashes in them.
+    pub is_engine_output: bool,
 }
 
 pub(crate) struct Asset<'a> {
@@ -121,7 +121,7 @@ impl<'a> Graph<'a> {
             tags,
             label_count,
             names,
-            has_hashed_paths: inputs.engine_output.is_some(),
+            is_engine_output: inputs.engine_output.is_some(),
             assets,
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn name(
         }
         for (part, inherited) in parts.iter().zip(names) {
             // A name without the hash is the same in the next release.
-            let lasting = |name: &str| graph.has_hashed_paths.then(|| without_hashes(name)).flatten();
+            let lasting = |name: &str| graph.is_engine_output.then(|| without_hashes(name)).flatten();
             let mut fresh = choices(part.kind, group(part), graph.path(lead(part)))
                 .map(|name| lasting(&name).filter(|it| check_name(it).is_ok()).unwrap_or(name));
             let name = inherited.or_else(|| fresh.find(|name| taken.insert(fold_case(name)))).unwrap_or_default();

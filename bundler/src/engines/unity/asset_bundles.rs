@@ -11,7 +11,7 @@ use super::files::{self, find_by_ending, text};
 use super::manifest_file::{BundleInfo, ManifestFile};
 use crate::engines::output::{Description, FileNumber, ShippedFiles};
 use crate::error::Error;
-use crate::paths::{has_extension, without_hashes};
+use crate::paths::{has_extension, is_absolute, join, without_extension, without_hashes};
 use crate::warning::{Warning, WarningKind};
 
 pub(super) struct AssetBundles {
@@ -76,9 +76,8 @@ impl Describer<'_> {
         let own_files = [name, name.trim_end_matches(".manifest")];
         self.description.startup.extend(own_files.into_iter().filter_map(|name| files.find(name)));
 
-        // The Scriptable Build Pipeline lists a name without the hash that it appends.
-        let find = |it: &BundleInfo| files.find(&format!("{}_{}", it.name, it.hash)).or_else(|| files.find(&it.name));
-        let file_of: HashMap<&str, _> = index.bundles.iter().map(|it| (it.name.as_str(), find(it))).collect();
+        let file_of = index.bundles.iter().map(|it| Ok((it.name.as_str(), self.find(it)?)));
+        let file_of = file_of.collect::<Result<HashMap<_, _>, Error>>()?;
         let (mut listed, mut missing) = (Vec::new(), BTreeSet::new());
         for BundleInfo { name, dependencies, .. } in &index.bundles {
             let mut find = |name| {
@@ -105,6 +104,19 @@ impl Describer<'_> {
             }
         }
         Ok(listed)
+    }
+
+    /// An index may list a name without the hash that the file has, at its end or before its extension.
+    fn find(&self, BundleInfo { name, hash, .. }: &BundleInfo) -> Result<Option<FileNumber>, Error> {
+        let (stem, extension) = name.split_at(without_extension(name).len());
+        let with_hash = |hash: &str| {
+            [format!("{name}_{hash}"), format!("{stem}_{hash}{extension}")].iter().find_map(|it| self.files.find(it))
+        };
+        let (found, own) = (with_hash(hash).or_else(|| self.files.find(name)), format!("{name}.manifest"));
+        if found.is_none() && is_inside(name) && self.files.folder.join(&own).is_file() {
+            return Ok(with_hash(&self.parse(&own)?.hash));
+        }
+        Ok(found)
     }
 
     /// Unity appends no hash to the name of a bundle's manifest.
@@ -139,6 +151,10 @@ impl Describer<'_> {
     fn parse(&self, name: &str) -> Result<ManifestFile, Error> {
         files::parse(&self.files.folder.join(name), |bytes| ManifestFile::parse(&text(bytes)))
     }
+}
+
+fn is_inside(name: &str) -> bool {
+    !is_absolute(name) && join("", name, &mut String::new()).is_some()
 }
 
 fn planned_names(files: &ShippedFiles<'_>) -> Result<HashMap<String, String>, Error> {

@@ -2,12 +2,14 @@
 
 use baler_manifest::Cause;
 
-/// The folder's index has `bundles`, and a bundle's own file has the other two.
+/// The folder's index has `bundles`, and a bundle's own file has a hash, assets and dependencies.
 #[derive(Default)]
 pub(super) struct ManifestFile {
     pub bundles: Vec<BundleInfo>,
     /// Whether the Scriptable Build Pipeline wrote it, which lists no assets.
     pub is_scriptable: bool,
+    /// The one that Unity may append to the bundle's name.
+    pub hash: String,
     pub assets: Vec<String>,
     /// Paths on the machine that built.
     pub dependencies: Vec<String>,
@@ -50,6 +52,8 @@ impl ManifestFile {
                 ("Name", Some(bundle)) => bundle.name = scalar(value)?,
                 ("Hash", Some(bundle)) => bundle.hash = scalar(value)?,
                 (key, Some(bundle)) if key.starts_with("Dependency_") => bundle.dependencies.push(scalar(value)?),
+                ("Hash", None) if file.hash.is_empty() => file.hash = scalar(value)?,
+                (key, None) if key.starts_with("Asset_") => file.assets.push(scalar(value)?),
                 (key, _) if key.starts_with("Info_") => {
                     is_whole = false;
                     file.bundles.push(BundleInfo::default());

@@ -32,6 +32,10 @@ pub(crate) fn settings(options: &Options) -> Result<String, Error> {
 }
 
 fn proposals(options: &Options, graph: &Graph<'_>) -> Vec<Proposal> {
+    // A catalog names every bundle, so a scanner for it would put them all into every download.
+    if graph.is_engine_output {
+        return Vec::new();
+    }
     let referrers: HashSet<_> = graph.strong.pairs().chain(graph.weak.iter().copied()).map(|(from, _)| from).collect();
     let candidates = graph.assets.entries().map(|(id, asset)| Candidate {
         path: asset.path,
