@@ -34,8 +34,8 @@ impl<'a> Versions<'a> {
 
     /// Each of `added` that is a new version of one of `removed`, after that one.
     pub fn pair<'n>(&self, removed: &[Asset<'a>], added: &[Asset<'n>]) -> Vec<(Asset<'a>, Asset<'n>)> {
-        let mut unpaired: HashSet<_> = removed.iter().copied().collect();
-        added.iter().filter_map(|&new| Some((unpaired.take(&self.of(new)?)?, new))).collect()
+        let mut unpaired: HashSet<_> = removed.iter().map(|old| old.index()).collect();
+        added.iter().filter_map(|&new| Some((self.of(new).filter(|old| unpaired.remove(&old.index()))?, new))).collect()
     }
 
     /// Whether the asset is unused, and the build has a later version of it.

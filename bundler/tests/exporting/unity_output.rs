@@ -268,9 +268,12 @@ fn a_damaged_index_is_an_error_that_names_it() {
         ("catalog.bin", endless, "without end"),
         ("catalog.bin", catalog.binary(4), "version 4"),
         ("Windows.manifest", index.into(), "cut short"),
+        ("project.manifest", Vec::new(), "not a manifest of Unity's"),
     ];
     for (file, bytes, cause) in cases {
-        let failure = Project::new().write(file, bytes).write("catalog.hash", "0").write("a.bundle", "a").failure();
+        let project = Project::new();
+        project.write("catalog.hash", "0").write("a.bundle", "a").write("project", unity_bundle(b"index"));
+        let failure = project.write(file, bytes).failure();
         assert!(failure.contains(file) && failure.contains(cause), "{failure}");
     }
 }
@@ -340,8 +343,9 @@ fn bundles_with_new_hashes_are_changed_files_with_small_patches() {
 #[ignore = "needs an updater in C#, and UnityPy"]
 fn a_dotnet_updater_installs_bundles_that_unitypy_reads() {
     const READ: &str = "import sys, UnityPy
-[asset] = [it.read() for it in UnityPy.load(sys.argv[1]).objects]
-print(asset.m_Name, asset.m_Script, end='')";
+for path in sys.argv[1:]:
+    [asset] = [it.read() for it in UnityPy.load(path).objects]
+    print(asset.m_Name, asset.m_Script, end='')";
     let updater = std::env::var_os("BALER_TEST_UPDATER").expect("set BALER_TEST_UPDATER, as .ci/dotnet does");
     let stdout = |command: &mut Command| {
         let output = command.output().unwrap();
@@ -360,10 +364,10 @@ print(asset.m_Name, asset.m_Script, end='')";
             let mut expected = shipped(&project);
             expected.retain(|name, _| name.starts_with("catalog") || groups.iter().any(|&it| names[it] == *name));
             assert!(files(folder) == expected, "{into} has {:?}", files(folder).keys());
-            for &group in groups {
-                let read = stdout(Command::new("python3").args(["-c", READ]).arg(folder.join(&names[group])));
-                assert!(read.as_bytes() == [GROUPS[group].as_bytes(), b" ", &content(group, version)].concat());
-            }
+            let bundles = groups.iter().map(|&group| folder.join(&names[group]));
+            let read = stdout(Command::new("python3").args(["-c", READ]).args(bundles));
+            let texts = groups.iter().map(|&group| [GROUPS[group].as_bytes(), b" ", &content(group, version)].concat());
+            assert!(read.bytes().eq(texts.flatten()), "UnityPy reads other content in {into}");
         }
         delete(&project, &names);
     }

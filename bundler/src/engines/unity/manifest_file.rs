@@ -22,15 +22,17 @@ pub(super) struct BundleInfo {
     pub dependencies: Vec<String>,
 }
 
-const FIRST_KEY: &str = "ManifestFileVersion:";
-
 impl ManifestFile {
+    pub fn starts_as_one(text: &str) -> bool {
+        text.trim_start().starts_with("ManifestFileVersion:")
+    }
+
     pub fn starts_as_index(text: &str) -> bool {
-        text.trim_start().starts_with(FIRST_KEY) && text.contains("AssetBundleManifest:")
+        Self::starts_as_one(text) && text.contains("AssetBundleManifest:")
     }
 
     pub fn parse(text: &str) -> Result<Self, Cause> {
-        Cause::unless(text.trim_start().starts_with(FIRST_KEY), "it is not a manifest of Unity's")?;
+        Cause::unless(Self::starts_as_one(text), "it is not a manifest of Unity's")?;
         let (mut file, mut section) = (Self::default(), "");
         // Each record ends with its dependencies, so one that lacks them was cut short.
         let mut is_whole = false;

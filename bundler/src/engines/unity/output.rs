@@ -73,7 +73,11 @@ fn output_in(folder: &Path, names: &[String]) -> Option<Box<dyn EngineOutput>> {
         }
     };
     let is_index = |name: &&String| {
-        name.ends_with(".manifest") && ManifestFile::starts_as_index(&text(&start_of(&folder.join(name))))
+        let Some(stem) = name.strip_suffix(".manifest") else { return false };
+        // Unity names the index after the folder, which tells one whose start is damaged.
+        let is_namesake = || folder.ends_with(stem) && start_of(&folder.join(stem)).starts_with(b"UnityFS");
+        let start = start_of(&folder.join(name));
+        ManifestFile::starts_as_index(&text(&start)) || !ManifestFile::starts_as_one(&text(&start)) && is_namesake()
     };
     let catalogs = Vec::from_iter(names.iter().filter(is_catalog).cloned());
     let indexes = Vec::from_iter(names.iter().filter(is_index).cloned());
@@ -96,7 +100,10 @@ impl EngineOutput for Output {
     fn describe(&self, files: &ShippedFiles<'_>) -> Result<Description, Error> {
         let mut description = Description::of(files);
         let mut bundles = self.addressables.describe(files, &mut description)?;
-        bundles.extend(self.asset_bundles.describe(files, &mut description)?);
+        for bundle in self.asset_bundles.describe(files, &mut description)? {
+            description.not_roots.remove(&bundle);
+            bundles.insert(bundle);
+        }
         super::advice::give(files, &bundles, &mut description);
         Ok(description)
     }
