@@ -274,7 +274,7 @@ impl Review<'_> {
                 );
             }
         };
-        let (total, kept) = (old.assets().len(), old.assets().len() - changes.removed.len());
+        let (total, kept) = (old.assets().len() - changes.cleared, old.assets().len() - changes.removed.len());
         let was_whole = !last.identity.is_overlay && !refers_to_base(old);
         if identity.is_overlay && was_whole && (kept < total || refers_to_base(new)) {
             let why = "the build is an overlay, and the channel holds a whole game; give it a channel of its own";
