@@ -1,3 +1,4 @@
+using Baler.Unity;
 using Baler.Unity.Editor;
 using StandIns;
 
@@ -18,7 +19,7 @@ static class EditorTests
         string Shipped(string output)
         {
             using var loader = Loader.Open(output);
-            return string.Join(" ", loader.List().Where(name => name.StartsWith("assets-")));
+            return string.Join(" ", loader.List().Where(name => name.StartsWith("assets-") && !name.EndsWith(".manifest")));
         }
         Equal("assets-cave assets-hall", Shipped(new BalerBuild().Run()));
         File.Delete(box["Assets/Hall.unity"]);
@@ -26,6 +27,11 @@ static class EditorTests
         string[] words = ["Unity", "-batchmode", "-balerPrevious", "Builds/Baler/linux", "-balerSingleFile", "Builds/a \"b\".baler"];
         Equal(box["Builds/Baler/linux"], BalerBuild.FromCommandLine(words).Run());
         Equal("assets-cave", Shipped(box["Builds/a \"b\".baler"]));
+
+        using var shipped = Loader.Open(box["Builds/a \"b\".baler"]);
+        using var bundles = new AssetBundleLoader(shipped);
+        True(engine.Finish(bundles.LoadSceneAsync("Assets/Cave.unity")).isLoaded);
+        Lists("", engine.Errors);
     }
 
     [Test]
