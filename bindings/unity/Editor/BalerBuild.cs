@@ -15,13 +15,19 @@ namespace Baler.Unity.Editor
         /// <summary>Unity's options. The default is LZ4, which loads quickly and patches well.</summary>
         public BuildAssetBundleOptions Options { get; set; } = BuildAssetBundleOptions.ChunkBasedCompression;
 
-        /// <summary>The baler command. The default is the variable BALER, Cargo's install, or else the one on the PATH.</summary>
+        /// <summary>
+        /// The baler command. The default is the variable BALER, Cargo's install, or else the one on the PATH.
+        /// </summary>
         public string Program { get; set; } = BalerCommand.Find();
 
-        /// <summary>The folder to build into. The default is Builds/Baler/TARGET. Paths start at the project's folder.</summary>
+        /// <summary>
+        /// The folder to build into. The default is Builds/Baler/TARGET. Paths start at the project's folder.
+        /// </summary>
         public string Output { get; set; }
 
-        /// <summary>More arguments for the last <c>baler build</c>, such as <c>--previous</c> and <c>--config</c>.</summary>
+        /// <summary>
+        /// More arguments for the last <c>baler build</c>, such as <c>--previous</c> and <c>--config</c>.
+        /// </summary>
         public IList<string> Arguments { get; } = new List<string>();
 
         /// <summary>
@@ -40,12 +46,16 @@ namespace Baler.Unity.Editor
                 string flag = words[index];
                 if (!flag.StartsWith("-baler", StringComparison.OrdinalIgnoreCase))
                     continue;
-                build.Set(flag, ++index < words.Count ? words[index] : throw new ArgumentException($"{flag} needs a value."));
+                if (++index == words.Count)
+                    throw new ArgumentException($"{flag} needs a value.");
+                build.Set(flag, words[index]);
             }
             return build;
         }
 
-        /// <summary>Runs the steps, and returns the build's folder. A failure throws, so batch mode exits with an error.</summary>
+        /// <summary>
+        /// Runs the steps, and returns the build's folder. A failure throws, so batch mode exits with an error.
+        /// </summary>
         public string Run()
         {
             string project = Path.GetDirectoryName(Application.dataPath), target = TargetName(Target);

@@ -72,11 +72,13 @@ namespace Baler.Unity.Editor
             catch (Win32Exception failure)
             {
                 throw new FileNotFoundException(
-                    $"Could not run `{program}`. Install baler, or give its path in BALER or with -balerProgram.", failure);
+                    $"Could not run `{program}`. Install baler, or give its path in BALER or with -balerProgram.",
+                    failure);
             }
         }
 
         // Backslashes are doubled only before a quote, as .NET splits a command line.
-        static string Quote(string word) => "\"" + Regex.Replace(word, @"(\\*)(""|$)", "$1$1$2").Replace("\"", "\\\"") + "\"";
+        static string Quote(string word) =>
+            "\"" + Regex.Replace(word, @"(\\*)(""|$)", "$1$1$2").Replace("\"", "\\\"") + "\"";
     }
 }

@@ -9,8 +9,9 @@ using Object = UnityEngine.Object;
 namespace Baler.Unity
 {
     /// <summary>
-    /// Loads assets and scenes from AssetBundles, by the names that Unity built them under. It loads dependencies first,
-    /// shares loads in flight, and unloads a bundle at its last release. Make one, and use it on the main thread.
+    /// Loads assets and scenes from AssetBundles, by the names that Unity built them under. It loads dependencies
+    /// first, shares loads in flight, and unloads a bundle at its last release. Make one, and use it on the main
+    /// thread.
     /// </summary>
     public sealed class AssetBundleLoader : IDisposable
     {
@@ -47,7 +48,9 @@ namespace Baler.Unity
             }
         }
 
-        /// <summary>Loads an asset in the background. Await the task, since blocking on it would stop Unity for ever.</summary>
+        /// <summary>
+        /// Loads an asset in the background. Await the task, since blocking on it would stop Unity for ever.
+        /// </summary>
         public async Task<AssetHandle<T>> LoadAsync<T>(string name, CancellationToken cancellationToken = default)
             where T : Object
         {
@@ -68,7 +71,9 @@ namespace Baler.Unity
             }
         }
 
-        /// <summary>Loads a bundle by its path or by an asset in it, for sub-assets or to keep it across scenes.</summary>
+        /// <summary>
+        /// Loads a bundle by its path or by an asset in it, for sub-assets or to keep it across scenes.
+        /// </summary>
         public AssetHandle<AssetBundle> LoadBundle(string name)
         {
             BundleLease<AssetBundle> lease = cache.Load(name);
@@ -76,17 +81,22 @@ namespace Baler.Unity
         }
 
         /// <summary>As <see cref="LoadBundle"/>, in the background.</summary>
-        public async Task<AssetHandle<AssetBundle>> LoadBundleAsync(string name, CancellationToken cancellationToken = default)
+        public async Task<AssetHandle<AssetBundle>> LoadBundleAsync(
+            string name, CancellationToken cancellationToken = default)
         {
             BundleLease<AssetBundle> lease = await LeaseAsync(name, cancellationToken);
             return new AssetHandle<AssetBundle>(lease, lease.Bundle);
         }
 
-        /// <summary>Loads a scene, which is ready in the next frame. Its bundles are released when Unity unloads it.</summary>
+        /// <summary>
+        /// Loads a scene, which is ready in the next frame. Its bundles are released when Unity unloads it.
+        /// </summary>
         public Scene LoadScene(string path, LoadSceneMode mode = LoadSceneMode.Single) =>
             StartScene(cache.Load(path), path, () => SceneManager.LoadScene(UnityName(path), mode));
 
-        /// <summary>As <see cref="LoadScene"/>, in the background. The token counts only until Unity starts on the scene.</summary>
+        /// <summary>
+        /// As <see cref="LoadScene"/>, in the background. The token counts only until Unity starts on the scene.
+        /// </summary>
         public async Task<Scene> LoadSceneAsync(
             string path, LoadSceneMode mode = LoadSceneMode.Single, CancellationToken cancellationToken = default)
         {
@@ -97,7 +107,9 @@ namespace Baler.Unity
             return scene;
         }
 
-        /// <summary>Unloads every bundle, with its assets. Pending loads are cancelled, and handles become invalid.</summary>
+        /// <summary>
+        /// Unloads every bundle, with its assets. Pending loads are cancelled, and handles become invalid.
+        /// </summary>
         public void Dispose()
         {
             cache.Dispose();
@@ -145,9 +157,10 @@ namespace Baler.Unity
                 lease.Dispose();
         }
 
-        static AssetBundle AssetsOf(BundleLease<AssetBundle> lease, string name) => lease.Bundle.isStreamedSceneAssetBundle
-            ? throw new ArgumentException($"`{name}` is a scene, so load it with LoadScene.")
-            : lease.Bundle;
+        static AssetBundle AssetsOf(BundleLease<AssetBundle> lease, string name) =>
+            lease.Bundle.isStreamedSceneAssetBundle
+                ? throw new ArgumentException($"`{name}` is a scene, so load it with LoadScene.")
+                : lease.Bundle;
 
         static AssetHandle<T> Hold<T>(BundleLease<AssetBundle> lease, string name, Object asset) where T : Object =>
             asset != null

@@ -4,8 +4,8 @@ using UnityEngine;
 namespace Baler.Unity
 {
     /// <summary>
-    /// Keeps an asset's bundle and its dependencies loaded. When the last handle on a bundle is disposed, Unity destroys
-    /// the bundle's assets, so keep the handle for as long as anything made from the asset is in use.
+    /// Keeps an asset's bundle and its dependencies loaded. When the last handle on a bundle is disposed, Unity
+    /// destroys the bundle's assets, so keep the handle for as long as anything made from the asset is in use.
     /// </summary>
     public sealed class AssetHandle<T> : IDisposable where T : UnityEngine.Object
     {

@@ -18,7 +18,9 @@ namespace Baler.Unity
         int sweepAt;
         bool isDisposed;
 
-        /// <summary>Takes over the handle. Instances that are returned beyond <paramref name="maxIdle"/> are destroyed.</summary>
+        /// <summary>
+        /// Takes over the handle. Instances that are returned beyond <paramref name="maxIdle"/> are destroyed.
+        /// </summary>
         public PrefabPool(AssetHandle<GameObject> prefab, int maxIdle = int.MaxValue)
         {
             this.prefab = prefab;
@@ -57,7 +59,9 @@ namespace Baler.Unity
             return instance;
         }
 
-        /// <summary>Takes an instance back. One that was destroyed meanwhile, as by a change of scene, is ignored.</summary>
+        /// <summary>
+        /// Takes an instance back. One that was destroyed meanwhile, as by a change of scene, is ignored.
+        /// </summary>
         public void Return(GameObject instance)
         {
             bool wasRented = rented.Remove(instance);
@@ -73,7 +77,9 @@ namespace Baler.Unity
                 Object.Destroy(instance);
         }
 
-        /// <summary>Destroys every instance, rented ones too, since they would lose their assets. Then it releases the prefab.</summary>
+        /// <summary>
+        /// Destroys every instance, rented ones too, since they would lose their assets. Then it releases the prefab.
+        /// </summary>
         public void Dispose()
         {
             isDisposed = true;

@@ -12,7 +12,8 @@ try
     using Update update = await updater.CheckAsync(args.Length > 3 ? Selection.Of(args[3..]) : null);
     Console.WriteLine($"release {update.Release.Sequence}: {update.Offer}, {update.Size} bytes");
     if (update.Offer == Offer.Available)
-        await update.DownloadAsync(new Progress<ByteProgress>(progress => Console.Error.Write($"{progress.Fraction:P0}\r")));
+        await update.DownloadAsync(
+            new Progress<ByteProgress>(progress => Console.Error.Write($"{progress.Fraction:P0}\r")));
 
     using Loader loader = updater.Open();
     Console.WriteLine(updater.GameFolder(loader) ?? $"{loader.List().Count} assets in bundles");

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Baler.Interop;
 
-/// <summary>Owns a native handle. The id lies beside SafeHandle's pointer, which is too small on 32-bit systems.</summary>
+/// <summary>
+/// Owns a native handle. The id lies beside SafeHandle's pointer, which is too small on 32-bit systems.
+/// </summary>
 internal sealed class Handle(Id id, string owner, Func<Id, Status> release) : SafeHandle(IntPtr.Zero, true)
 {
     volatile bool isDisposed;
@@ -12,7 +14,9 @@ internal sealed class Handle(Id id, string owner, Func<Id, Status> release) : Sa
 
     public bool IsDisposed => isDisposed;
 
-    /// <summary>Keeps the object alive until the result is disposed, whatever other threads or the finalizer do.</summary>
+    /// <summary>
+    /// Keeps the object alive until the result is disposed, whatever other threads or the finalizer do.
+    /// </summary>
     public Borrowed Borrow()
     {
         // SafeHandle itself stays usable after Dispose for as long as it is borrowed.

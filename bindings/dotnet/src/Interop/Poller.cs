@@ -91,7 +91,8 @@ internal static class Poller
                     return false;
                 source.SetResult(finish());
             }
-            catch (Exception end) when (end is OperationCanceledException or ObjectDisposedException && progressFailure == null)
+            catch (Exception end)
+                when (end is OperationCanceledException or ObjectDisposedException && progressFailure == null)
             {
                 source.TrySetCanceled(token.IsCancellationRequested ? token : default);
             }

@@ -86,7 +86,9 @@ public sealed class Asset : IDisposable
         return copy;
     }
 
-    /// <summary>Gives a stream over its content, without a copy. The stream stays valid after the asset is disposed.</summary>
+    /// <summary>
+    /// Gives a stream over its content, without a copy. The stream stays valid after the asset is disposed.
+    /// </summary>
     public Stream AsStream() => new BytesStream(BorrowBytes());
 
     /// <summary>Gives the address of its content, which stays valid until the result is disposed.</summary>

@@ -40,7 +40,8 @@ public sealed partial class Loader
 
     /// <summary>As <see cref="LoadAll"/>, in the background.</summary>
     public Task<AssetGroup> LoadAllAsync(
-        IEnumerable<string> names, IProgress<ByteProgress>? progress = null, CancellationToken cancellationToken = default) =>
+        IEnumerable<string> names, IProgress<ByteProgress>? progress = null,
+        CancellationToken cancellationToken = default) =>
         RequestAll(names).Take(request => request.GetGroup(), progress, cancellationToken);
 
     /// <summary>As <see cref="LoadLabel"/>, in the background.</summary>
@@ -58,7 +59,9 @@ public sealed partial class Loader
         string name, IProgress<ByteProgress>? progress = null, CancellationToken cancellationToken = default) =>
         RequestBundle(name).Take(request => request.GetGroup(), progress, cancellationToken);
 
-    /// <summary>Starts to load an asset, for a game that polls or sets priorities. Higher ones are served first.</summary>
+    /// <summary>
+    /// Starts to load an asset, for a game that polls or sets priorities. Higher ones are served first.
+    /// </summary>
     public Request Request(string name, int priority = 0) => Start(Native.baler_request, name, priority);
 
     /// <summary>Starts to load all of the assets or none.</summary>
@@ -75,7 +78,8 @@ public sealed partial class Loader
     public Request RequestLabel(string label, int priority = 0) => Start(Native.baler_request_label, label, priority);
 
     /// <summary>Starts to load the assets in a folder and all folders below it.</summary>
-    public Request RequestFolder(string folder, int priority = 0) => Start(Native.baler_request_folder, folder, priority);
+    public Request RequestFolder(string folder, int priority = 0) =>
+        Start(Native.baler_request_folder, folder, priority);
 
     /// <summary>Starts to load the assets of one of Baler's bundles.</summary>
     public Request RequestBundle(string name, int priority = 0) => Start(Native.baler_request_bundle, name, priority);

@@ -54,7 +54,9 @@ public sealed partial class Loader
         return Utf8.TakeNames(names);
     }
 
-    /// <summary>After a rebuild, switches each mount to its folder's new build, and returns the names to load again.</summary>
+    /// <summary>
+    /// After a rebuild, switches each mount to its folder's new build, and returns the names to load again.
+    /// </summary>
     public IReadOnlyList<string> Reload()
     {
         using var loader = BorrowToChange();

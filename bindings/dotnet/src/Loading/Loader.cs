@@ -40,7 +40,8 @@ public sealed partial class Loader : IDisposable
     {
         if (ApkEntry.Find(path) is { } entry)
             return Open(entry.Archive, entry.Offset, entry.Size, options);
-        return Open((in NativeOptions native, out Id id) => Native.baler_open(Utf8.Encode(path), native, out id), options);
+        return Open(
+            (in NativeOptions native, out Id id) => Native.baler_open(Utf8.Encode(path), native, out id), options);
     }
 
     /// <summary>Opens a single-file build that lies inside another file.</summary>
@@ -80,7 +81,9 @@ public sealed partial class Loader : IDisposable
         return (int)done;
     }
 
-    /// <summary>Sets the variants that later loads prefer, best first, such as "pt-BR", "pt" and "quality=high".</summary>
+    /// <summary>
+    /// Sets the variants that later loads prefer, best first, such as "pt-BR", "pt" and "quality=high".
+    /// </summary>
     public void SetVariants(params string[] preferences)
     {
         using var strings = new NativeStrings();

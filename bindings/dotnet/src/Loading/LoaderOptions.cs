@@ -7,7 +7,8 @@ namespace Baler;
 public sealed class LoaderOptions
 {
     /// <summary>
-    /// How many workers serve background loads. The default is 2 to 4. With 0, call <see cref="Loader.Work"/> each frame.
+    /// How many workers serve background loads. The default is 2 to 4. With 0, call <see cref="Loader.Work"/> each
+    /// frame.
     /// </summary>
     public int? Threads { get; set; }
 

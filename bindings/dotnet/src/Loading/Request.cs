@@ -40,7 +40,8 @@ public sealed class Request : IJob, IDisposable
     }
 
     /// <summary>Moves it up or down the queue.</summary>
-    public void SetPriority(int priority) => handle.Call(request => Native.baler_request_set_priority(request, priority));
+    public void SetPriority(int priority) =>
+        handle.Call(request => Native.baler_request_set_priority(request, priority));
 
     /// <summary>Ends it, if it is still pending.</summary>
     public void Cancel() => handle.Call(Native.baler_request_cancel);
@@ -63,7 +64,9 @@ public sealed class Request : IJob, IDisposable
         return Poller.Watch(this, Finish, progress, cancellationToken);
     }
 
-    /// <summary>Gives its first or only asset, to be disposed by itself. It throws if the load is pending or has failed.</summary>
+    /// <summary>
+    /// Gives its first or only asset, to be disposed by itself. It throws if the load is pending or has failed.
+    /// </summary>
     public Asset GetAsset()
     {
         using var request = handle.Borrow();
@@ -71,7 +74,9 @@ public sealed class Request : IJob, IDisposable
         return new Asset(asset);
     }
 
-    /// <summary>Gives all its assets, to be disposed by themselves. It throws if the load is pending or has failed.</summary>
+    /// <summary>
+    /// Gives all its assets, to be disposed by themselves. It throws if the load is pending or has failed.
+    /// </summary>
     public AssetGroup GetGroup()
     {
         using var request = handle.Borrow();

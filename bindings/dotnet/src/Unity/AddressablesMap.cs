@@ -32,8 +32,8 @@ public sealed class AddressablesMap : IDisposable
     }
 
     /// <summary>
-    /// Gives the file for a location, or null if the id is local or not the release's. A file that cannot be had gives a
-    /// path that does not exist, so Addressables fails in its usual way and never turns to the old server.
+    /// Gives the file for a location, or null if the id is local or not the release's. A file that cannot be had gives
+    /// a path that does not exist, so Addressables fails in its usual way and never turns to the old server.
     /// </summary>
     /// <param name="id">The location's <c>InternalId</c>.</param>
     /// <param name="key">Its <c>PrimaryKey</c>.</param>
@@ -75,8 +75,8 @@ public sealed class AddressablesMap : IDisposable
 
     string FileOf(string path) => release.FileOf(path) ?? Refuse(
         path,
-        $"Addressables needs `{path}`, which is not installed. Download its label with Baler's updater first. If that " +
-        "download brings a newer release, restart the game.");
+        $"Addressables needs `{path}`, which is not installed. Download its label with Baler's updater first. " +
+        "If that download brings a newer release, restart the game.");
 
     /// <summary>The release's path that is the longest ending of a URL's path.</summary>
     string? Find(string urlPath)

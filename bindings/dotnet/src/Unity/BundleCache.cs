@@ -4,11 +4,13 @@ using System.Collections.Generic;
 namespace Baler.Unity;
 
 /// <summary>
-/// Counts references to an engine's own bundles, each of which is one Baler asset. It belongs to the thread that made it.
+/// Counts references to an engine's own bundles, each of which is one Baler asset. It belongs to the thread that made
+/// it.
 /// </summary>
 /// <remarks>
-/// A lease counts once on every bundle that its own bundle reaches, so cycles need no special care. A bundle is unloaded
-/// when its count is zero and the engine is not loading it, since the engine cannot abort a load or load a bundle twice.
+/// A lease counts once on every bundle that its own bundle reaches, so cycles need no special care. A bundle is
+/// unloaded when its count is zero and the engine is not loading it, since the engine cannot abort a load or load a
+/// bundle twice.
 /// </remarks>
 public sealed class BundleCache<TBundle>(Loader loader, IBundleEngine<TBundle> engine) : IDisposable
     where TBundle : class
@@ -23,10 +25,14 @@ public sealed class BundleCache<TBundle>(Loader loader, IBundleEngine<TBundle> e
     /// <summary>The paths of the bundles that are loaded or loading.</summary>
     public IReadOnlyCollection<string> Resident => entries.Keys;
 
-    /// <summary>Loads the bundle with this path or address, after its dependencies. It finishes loads in flight.</summary>
+    /// <summary>
+    /// Loads the bundle with this path or address, after its dependencies. It finishes loads in flight.
+    /// </summary>
     public BundleLease<TBundle> Load(string name) => Acquire(name, inBackground: false);
 
-    /// <summary>Starts to load a bundle and its dependencies. It throws at once if one of them cannot be opened.</summary>
+    /// <summary>
+    /// Starts to load a bundle and its dependencies. It throws at once if one of them cannot be opened.
+    /// </summary>
     public BundleLease<TBundle> StartLoad(string name) => Acquire(name, inBackground: true);
 
     /// <summary>Ends every lease, waits for the loads in flight, and unloads all bundles.</summary>
@@ -163,8 +169,8 @@ public sealed class BundleCache<TBundle>(Loader loader, IBundleEngine<TBundle> e
     }
 
     static BalerException Refusal(string path) => new(
-        $"Unity could not load the bundle `{path}`, and its log says why. The bundle may be damaged, built for another " +
-        "platform, or loaded already by other code.");
+        $"Unity could not load the bundle `{path}`, and its log says why. The bundle may be damaged, built for " +
+        "another platform, or loaded already by other code.");
 
     internal sealed class Entry(string path)
     {

@@ -5,7 +5,9 @@ using System.Threading.Tasks;
 
 namespace Baler.Unity;
 
-/// <summary>Keeps a bundle and its dependencies loaded until it is disposed. A lease that failed holds nothing.</summary>
+/// <summary>
+/// Keeps a bundle and its dependencies loaded until it is disposed. A lease that failed holds nothing.
+/// </summary>
 public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
 {
     readonly BundleCache<TBundle> cache;
@@ -16,7 +18,9 @@ public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
 
     internal BundleLease(BundleCache<TBundle> cache) => this.cache = cache;
 
-    /// <summary>The bundle. It throws while the load is pending, after it failed, and after the lease has ended.</summary>
+    /// <summary>
+    /// The bundle. It throws while the load is pending, after it failed, and after the lease has ended.
+    /// </summary>
     public TBundle Bundle
     {
         get
@@ -32,7 +36,9 @@ public sealed class BundleLease<TBundle> : IDisposable where TBundle : class
 
     internal List<BundleCache<TBundle>.Entry> Entries { get; } = [];
 
-    /// <summary>Ends when all its bundles are loaded. The token ends only the wait, so dispose the lease in any case.</summary>
+    /// <summary>
+    /// Ends when all its bundles are loaded. The token ends only the wait, so dispose the lease in any case.
+    /// </summary>
     public async Task WaitAsync(CancellationToken cancellationToken = default)
     {
         if (missing > 0 && !isDisposed)

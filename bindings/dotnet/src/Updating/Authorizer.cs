@@ -7,7 +7,9 @@ using Baler.Interop;
 
 namespace Baler;
 
-/// <summary>Carries the game's <c>Authorize</c> to native threads. It is the only way from native code into C#.</summary>
+/// <summary>
+/// Carries the game's <c>Authorize</c> to native threads. It is the only way from native code into C#.
+/// </summary>
 internal sealed class Authorizer
 {
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -87,7 +89,9 @@ internal sealed class Authorizer
         return text;
     }
 
-    /// <summary>Mono and IL2CPP know this attribute by its name, and compile the callback's entry ahead of time.</summary>
+    /// <summary>
+    /// Mono and IL2CPP know this attribute by its name, and compile the callback's entry ahead of time.
+    /// </summary>
     [AttributeUsage(AttributeTargets.Method)]
     sealed class MonoPInvokeCallbackAttribute(Type type) : Attribute
     {

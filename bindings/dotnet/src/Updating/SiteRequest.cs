@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Baler;
 
-/// <summary>A request that the updater is about to send, for <see cref="UpdaterOptions.Authorize"/> to change.</summary>
+/// <summary>
+/// A request that the updater is about to send, for <see cref="UpdaterOptions.Authorize"/> to change.
+/// </summary>
 public sealed class SiteRequest
 {
     readonly string originalUrl;

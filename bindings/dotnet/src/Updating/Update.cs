@@ -54,7 +54,9 @@ public sealed class Update : IDisposable
     /// <summary>The game version that the channel's newest release needs, if this game is too old for that.</summary>
     public long? NewerGameVersion => found.NewerGameVersion == 0 ? null : (long)found.NewerGameVersion;
 
-    /// <summary>Whether the download is held. A pause may last any time, and may be set before the download starts.</summary>
+    /// <summary>
+    /// Whether the download is held. A pause may last any time, and may be set before the download starts.
+    /// </summary>
     public bool IsPaused
     {
         get => isPaused;

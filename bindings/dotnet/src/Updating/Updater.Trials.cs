@@ -5,7 +5,9 @@ namespace Baler;
 // Going back to the last release that worked.
 public sealed partial class Updater
 {
-    /// <summary>How many starts in a row had failed before this one. If it is not 0, update before loading anything.</summary>
+    /// <summary>
+    /// How many starts in a row had failed before this one. If it is not 0, update before loading anything.
+    /// </summary>
     public int FailedStarts
     {
         get
@@ -28,8 +30,8 @@ public sealed partial class Updater
     }
 
     /// <summary>
-    /// As <see cref="Open(LoaderOptions)"/>, but this start counts as failed until <see cref="Confirm"/>. After two failed
-    /// starts in a row on a new release, the game goes back to the last one that worked.
+    /// As <see cref="Open(LoaderOptions)"/>, but this start counts as failed until <see cref="Confirm"/>. After two
+    /// failed starts in a row on a new release, the game goes back to the last one that worked.
     /// </summary>
     public Loader OpenOnTrial(LoaderOptions? options = null) => Open(Native.baler_updater_open_on_trial, options);
 

@@ -7,7 +7,9 @@ namespace Baler;
 // For a launcher, which starts a whole game from its plain files.
 public sealed partial class Updater
 {
-    /// <summary>After going back to a whole game's release, downloads any file that the failed one has overwritten.</summary>
+    /// <summary>
+    /// After going back to a whole game's release, downloads any file that the failed one has overwritten.
+    /// </summary>
     public Task RestoreAsync(Loader loader) => Task.Run(() => Call(Native.baler_updater_restore, loader));
 
     /// <summary>
@@ -29,7 +31,9 @@ public sealed partial class Updater
         return Utf8.TakeNames(names);
     }
 
-    /// <summary>Says that a whole game is about to start. A shipped file that changes from now on holds a save.</summary>
+    /// <summary>
+    /// Says that a whole game is about to start. A shipped file that changes from now on holds a save.
+    /// </summary>
     public void BeginPlay(Loader loader) => Call(Native.baler_updater_begin_play, loader);
 
     /// <summary>Says that the whole game has ended.</summary>

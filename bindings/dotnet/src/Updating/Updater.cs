@@ -23,11 +23,15 @@ public sealed partial class Updater : IDisposable
         authorizer = options.Authorize == null ? null : new Authorizer(options.Authorize);
         using var strings = new NativeStrings();
         NativeUpdaterOptions native = options.ToNative(strings, authorizer);
-        Native.baler_updater_new(Utf8.Encode(site), Utf8.Encode(folder), Utf8.Encode(publicKey), native, out Id id).Check();
+        Native.baler_updater_new(
+            Utf8.Encode(site), Utf8.Encode(folder), Utf8.Encode(publicKey), native, out Id id).Check();
         handle = new Handle(id, nameof(Updater), Native.baler_updater_release);
     }
 
-    /// <summary>The release that <see cref="Open(LoaderOptions)"/> would open now, or null if that is the shipped build or nothing.</summary>
+    /// <summary>
+    /// The release that <see cref="Open(LoaderOptions)"/> would open now, or null if that is the shipped build or
+    /// nothing.
+    /// </summary>
     public Release? Installed
     {
         get
@@ -47,7 +51,8 @@ public sealed partial class Updater : IDisposable
 
     /// <summary>Asks the site what is new, which installs nothing. By default, every asset is selected.</summary>
     public Task<Update> CheckAsync(
-        Selection? selection = null, IProgress<ByteProgress>? progress = null, CancellationToken cancellationToken = default)
+        Selection? selection = null, IProgress<ByteProgress>? progress = null,
+        CancellationToken cancellationToken = default)
     {
         if (cancellationToken.IsCancellationRequested)
             return Task.FromCanceled<Update>(cancellationToken);
@@ -60,7 +65,8 @@ public sealed partial class Updater : IDisposable
 
     /// <summary>Checks, and downloads whatever is available. It returns what the check found.</summary>
     public async Task<Offer> UpdateAsync(
-        Selection? selection = null, IProgress<ByteProgress>? progress = null, CancellationToken cancellationToken = default)
+        Selection? selection = null, IProgress<ByteProgress>? progress = null,
+        CancellationToken cancellationToken = default)
     {
         using Update update = await CheckAsync(selection, null, cancellationToken).ConfigureAwait(false);
         if (update.Offer == Offer.Available)
@@ -69,8 +75,8 @@ public sealed partial class Updater : IDisposable
     }
 
     /// <summary>
-    /// Puts the release that <see cref="Open(LoaderOptions)"/> would open now in a mount's place, by default the base mount's. It
-    /// returns the names to load again.
+    /// Puts the release that <see cref="Open(LoaderOptions)"/> would open now in a mount's place, by default the base
+    /// mount's. It returns the names to load again.
     /// </summary>
     public IReadOnlyList<string> Switch(Loader loader, Mount? mount = null)
     {
@@ -80,7 +86,9 @@ public sealed partial class Updater : IDisposable
         return Utf8.TakeNames(names);
     }
 
-    /// <summary>Limits all its downloads together, also those that are running. Zero, the default, is no limit.</summary>
+    /// <summary>
+    /// Limits all its downloads together, also those that are running. Zero, the default, is no limit.
+    /// </summary>
     public void SetRateLimit(long bytesPerSecond) =>
         handle.Call(updater => Native.baler_updater_set_rate_limit(updater, checked((ulong)bytesPerSecond)));
 
@@ -93,7 +101,8 @@ public sealed partial class Updater : IDisposable
     {
         using var updater = handle.Borrow();
         Id id = updater;
-        return Loader.Open((in NativeOptions native, out Id loader) => open(id, native, out loader), options, authorizer);
+        return Loader.Open(
+            (in NativeOptions native, out Id loader) => open(id, native, out loader), options, authorizer);
     }
 
     void Call(Func<Id, Id, Status> function, Loader loader) => handle.Call(updater =>

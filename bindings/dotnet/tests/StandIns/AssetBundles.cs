@@ -83,7 +83,9 @@ public class AssetBundleManifest : Object
     public string[] GetAllAssetBundles() => Names;
 }
 
-/// <summary>A bundle's file is text: a line with its name, and lines that start with "needs", "asset" or "scene".</summary>
+/// <summary>
+/// A bundle's file is text: a line with its name, and lines that start with "needs", "asset" or "scene".
+/// </summary>
 public class AssetBundle : Object
 {
     readonly string[] lines;
@@ -134,7 +136,8 @@ public class AssetBundle : Object
     public void Unload(bool unloadAllLoadedObjects)
     {
         Engine engine = Engine.Main;
-        engine.Require(requests.All(request => request.isDone), $"{name} was unloaded under a load, which stalls Unity");
+        engine.Require(
+            requests.All(request => request.isDone), $"{name} was unloaded under a load, which stalls Unity");
         requests.ForEach(request => request.Block());
         engine.Require(engine.Bundles.Remove(this), $"{name} was unloaded twice");
         engine.Require(stream == null || stream.CanRead, $"the stream of {name} was closed before Unload");

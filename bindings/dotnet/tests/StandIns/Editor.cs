@@ -60,12 +60,14 @@ public class BuildPipeline
 {
     /// <summary>As in Unity, the folder must exist, and the bundles of earlier builds stay in it.</summary>
     public static AssetBundleManifest BuildAssetBundles(
-        string outputPath, AssetBundleBuild[] builds, BuildAssetBundleOptions assetBundleOptions, BuildTarget targetPlatform)
+        string outputPath, AssetBundleBuild[] builds, BuildAssetBundleOptions assetBundleOptions,
+        BuildTarget targetPlatform)
     {
         void Write(string name, string content, string manifest)
         {
             File.WriteAllText(Path.Combine(outputPath, name), name + content);
-            File.WriteAllText(Path.Combine(outputPath, name + ".manifest"), $"ManifestFileVersion: 0\nCRC: 0\n{manifest}");
+            File.WriteAllText(
+                Path.Combine(outputPath, name + ".manifest"), $"ManifestFileVersion: 0\nCRC: 0\n{manifest}");
         }
         foreach (AssetBundleBuild build in builds)
         {
@@ -73,7 +75,8 @@ public class BuildPipeline
             string assets = string.Concat(build.assetNames.Select(path => $"- {path}\n"));
             Write(build.assetBundleName, string.Concat(lines), $"Assets:\n{assets}Dependencies: []\n");
         }
-        var infos = builds.Select((build, index) => $"    Info_{index}:\n      Name: {build.assetBundleName}\n      Dependencies: {{}}\n");
+        var infos = builds.Select(
+            (build, index) => $"    Info_{index}:\n      Name: {build.assetBundleName}\n      Dependencies: {{}}\n");
         Write(Path.GetFileName(outputPath), "", "AssetBundleManifest:\n  AssetBundleInfos:\n" + string.Concat(infos));
         return new AssetBundleManifest { Names = builds.Select(build => build.assetBundleName).ToArray() };
     }

@@ -63,7 +63,9 @@ public sealed class Engine : SynchronizationContext, IDisposable
 
     public override void Post(SendOrPostCallback callback, object state) => posted.Enqueue(() => callback(state));
 
-    /// <summary>Ends the background operations that <paramref name="ends"/> chooses, and runs the continuations.</summary>
+    /// <summary>
+    /// Ends the background operations that <paramref name="ends"/> chooses, and runs the continuations.
+    /// </summary>
     public void Frame(Func<AsyncOperation, bool> ends = null)
     {
         foreach (AsyncOperation operation in Operations.Where(ends ?? (_ => true)).ToList())

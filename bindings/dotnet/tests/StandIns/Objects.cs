@@ -45,11 +45,13 @@ namespace UnityEngine
         readonly Transform own;
         SceneState home;
 
-        public GameObject(string name) : this(name, SceneManager.GetActiveScene().State) => Engine.Main.Objects.Add(this);
+        public GameObject(string name) : this(name, SceneManager.GetActiveScene().State) =>
+            Engine.Main.Objects.Add(this);
 
         GameObject(string name, SceneState scene) => (this.name, home, own) = (name, scene, new Transform(this));
 
-        public Transform transform => this != null ? own : throw new InvalidOperationException($"{name} was destroyed.");
+        public Transform transform =>
+            this != null ? own : throw new InvalidOperationException($"{name} was destroyed.");
 
         public bool activeSelf { get; private set; } = true;
 
@@ -72,7 +74,8 @@ namespace UnityEngine
         {
             base.Die();
             Engine.Main.Objects.Remove(this);
-            Engine.Main.Objects.Where(other => ReferenceEquals(other.own.parent, own)).ToList().ForEach(child => child.Die());
+            Engine.Main.Objects.Where(other => ReferenceEquals(other.own.parent, own)).ToList().ForEach(
+                child => child.Die());
         }
     }
 
@@ -134,7 +137,8 @@ namespace UnityEngine.iOS
 {
     public sealed class Device
     {
-        public static void SetNoBackupFlag(string path) => Engine.Main.Require(Directory.Exists(path), "no such folder");
+        public static void SetNoBackupFlag(string path) =>
+            Engine.Main.Require(Directory.Exists(path), "no such folder");
     }
 }
 

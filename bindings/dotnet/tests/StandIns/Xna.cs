@@ -16,7 +16,8 @@ public class ContentManager(IServiceProvider serviceProvider, string rootDirecto
         return (T)(object)reader.ReadToEnd();
     }
 
-    protected virtual Stream OpenStream(string assetName) => File.OpenRead(Path.Combine(RootDirectory, assetName + ".xnb"));
+    protected virtual Stream OpenStream(string assetName) =>
+        File.OpenRead(Path.Combine(RootDirectory, assetName + ".xnb"));
 }
 
 public class ContentLoadException(string message, Exception innerException) : Exception(message, innerException);

@@ -2,11 +2,14 @@ namespace Baler.Tests;
 
 static class ApkTests
 {
-    /// <summary>Makes an APK with Info-ZIP, whose local headers are longer than its central ones, as zipalign's are.</summary>
+    /// <summary>
+    /// Makes an APK with Info-ZIP, whose local headers are longer than its central ones, as zipalign's are.
+    /// </summary>
     static string Apk(Sandbox box, string zipOptions)
     {
         LoaderTests.Game(box).Write("game/words.txt", "words").Publish("--single-file");
-        box.Write("app/assets/assets.baler", File.ReadAllBytes(box["out/assets.baler"])).Write("app/assets/a.txt", "first");
+        box.Write("app/assets/assets.baler", File.ReadAllBytes(box["out/assets.baler"]));
+        box.Write("app/assets/a.txt", "first");
         box.Run($"-q {zipOptions} ../base.apk assets/a.txt assets/assets.baler", "zip", "app");
         return $"jar:file://{box["base.apk"]}!/assets/assets.baler";
     }

@@ -3,8 +3,8 @@ using System.Reflection;
 namespace Baler.Tests;
 
 /// <summary>
-/// Unloads a domain with work in flight, as Unity's editor does. Only Mono's just-in-time mode has domains, so this is a
-/// run of its own.
+/// Unloads a domain with work in flight, as Unity's editor does. Only Mono's just-in-time mode has domains, so this is
+/// a run of its own.
 /// </summary>
 static class DomainReload
 {
@@ -25,7 +25,8 @@ static class DomainReload
             }
             using var server = new Server(box["site"], Accepts);
             AppDomain scripts = AppDomain.CreateDomain("scripts");
-            scripts.ExecuteAssembly(Assembly.GetExecutingAssembly().Location, ["--in-domain", server.Url, folder, box.Key]);
+            scripts.ExecuteAssembly(
+                Assembly.GetExecutingAssembly().Location, ["--in-domain", server.Url, folder, box.Key]);
             requested.Wait();
             True(Library.LiveHandles > 0);
             AppDomain.Unload(scripts);

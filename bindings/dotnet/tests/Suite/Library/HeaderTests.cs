@@ -4,7 +4,9 @@ using Baler.Interop;
 
 namespace Baler.Tests;
 
-/// <summary>Compares the declarations with baler.h, which BALER_HEADER names. Both are reduced to the same words.</summary>
+/// <summary>
+/// Compares the declarations with baler.h, which BALER_HEADER names. Both are reduced to the same words.
+/// </summary>
 static class HeaderTests
 {
     static readonly string Header =
@@ -31,7 +33,10 @@ static class HeaderTests
             return $"{OfC(function.Groups[1].Value)} {function.Groups[2]}({string.Join(",", types)})";
         }).ToList();
         var bound = typeof(Native).GetMethods(BindingFlags.Public | BindingFlags.Static).Select(method =>
-            $"{Of(method.ReturnType)} {method.Name}({string.Join(",", method.GetParameters().Select(it => Of(it.ParameterType)))})");
+        {
+            var types = method.GetParameters().Select(parameter => Of(parameter.ParameterType));
+            return $"{Of(method.ReturnType)} {method.Name}({string.Join(",", types)})";
+        });
         Equal(Regex.Matches(Header, @"baler_\w+\(").Count, declared.Count);
         Lists("", declared.Except(bound).Concat(bound.Except(declared)));
     }

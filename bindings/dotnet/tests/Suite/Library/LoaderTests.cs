@@ -65,7 +65,8 @@ static class LoaderTests
                     Lists(paths, group.Select(asset => asset.Path));
             }
         }
-        Holds("levels/two.txt empty.txt", loader.LoadAll(["two", "empty.txt"]), Await(loader.LoadAllAsync(["two", "empty.txt"])));
+        string[] names = ["two", "empty.txt"];
+        Holds("levels/two.txt empty.txt", loader.LoadAll(names), Await(loader.LoadAllAsync(names)));
         Holds("levels/one.txt levels/two.txt", loader.LoadLabel("levels"), Await(loader.LoadLabelAsync("levels")));
         Holds("art/石.txt", loader.LoadFolder("art"), Await(loader.LoadFolderAsync("art")));
         Holds("music.bin", loader.LoadBundle("sound"), Await(loader.LoadBundleAsync("sound")));
@@ -182,7 +183,8 @@ static class LoaderTests
     static void OverlaysVariantsAndReloadsChangeLaterLoads(Sandbox box)
     {
         Game(box).Write("game/voice/de/hi.txt", "hallo").Write("game/voice/en/hi.txt", "hello");
-        box.Settings("[[variants]]\ninclude = 'voice/{locale}/**'\nname = 'voice/**'").Write("mod/levels/two.txt", "mod");
+        box.Settings("[[variants]]\ninclude = 'voice/{locale}/**'\nname = 'voice/**'");
+        box.Write("mod/levels/two.txt", "mod");
         box.Run("build mod -o mod-out");
         using var loader = Loader.Open(box.Build());
         loader.SetVariants("fr", "de");
@@ -204,7 +206,8 @@ static class LoaderTests
         box.Build("--content-key content.key --single-file");
         byte[] build = File.ReadAllBytes(box["out/assets.baler"]);
         Throws<ContentKeyException>(() => Loader.Open(build));
-        using var loader = Loader.Open(build, new LoaderOptions { ContentKeys = { File.ReadAllText(box["content.key"]) } });
+        using var loader = Loader.Open(
+            build, new LoaderOptions { ContentKeys = { File.ReadAllText(box["content.key"]) } });
         Equal("one", Text(loader.Load("one")));
     }
 
@@ -245,6 +248,7 @@ static class LoaderTests
         using var loader = Loader.Open(box.Write("game/Fonts/Title.xnb", "glyphs").Build());
         var content = new BalerContentManager(null, loader);
         Equal("glyphs", content.Load<string>("Fonts\\Title"));
-        Throws<Microsoft.Xna.Framework.Content.ContentLoadException>(() => content.Load<string>("Title.de"), "Title.de");
+        Throws<Microsoft.Xna.Framework.Content.ContentLoadException>(
+            () => content.Load<string>("Title.de"), "Title.de");
     }
 }

@@ -67,7 +67,8 @@ static class UpdaterTests
         Loader loader = null;
         OnAnotherThread(() =>
         {
-            var options = new UpdaterOptions { FetchOnDemand = true, Authorize = request => request.Headers["X-Key"] = "token" };
+            var options =
+                new UpdaterOptions { FetchOnDemand = true, Authorize = request => request.Headers["X-Key"] = "token" };
             using Updater updater = box.Updater(options, server.Url);
             loader = updater.Open();
         });

@@ -34,13 +34,16 @@ static class Assert
         throw new Exception($"no {typeof(T).Name} was thrown");
     }
 
-    /// <summary>Waits, and throws a task's own exception. A task that hangs is caught by the time limit of the run.</summary>
+    /// <summary>
+    /// Waits, and throws a task's own exception. A task that hangs is caught by the time limit of the run.
+    /// </summary>
     public static T Await<T>(Task<T> task) => task.GetAwaiter().GetResult();
 
     public static void Await(Task task) => task.GetAwaiter().GetResult();
 
     /// <summary>Runs an action on a thread that then ends, so that no stack still points to what it made.</summary>
-    public static void OnAnotherThread(Action action) => Await(Task.Factory.StartNew(action, TaskCreationOptions.LongRunning));
+    public static void OnAnotherThread(Action action) =>
+        Await(Task.Factory.StartNew(action, TaskCreationOptions.LongRunning));
 
     public static void CollectGarbage()
     {

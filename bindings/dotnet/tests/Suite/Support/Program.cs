@@ -2,7 +2,9 @@ using System.Reflection;
 
 namespace Baler.Tests;
 
-/// <summary>Marks a static method that takes a <see cref="Sandbox"/>. It must dispose every handle that it makes.</summary>
+/// <summary>
+/// Marks a static method that takes a <see cref="Sandbox"/>. It must dispose every handle that it makes.
+/// </summary>
 [AttributeUsage(AttributeTargets.Method)]
 sealed class TestAttribute : Attribute
 {
@@ -25,8 +27,9 @@ static class Program
         List<MethodInfo> tests = [];
         foreach (Type type in typeof(Program).Assembly.GetTypes())
         {
-            tests.AddRange(type.GetMethods(BindingFlags.Static | BindingFlags.NonPublic).Where(
-                method => method.IsDefined(typeof(TestAttribute)) && NameOf(method).Contains(arguments.FirstOrDefault() ?? "")));
+            tests.AddRange(type.GetMethods(BindingFlags.Static | BindingFlags.NonPublic)
+                .Where(method => method.IsDefined(typeof(TestAttribute)))
+                .Where(test => NameOf(test).Contains(arguments.FirstOrDefault() ?? "")));
         }
         int failures = tests.Count(test => !Passes(test));
         Console.WriteLine($"{tests.Count - failures} passed, {failures} failed");
@@ -47,7 +50,8 @@ static class Program
         }
         catch (Exception failure)
         {
-            Console.WriteLine($"FAILED {NameOf(test)}: {(failure as TargetInvocationException)?.InnerException ?? failure}");
+            Console.WriteLine(
+                $"FAILED {NameOf(test)}: {(failure as TargetInvocationException)?.InnerException ?? failure}");
             return false;
         }
     }

@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Baler.Tests;
 
-/// <summary>Serves a folder on the loopback address, and answers 401 to a request that the test does not accept.</summary>
+/// <summary>
+/// Serves a folder on the loopback address, and answers 401 to a request that the test does not accept.
+/// </summary>
 sealed class Server : IDisposable
 {
     readonly TcpListener listener = new(IPAddress.Loopback, 0);
@@ -54,7 +56,8 @@ sealed class Server : IDisposable
         string file = folder + head.Split(' ')[1].Split('?')[0];
         int status = !accepts(head) ? 401 : File.Exists(file) ? 200 : 404;
         byte[] body = status == 200 ? File.ReadAllBytes(file) : [];
-        byte[] header = Encoding.ASCII.GetBytes($"HTTP/1.1 {status} -\r\nContent-Length: {body.Length}\r\nConnection: close\r\n\r\n");
+        byte[] header = Encoding.ASCII.GetBytes(
+            $"HTTP/1.1 {status} -\r\nContent-Length: {body.Length}\r\nConnection: close\r\n\r\n");
         connection.Write(header, 0, header.Length);
         connection.Write(body, 0, body.Length);
     }

@@ -10,7 +10,8 @@ namespace Baler.Tests;
 static class AddressablesTests
 {
     const string Remote = "https://cdn.invalid/v1/Linux/", Cache = "/saves/com.unity.addressables/";
-    const string RemoteHash = "AddressablesMainContentCatalogRemoteHash", CacheHash = "AddressablesMainContentCatalogCacheHash";
+    const string RemoteHash = "AddressablesMainContentCatalogRemoteHash";
+    const string CacheHash = "AddressablesMainContentCatalogCacheHash";
 
     sealed class Location(string id, string key) : IResourceLocation, IResourceLocator
     {
@@ -21,13 +22,15 @@ static class AddressablesTests
 
     static Sandbox Game(Sandbox box)
     {
-        foreach (string file in "catalog_1.0.hash|catalog_1.0.bin|a.bundle|maps/a.bundle|c# é.bundle|dlc.pack".Split('|'))
+        string[] files = ["catalog_1.0.hash", "catalog_1.0.bin", "a.bundle", "maps/a.bundle", "c# é.bundle"];
+        foreach (string file in files.Append("dlc.pack"))
             box.Write("game/" + file, file);
         return box.Settings("[[roots]]\ninclude = ['*.bundle', 'catalog*']\nlabels = ['base']")
             .Settings("[[roots]]\ninclude = 'dlc.pack'\nlabels = ['dlc']\naddress = 'hero.png'");
     }
 
-    static string Transform(string id, string key = "key") => Addressables.InternalIdTransformFunc(new Location(id, key));
+    static string Transform(string id, string key = "key") =>
+        Addressables.InternalIdTransformFunc(new Location(id, key));
 
     static string Read(string id, string key = "key") => File.ReadAllText(Transform(id, key));
 
@@ -46,8 +49,9 @@ static class AddressablesTests
         Equal("c# é.bundle", Read(Remote + "c%23%20%C3%A9.bundle"));
         string[] others =
         [
-            "Assets/a.bundle", "/game/aa/Linux/a.bundle", "jar:file:///base.apk!/assets/aa/a.bundle", Remote + "other.bundle",
-            Remote + "hero.png", "https://cdn.invalid/mod/catalog_1.0.hash", Cache + "12345.hash", Transform(Remote + "a.bundle"),
+            "Assets/a.bundle", "/game/aa/Linux/a.bundle", "jar:file:///base.apk!/assets/aa/a.bundle",
+            Remote + "other.bundle", Remote + "hero.png", "https://cdn.invalid/mod/catalog_1.0.hash",
+            Cache + "12345.hash", Transform(Remote + "a.bundle"),
         ];
         Array.ForEach(others, id => Equal(id, Transform(id)));
         Lists("", engine.Errors);

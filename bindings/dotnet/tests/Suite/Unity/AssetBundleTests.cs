@@ -123,7 +123,8 @@ static class AssetBundleTests
         Directory.CreateDirectory(box["Assets/StreamingAssets"]);
         Game(box).Publish("--whole-game --single-file=Assets/StreamingAssets/assets.baler");
         using var engine = new Engine(box.Root);
-        using Updater updater = BalerContent.CreateUpdater(box["site"], box.Key, new() { Shipped = BalerContent.Shipped() });
+        using Updater updater = BalerContent.CreateUpdater(
+            box["site"], box.Key, new() { Shipped = BalerContent.Shipped() });
         using Loader loader = updater.Open();
         using var bundles = new AssetBundleLoader(loader);
         using (engine.Finish(bundles.LoadAsync<GameObject>(Bat)))
@@ -137,7 +138,8 @@ static class AssetBundleTests
         var pool = new PrefabPool(bundles.Load<GameObject>(Bat), maxIdle: 1);
         pool.Prewarm(3);
         Equal(1, pool.IdleCount);
-        GameObject first = pool.Rent(new Vector3(1, 2, 3), default), second = pool.Rent(default, default, first.transform);
+        GameObject first = pool.Rent(new Vector3(1, 2, 3), default);
+        GameObject second = pool.Rent(default, default, first.transform);
         True(first.activeSelf && first.transform.position.y == 2 && second.transform.parent == first.transform);
         Equal("Boot", first.scene.path);
         second.transform.localScale = default;

@@ -6,7 +6,8 @@ namespace Baler.Tests;
 
 static class EditorTests
 {
-    static Sandbox Asset(Sandbox box, string name, char guid) => box.Write("Assets/" + name, "%YAML 1.1\n--- !u!1 &1\n" + name)
+    static Sandbox Asset(Sandbox box, string name, char guid) =>
+        box.Write("Assets/" + name, "%YAML 1.1\n--- !u!1 &1\n" + name)
         .Write($"Assets/{name}.meta", $"fileFormatVersion: 2\nguid: {new string(guid, 32)}\nNativeFormatImporter:\n");
 
     [Test]
@@ -19,12 +20,14 @@ static class EditorTests
         string Shipped(string output)
         {
             using var loader = Loader.Open(output);
-            return string.Join(" ", loader.List().Where(name => name.StartsWith("assets-") && !name.EndsWith(".manifest")));
+            return string.Join(
+                " ", loader.List().Where(name => name.StartsWith("assets-") && !name.EndsWith(".manifest")));
         }
         Equal("assets-cave assets-hall", Shipped(new BalerBuild().Run()));
         File.Delete(box["Assets/Hall.unity"]);
         File.Delete(box["Assets/Hall.unity.meta"]);
-        string[] words = ["Unity", "-batchmode", "-balerPrevious", "Builds/Baler/linux", "-balerSingleFile", "Builds/a \"b\".baler"];
+        string[] words =
+            ["Unity", "-batchmode", "-balerPrevious", "Builds/Baler/linux", "-balerSingleFile", "Builds/a \"b\".baler"];
         Equal(box["Builds/Baler/linux"], BalerBuild.FromCommandLine(words).Run());
         Equal("assets-cave", Shipped(box["Builds/a \"b\".baler"]));
 

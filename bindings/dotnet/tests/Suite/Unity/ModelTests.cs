@@ -4,7 +4,9 @@ using GameObject = UnityEngine.GameObject;
 
 namespace Baler.Tests;
 
-/// <summary>Drives the AssetBundle loader with random calls, over a random graph with cycles, against a model.</summary>
+/// <summary>
+/// Drives the AssetBundle loader with random calls, over a random graph with cycles, against a model.
+/// </summary>
 sealed class ModelTests(Engine engine, AssetBundleLoader bundles, Dictionary<string, string[]> graph, Random random)
 {
     const int BundleCount = 12, Steps = 3000;
@@ -122,7 +124,8 @@ sealed class ModelTests(Engine engine, AssetBundleLoader bundles, Dictionary<str
         {
             pending.Remove(load);
             string outcome = load.Task.IsCanceled ? "cancelled" : load.Task.IsFaulted ? "failed" : "loaded";
-            Equal(load.Cancellation.IsCancellationRequested ? "cancelled" : MustFail(load.Bundle) ? "failed" : "loaded", outcome);
+            string expected = MustFail(load.Bundle) ? "failed" : "loaded";
+            Equal(load.Cancellation.IsCancellationRequested ? "cancelled" : expected, outcome);
             outcomes.Add(outcome);
             if (outcome == "loaded")
                 held.Add(new(load.Bundle, load.Task.Result));
@@ -132,10 +135,11 @@ sealed class ModelTests(Engine engine, AssetBundleLoader bundles, Dictionary<str
     void Check()
     {
         Lists("", engine.Errors);
-        SameSet(engine.Loaded(), bundles.Resident.Where(bundle => engine.Loaded().Contains(bundle) || !engine.Refused.Contains(bundle)));
+        // The loader learns of a refusal only when Unity's event comes.
+        SameSet(engine.Loaded().Except(engine.Refused), bundles.Resident.Except(engine.Refused));
         Lists("", Closure(held.Select(handle => handle.Key)).Except(engine.Loaded()));
         foreach (var handle in held)
-            True(handle.Value.Asset != null && handle.Value.Asset.name == Bundles.Prefab(handle.Key), "a held asset is gone");
+            Equal(Bundles.Prefab(handle.Key), handle.Value.Asset != null ? handle.Value.Asset.name : "destroyed");
     }
 
     bool MustFail(string bundle) => Closure([bundle]).Overlaps(engine.Refused);
