@@ -92,7 +92,10 @@ impl Review<'_> {
             } else {
                 ["this build", "the channel's release"]
             };
-            self.object(Guard::OtherTarget, format!("{with} was made with `--whole-game`, and {without} was not"));
+            self.object(
+                Guard::OtherTarget,
+                format!("{with} is plain files, from `--whole-game` or an engine's output, and {without} is not"),
+            );
         } else if let Some(target) = old.target.as_ref().filter(|_| old.target != new.target) {
             let built = new.target.as_ref().map_or("has no target".to_owned(), |target| format!("is for `{target}`"));
             let advice = new.channel.as_ref().map_or(String::new(), |_| format!("; {OWN_CHANNELS}"));
