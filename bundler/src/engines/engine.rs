@@ -42,6 +42,9 @@ pub(crate) struct Engine {
     pub is_export: fn(&str, Exists<'_>) -> bool,
     /// Tells a folder of content that it has built from a project.
     pub recognise_output: Recognise,
+    /// Whether a file of such a folder is a catalog that shipped games ask for by its name.
+    #[cfg_attr(not(feature = "publish"), expect(dead_code))]
+    pub is_catalog: fn(&str) -> bool,
     /// What its games start from, for `baler init`: a file name or `*.extension`, and what such files are.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub entry: Option<(&'static str, &'static str)>,
@@ -64,6 +67,7 @@ impl Engine {
             export_markers: &[],
             is_export: |_, _| false,
             recognise_output: |_| Ok(None),
+            is_catalog: |_| false,
             entry: None,
         }
     }

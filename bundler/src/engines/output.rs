@@ -45,6 +45,10 @@ pub(crate) struct Description {
     pub labels: BTreeMap<String, BTreeSet<FileNumber>>,
     /// What every install needs, whichever labels it has.
     pub startup: Vec<FileNumber>,
+    /// What every install needs unless some label brings it, since a game could not download it in any other way.
+    pub unless_labelled: BTreeSet<FileNumber>,
+    /// Bundles that no index lists.
+    pub unlisted: BTreeSet<FileNumber>,
     /// Bundles that are no roots: those of earlier builds, and those that load only with others.
     pub not_roots: BTreeSet<FileNumber>,
     pub warnings: Vec<Warning>,

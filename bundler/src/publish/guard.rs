@@ -56,6 +56,8 @@ guards! {
     KeyChange = "key-change",
     /// The build lacks a label that the channel's release has.
     DroppedLabel = "dropped-label",
+    /// The build lacks an engine's catalog that the channel's release has, and requires no newer game.
+    DroppedCatalog = "dropped-catalog",
     /// The build lacks a variant value, such as a language, that the channel's release has.
     DroppedVariant = "dropped-variant",
 }

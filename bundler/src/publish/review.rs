@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use baler_manifest::format::{Date, Identity};
 use baler_manifest::site::{Release, Share};
-use baler_manifest::{Asset, Manifest};
+use baler_manifest::{Asset, Manifest, STARTUP_LABEL};
 
 use super::candidate::Source;
 use super::changes::Changes;
@@ -13,6 +13,7 @@ use super::channel::member_name;
 use super::guard::{Guard, Refusal};
 use super::lineage::{Fork, find_fork};
 use super::situation::{Situation, unless_damaged};
+use crate::engines::ENGINES;
 use crate::error::Error;
 use crate::overlay::refers_to_base;
 use crate::pairs;
@@ -290,6 +291,17 @@ impl Review<'_> {
             let why =
                 format!("the build lacks {labels} of the channel's labels, and shipped games ask for labels by name");
             self.object(Guard::DroppedLabel, format!("{why}; check the settings' labels, and any `--trace`"));
+        }
+        let is_dropped =
+            |path: &&str| ENGINES.iter().any(|it| (it.is_catalog)(path)) && new.exact_asset(path).is_none();
+        let catalogs = old.labelled(STARTUP_LABEL).map(Asset::path).filter(is_dropped);
+        if let Some(catalogs) = some_of(catalogs.collect()).filter(|_| identity.requires <= last.identity.requires) {
+            let why = format!(
+                "the build lacks {catalogs}, which shipped games ask for by name; build it as an update of their \
+                 version, or ship a new game and give `--requires {}`",
+                last.identity.requires.saturating_add(1)
+            );
+            self.object(Guard::DroppedCatalog, why);
         }
         let (old, new) = (variant_values(old), variant_values(new));
         if let Some(values) = some_of(old.difference(&new).map(String::as_str).collect()) {

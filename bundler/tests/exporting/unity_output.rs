@@ -175,7 +175,9 @@ fn lzma_leftovers_and_lost_names_are_warnings() {
     assert!(lzma.message.contains("1 more") && lzma.hint.contains("ChunkBasedCompression"), "{lzma:?}");
     assert_eq!(graph(&report.manifest)[2..], ["old >c @Assets/Old.png"]);
 
-    let report = project.settings("[build]\nunreferenced = 'skip'").build();
+    // A separate call may have built it, so only the user can leave it out.
+    assert!(paths(&project.settings("[build]\nunreferenced = 'skip'").build()).contains(&"old"));
+    let report = project.settings("[build]\nexclude = 'old*'").build();
     assert_eq!(paths(&report)[1..], ["Windows", "Windows.manifest", "a", "a.manifest", "b", "b.manifest", "c"]);
     fs::remove_file(project.path("c")).unwrap();
     project.refuses("build project -o out", "Windows.manifest: it lists the bundle `c`, which is missing");
@@ -249,6 +251,36 @@ fn every_catalog_needs_its_remote_bundles_and_the_newest_gives_the_addresses() {
     assert_eq!(warnings(&report), [(WarningKind::StaleBundle, "stale.bundle")]);
     fs::remove_file(project.path("old.bundle")).unwrap();
     project.refuses("build project -o out", "catalog_0.9.json: it lists the bundle `old.bundle`, which is missing");
+}
+
+#[test]
+fn every_install_has_what_no_label_would_bring() {
+    let names = ["local:scenes.bundle", "builtin.bundle", "misc.bundle", "level.bundle", "art.bundle"];
+    let catalog = Catalog::new(HOST, &names).asset("Menu", &[], &[0, 1]).asset("Credits", &[], &[2]);
+    let catalog = catalog.asset("Cave", &["cave"], &[3, 4, 1]).asset("Rock", &[], &[4]).asset("Hall", &["hall"], &[0]);
+    let project = Project::new();
+    names[1..].iter().for_each(|name| _ = project.write(name, name));
+    publish(project.write("catalog_1.json", catalog.json()).write("catalog_1.hash", "1"));
+    let bundles = |flags| Vec::from_iter(install(&project, flags).into_keys().filter(|it| it.ends_with(".bundle")));
+    assert_eq!(bundles("first --label hall"), ["builtin.bundle", "misc.bundle"]);
+    assert_eq!(bundles("first --label cave").len(), 4);
+
+    publish(project.settings("[[roots]]\ninclude = 'misc.bundle'\nlabels = 'credits'"));
+    assert_eq!(bundles("second --label hall"), ["builtin.bundle"]);
+}
+
+#[test]
+fn a_release_keeps_the_catalog_that_shipped_games_ask_for() {
+    let project = Project::new();
+    release(&project, 1);
+    publish(&project);
+    for extension in ["json", "hash"] {
+        let path = |version| project.path(&format!("catalog_{version}.{extension}"));
+        fs::rename(path(1), path(2)).unwrap();
+    }
+    project.succeeds("build project -o out");
+    project.refuses("publish out --to site --key key", "lacks `catalog_1.hash`, which shipped games ask for by name");
+    project.succeeds("publish out --to site --key key --requires 1");
 }
 
 #[test]

@@ -50,14 +50,11 @@ public sealed class AddressablesMap : IDisposable
         {
             return null;
         }
-        string url = id.Split('?')[0].Replace('\\', '/');
-        string urlPath = url.Substring(url.IndexOf("//", StringComparison.Ordinal) + 2);
-        // Addressables does not escape a name, but a game's own transform may.
-        string? path = Find(urlPath) ?? Find(Uri.UnescapeDataString(urlPath.Split('#')[0]));
+        (string url, string? path) = Locate(id.Replace('\\', '/'));
         if (key == MainCatalogKey + "RemoteHash")
         {
             mainCatalog = path == null ? null : (WithoutExtension(url), WithoutExtension(path));
-            return MainHash(path, url.Substring(url.LastIndexOf('/') + 1));
+            return MainHash(path, url.Substring(url.LastIndexOfAny(['/', '=']) + 1));
         }
         // Catalogs are named after the game's version, so another project's may well have the same name.
         bool isNamesake = path != null && mainCatalog is { } main
@@ -73,10 +70,34 @@ public sealed class AddressablesMap : IDisposable
         $"The installed release has no catalog `{name}`, so it was built for another player. Build updates with " +
         "\"Update a Previous Build\", and give each player version its own channel or `--requires`.");
 
-    string FileOf(string path) => release.FileOf(path) ?? Refuse(
+    string FileOf(string path) => BundleSource.WholeFile(release, path) ?? Refuse(
         path,
-        $"Addressables needs `{path}`, which is not installed. Download its label with Baler's updater first. " +
+        $"Addressables needs `{path}`, which is not installed or is cut short. Update, with its label, first. " +
         "If that download brings a newer release, restart the game.");
+
+    /// <summary>
+    /// The URL up to the end of the file's name, and that file's path in the release. Unity's own hosting has the name
+    /// in the query, after a URL that ends in a folder.
+    /// </summary>
+    (string Url, string? Path) Locate(string id)
+    {
+        int query = id.IndexOf('?');
+        string url = query < 0 ? id : id.Substring(0, query);
+        string written = url.Substring(url.IndexOf("//", StringComparison.Ordinal) + 2);
+        if (query >= 0 && url.IndexOf('.', url.LastIndexOf('/')) < 0)
+        {
+            foreach (string pair in id.Substring(query + 1).Split('&'))
+            {
+                string value = pair.Substring(pair.IndexOf('=') + 1);
+                if (FindEscaped(value) != null || value.EndsWith(".hash", StringComparison.Ordinal))
+                    return (url + "?=" + value, FindEscaped(value));
+            }
+        }
+        return (url, FindEscaped(written));
+    }
+
+    // Addressables does not escape a name, but a game's own transform may.
+    string? FindEscaped(string urlPath) => Find(urlPath) ?? Find(Uri.UnescapeDataString(urlPath.Split('#')[0]));
 
     /// <summary>The release's path that is the longest ending of a URL's path.</summary>
     string? Find(string urlPath)

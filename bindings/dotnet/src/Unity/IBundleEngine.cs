@@ -31,7 +31,7 @@ public sealed class BundleSource
 {
     internal BundleSource(Loader loader, string path)
     {
-        File = loader.FileOf(path);
+        File = WholeFile(loader, path);
         Stream = File == null ? loader.OpenStream(path) : null;
     }
 
@@ -40,4 +40,8 @@ public sealed class BundleSource
 
     /// <summary>The stream, or null. It is disposed after the bundle has been unloaded.</summary>
     public Stream? Stream { get; }
+
+    /// <summary>Null for a file of the wrong length too, so that the engine never sees one.</summary>
+    internal static string? WholeFile(Loader loader, string path) =>
+        loader.FileOf(path) is { } file && new FileInfo(file).Length == loader.SizeOf(path) ? file : null;
 }

@@ -1,7 +1,10 @@
 //! Applies what an engine's index says of the folder that the engine has built.
 
+use std::collections::BTreeSet;
+
 use baler_manifest::STARTUP_LABEL;
-use foldhash::HashMap;
+use baler_manifest::format::closure;
+use foldhash::{HashMap, HashSet};
 
 use super::catalog::Catalog;
 use super::declared::Declared;
@@ -33,14 +36,19 @@ pub(super) fn declare(description: &Description, catalog: &Catalog<'_>, declared
         facts[name as usize].is_root |= !facts[name as usize].is_sidecar;
     }
 
-    let startup = description.startup.iter().filter_map(|&file| number(file));
-    names.labels.extend(startup.map(|name| (STARTUP_LABEL.to_owned(), name)));
     for (label, files) in &description.labels {
         // An install keeps its labels as lines of text.
         let label = label.replace(char::is_control, " ");
         let label = if label.starts_with(RESERVED) { format!("engine:{label}") } else { label };
         names.labels.extend(files.iter().filter_map(|&file| Some((label.clone(), number(file)?))));
     }
+
+    let with_label = HashSet::from_iter(names.labels.iter().map(|it| it.1));
+    let files = (0..description.names.len() as u32).filter(|&it| number(it).is_some_and(|it| with_label.contains(&it)));
+    let reached = closure(files, |file| description.references.range((file, 0)..=(file, u32::MAX)).map(|edge| edge.1));
+    let unreached = description.unless_labelled.iter().filter(|file| !reached.contains(file));
+    let startup = BTreeSet::from_iter(description.startup.iter().chain(unreached).filter_map(|&file| number(file)));
+    names.labels.extend(startup.into_iter().map(|name| (STARTUP_LABEL.to_owned(), name)));
 
     let (taken, mut warnings) = (HashMap::from_iter(names.addresses.clone()), Vec::new());
     for (address, name) in description.addresses.iter().filter_map(|(it, &file)| Some((it, number(file)?))) {

@@ -102,6 +102,7 @@ pub(super) fn describe_catalog(
     }
 
     let holder = |location: u32| file_of[location as usize].or(needs(location).own);
+    let mut has_label = vec![false; locations.len()];
     for Key { name, locations: all } in keys {
         // A bundle's keys are Addressables' own.
         let assets = Vec::from_iter(all.iter().copied().filter(|&it| !locations[it as usize].is_bundle));
@@ -119,6 +120,7 @@ pub(super) fn describe_catalog(
         }
         let mut labelled = BTreeSet::new();
         for location in assets {
+            has_label[location as usize] = true;
             match holder(location) {
                 Some(file) => _ = labelled.insert(file),
                 None => {
@@ -132,6 +134,18 @@ pub(super) fn describe_catalog(
         budget.spend(labelled.len().saturating_mul(name.len()))?;
         description.labels.entry(name.clone()).or_default().extend(labelled);
     }
+
+    let mut local_sets = BTreeSet::new();
+    for (number, location) in
+        (0..).zip(locations).filter(|(it, location)| !location.is_bundle && !has_label[*it as usize])
+    {
+        match holder(number) {
+            Some(file) => _ = description.unless_labelled.insert(file),
+            None => local_sets.extend(location.dependencies),
+        }
+    }
+    // What ships with the player may need a remote bundle, such as the one with Unity's built-in shaders.
+    description.startup.extend(local_sets.into_iter().flat_map(|set| &of_sets[set as usize].others));
     Ok(file_of.into_iter().flatten().collect())
 }
 

@@ -22,7 +22,7 @@ pub(super) fn give(files: &ShippedFiles<'_>, listed: &BTreeSet<FileNumber>, desc
     };
     description.warnings.extend(warn(
         WarningKind::LargePatches,
-        listed.iter().copied().filter(|&bundle| is_lzma(&files.path(bundle))).collect(),
+        listed.union(&description.unlisted).copied().filter(|&bundle| is_lzma(&files.path(bundle))).collect(),
         "compressed with LZMA, so a small edit makes a large patch",
         "build with `BuildAssetBundleOptions.ChunkBasedCompression`; in Addressables, set each group's \
          \"Asset Bundle Compression\" to LZ4",
@@ -32,6 +32,12 @@ pub(super) fn give(files: &ShippedFiles<'_>, listed: &BTreeSet<FileNumber>, desc
         description.not_roots.difference(listed).copied().collect(),
         "left from an earlier build, and listed in no catalog or manifest",
         "empty the folder before Unity builds, or set `unreferenced = \"skip\"` in `[build]` to leave them out",
+    ));
+    description.warnings.extend(warn(
+        WarningKind::StaleBundle,
+        description.unlisted.difference(listed).copied().collect(),
+        "not in the folder's own manifest, so either left from an earlier build or built by a separate call",
+        "they ship; if the game does not load them, empty the folder before Unity builds, or `exclude` them",
     ));
 }
 

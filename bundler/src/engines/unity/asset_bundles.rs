@@ -56,13 +56,15 @@ impl AssetBundles {
         for index in &self.indexes {
             listed.extend(describer.add_index(index)?);
         }
-        // A game may still load what an earlier build has left, so that keeps its dependencies.
+        // An index lists only the bundles of the last call, and a game may build its bundles in several.
         for (file, _) in files.entries().filter(|(file, _)| !listed.contains(file)) {
             if !describer.description.startup.contains(&file) && describer.is_bundle(file) {
+                let is_replaced = describer.own_manifest(file).is_some_and(|it| describer.read.contains(&it));
                 let dependencies = describer.add_own_manifest(file)?.unwrap_or_default();
                 let targets = dependencies.iter().filter_map(|path| find_by_ending(files, path));
                 describer.description.references.extend(targets.map(|target| (file, target)));
-                describer.description.not_roots.insert(file);
+                let Description { not_roots, unlisted, .. } = describer.description;
+                if is_replaced { not_roots } else { unlisted }.insert(file);
             }
         }
         Ok(listed)

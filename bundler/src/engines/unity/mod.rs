@@ -25,6 +25,7 @@ pub(super) const ENGINE: Engine = Engine {
     export_markers: &[PLAN],
     is_export,
     recognise_output: output::recognise,
+    is_catalog: |path| path.starts_with("catalog") && path.ends_with(".hash"),
     entry: Some(("*.unity", "Unity scenes")),
     ..Engine::new("ProjectSettings")
 };

@@ -58,6 +58,34 @@ static class AddressablesTests
     }
 
     [Test(Leaks = true)]
+    static void UnitysOwnHostingHasTheNameInTheQuery(Sandbox box)
+    {
+        const string Hosted = "https://cdn.invalid/entry_by_path/content/?path=";
+        using var engine = new Engine(box.Root);
+        using Loader loader = Game(box).InstallPlainFiles();
+        BalerAddressables.Use(loader);
+        Equal("catalog_1.0.hash", Read(Hosted + "/catalog_1.0.hash", RemoteHash));
+        Equal("catalog_1.0.bin", Read(Hosted + "/catalog_1.0.bin"));
+        Equal("maps/a.bundle", Read(Hosted + "%2Fmaps%2Fa.bundle&token=1"));
+        Equal(Hosted + "/other.bundle", Transform(Hosted + "/other.bundle"));
+        Lists("", engine.Errors);
+        Transform(Hosted + "catalog_2.0.hash", RemoteHash);
+        True(engine.Errors.Single().Contains("`catalog_2.0.hash`"));
+    }
+
+    [Test(Leaks = true)]
+    static void AFileThatIsCutShortIsNotHandedOver(Sandbox box)
+    {
+        using var engine = new Engine(box.Root);
+        using Loader loader = Game(box).InstallPlainFiles();
+        BalerAddressables.Use(loader);
+        File.WriteAllText(loader.FileOf("a.bundle"), "a");
+        True(!File.Exists(Transform(Remote + "a.bundle")) && engine.Errors.Single().Contains("cut short"));
+        using var bundles = new AssetBundleLoader(loader);
+        Throws<DamagedException>(() => bundles.LoadBundle("a.bundle"), "a.bundle");
+    }
+
+    [Test(Leaks = true)]
     static void TheGamesOwnTransformStillRuns(Sandbox box)
     {
         using var engine = new Engine(box.Root);
