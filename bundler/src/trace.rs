@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baler_loader::trace::{Entry, HEADER, Record};
+use baler_loader::trace::{Entry, HEADER, HEADER_1, Record};
 use baler_manifest::Cause;
 
 use crate::error::Error;
@@ -22,7 +22,7 @@ impl Trace {
         let fault = |line: usize, message: String| Error::Settings { path: path.to_owned(), line: Some(line), message };
         let mut lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()).peekable();
         match lines.next().unwrap_or(("", 1)) {
-            (HEADER, _) => {}
+            (HEADER | HEADER_1, _) => {}
             (line, number) if line.contains("baler_trace") => {
                 return Err(fault(number, "this trace is from a newer Baler".into()));
             }
@@ -46,7 +46,7 @@ impl Trace {
             match record {
                 Record::Mark(name) => mark = name.trim(),
                 Record::Request(_, assets) => requested.extend(assets.iter().map(|asset| (&**asset, mark))),
-                Record::Stream(asset) => requested.push((asset, mark)),
+                Record::Stream(asset) | Record::StreamStart(_, asset, ..) => requested.push((asset, mark)),
                 _ => {}
             }
         }

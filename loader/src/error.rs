@@ -140,6 +140,10 @@ impl Error {
         self.edit(|details| details.kind = kind)
     }
 
+    pub(crate) fn with_reason(&self, reason: String) -> Self {
+        self.clone().edit(|details| details.cause = BoxError::from(reason).into())
+    }
+
     fn edit(mut self, change: impl FnOnce(&mut Details)) -> Self {
         change(Arc::make_mut(&mut self.0));
         self

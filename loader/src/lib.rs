@@ -13,6 +13,7 @@
 //! - A [`Loader`] gives [`AssetHandle`]s, at once or through a [`Request`]. An asset, all that it needs and their
 //!   bundles stay resident while a handle lives.
 //! - A [`Build`] is one opened build. Tools read its bundles directly; a game mounts it, perhaps over another.
+//!   [`Build::open_loose`] makes one of a plain folder.
 //! - A [`Source`] says where a build's files come from.
 //! - [`pool`] reuses game objects, and [`level`] switches between levels.
 

@@ -8,7 +8,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 /// The first line of a trace. Each other line is an [`Entry`] as JSON.
-pub const HEADER: &str = r#"{"baler_trace":1}"#;
+pub const HEADER: &str = r#"{"baler_trace":2}"#;
+
+/// The first line of a trace in the first version, which lacks the records that follow a stream.
+pub const HEADER_1: &str = r#"{"baler_trace":1}"#;
 
 /// The environment variable that names a file for every loader to record into.
 pub const VARIABLE: &str = "BALER_TRACE";
@@ -33,12 +36,18 @@ pub enum Record<'a> {
     Load(Cow<'a, str>, u64, Cow<'a, str>),
     /// An asset that had been read was freed.
     Free(Cow<'a, str>),
-    /// An asset was opened as a stream.
+    /// An asset was opened as a stream, of which nothing more is known.
     Stream(Cow<'a, str>),
     /// A handle or a request took hold of an asset: its path, and the site.
     Hold(Cow<'a, str>, Cow<'a, str>),
     /// Such a hold ended.
     Release(Cow<'a, str>, Cow<'a, str>),
+    /// A stream was asked for: its number, the asset's path and size, and the site.
+    StreamStart(u64, Cow<'a, str>, u64, Cow<'a, str>),
+    /// A thread has just waited for a stream to open or to read: its number, and for how many microseconds.
+    StreamWait(u64, u64),
+    /// A stream was dropped: its number, and whether all its reads succeeded.
+    StreamEnd(u64, bool),
 }
 
 /// Fails if `path` holds anything but a trace, of any version.

@@ -6,6 +6,8 @@ import { address, bytesText, el, link, named, route, table } from "./parts.js";
 const STEPS = 400;
 const MOST_MARKS = 200;
 const POLL_INTERVAL = 500;
+/** A frame at 60 Hz, in microseconds. */
+const FRAME = 16_667;
 
 /** @param {number} micros */
 function timeText(micros) {
@@ -86,12 +88,20 @@ export function showTimeline(main, traces) {
     el("div", {}, named(asset), ...holdersOf(asset).slice(0, 5).map((line) => el("div", { class: "faint" }, line))),
     bytesText(size),
   ];
-  const loadCells = (/** @type {Timeline["requests"][0]} */ { assets: paths, from, to, waited_from: waited, is_ready: isReady }) => {
+  const track = (/** @type {Span} */ { from, to }, /** @type {boolean} */ hasBlocked) => {
     const [start, length] = [from, (to ?? run.end) - from].map((time) => (100 * time) / (run.end || 1));
-    const bar = el("i", { class: waited === null ? "" : "waited", style: `left: ${start}%; width: ${length}%` });
+    return el("span", { class: "track" }, el("i", { class: hasBlocked ? "waited" : "", style: `left: ${start}%; width: ${length}%` }));
+  };
+  const streamCells = (/** @type {Timeline["streams"][0]} */ stream) => [
+    el("span", {}, named(stream.asset), ` (${bytesText(stream.size)})`),
+    track(stream, stream.longest_stall > FRAME),
+    link({ time: `${stream.from}` }, timeText(stream.from)),
+    stream.has_failed ? "failed" : timeText(stream.waited),
+  ];
+  const loadCells = (/** @type {Timeline["requests"][0]} */ { assets: paths, from, to, waited_from: waited, is_ready: isReady }) => {
     const name = el("span", {}, paths.length > 0 ? named(paths[0]) : "nothing", paths.length > 1 ? ` and ${paths.length - 1} more` : "");
     const outcome = isReady ? timeText((to ?? run.end) - from) : "not ready";
-    return [name, el("span", { class: "track" }, bar), link({ time: `${to ?? from}` }, timeText(from)), outcome];
+    return [name, track({ from, to }, waited !== null), link({ time: `${to ?? from}` }, timeText(from)), outcome];
   };
   const choices = traces.flatMap(([name], index) => [link({ at: `${index}`, time: "" }, name), " "]);
   if (data.is_live) choices.push(route().time ? link({ time: "" }, "Follow the game") : "Following the game");
@@ -102,5 +112,6 @@ export function showTimeline(main, traces) {
     table("Resident", resident, residentCells),
     table("Marks", run.marks, ([time, name]) => [link({ time: `${time}` }, name), timeText(time)], { first: 5 }),
     table("Loads", run.requests, loadCells, { header: ["Red bars blocked a thread", "", "Start", "Took"], first: 25 }),
+    table("Streams", run.streams, streamCells, { header: ["Red bars blocked a thread for over a frame", "", "Start", "Waited"], first: 25 }),
   );
 }

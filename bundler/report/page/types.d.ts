@@ -36,6 +36,7 @@ interface Timeline {
   marks: [time: number, name: string][];
   requests: (Span & { assets: string[]; waited_from: number | null; is_ready: boolean })[];
   stays: (Span & { asset: string; size: number })[];
+  streams: (Span & { asset: string; size: number; waited: number; longest_stall: number; has_failed: boolean })[];
   holds: (Span & { asset: string; site: string; marks: [atStart: number, atEnd: number] })[];
 }
 

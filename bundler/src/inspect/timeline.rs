@@ -3,10 +3,14 @@
 use std::collections::VecDeque;
 
 use baler_loader::trace::Record;
+use baler_manifest::format::MAX_FRAME;
 use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::trace::Trace;
+
+/// A frame at 60 Hz.
+pub(super) const FRAME: u64 = 16_667;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Timeline<'a> {
@@ -15,6 +19,8 @@ pub(crate) struct Timeline<'a> {
     pub requests: Vec<Request<'a>>,
     pub stays: Vec<Stay<'a>>,
     pub holds: Vec<Hold<'a>>,
+    pub streams: Vec<Stream<'a>>,
+    /// The assets of all streams, also those of which the trace has nothing but the name.
     #[serde(skip)]
     pub streamed: Vec<&'a str>,
 }
@@ -48,12 +54,42 @@ pub(crate) struct Hold<'a> {
     pub marks: [usize; 2],
 }
 
+#[derive(Serialize)]
+pub(crate) struct Stream<'a> {
+    pub asset: &'a str,
+    pub size: u64,
+    pub from: u64,
+    pub to: Option<u64>,
+    /// All the time for which a thread waited for it.
+    pub waited: u64,
+    /// The most of that without a pause of a frame. Music that is read bit by bit stalls nothing.
+    pub longest_stall: u64,
+    pub has_failed: bool,
+    /// When the latest wait ended, and the waits since the last pause together.
+    #[serde(skip)]
+    stall: (u64, u64),
+}
+
+impl<'a> Stream<'a> {
+    fn new(asset: &'a str, size: u64, from: u64) -> Self {
+        Self { asset, size, from, to: None, waited: 0, longest_stall: 0, has_failed: false, stall: (from, 0) }
+    }
+
+    fn add_wait(&mut self, ended: u64, length: u64) {
+        let (last_end, so_far) = self.stall;
+        let has_paused = (ended - last_end).saturating_sub(length) >= FRAME;
+        self.stall = (ended, if has_paused { length } else { so_far.saturating_add(length) });
+        self.waited = self.waited.saturating_add(length);
+        self.longest_stall = self.longest_stall.max(self.stall.1);
+    }
+}
+
 impl<'a> Timeline<'a> {
     /// Of several equal holds or stays, the oldest ends first.
     pub fn new(trace: &'a Trace) -> Self {
         let mut timeline = Self::default();
-        let Self { end, marks, requests, stays, holds, streamed } = &mut timeline;
-        let mut pending = HashMap::default();
+        let Self { end, marks, requests, stays, holds, streams, streamed } = &mut timeline;
+        let (mut pending, mut open) = (HashMap::default(), HashMap::default());
         let mut resident = HashMap::<&str, VecDeque<usize>>::default();
         let mut held = HashMap::<(&str, &str), VecDeque<usize>>::default();
         for (time, record) in &trace.0 {
@@ -89,6 +125,21 @@ impl<'a> Timeline<'a> {
                     }
                 }
                 Record::Stream(asset) => streamed.push(asset),
+                Record::StreamStart(number, asset, size, site) => {
+                    open.insert(number, (streams.len(), stays.len(), holds.len()));
+                    streamed.push(asset);
+                    streams.push(Stream::new(asset, *size, now));
+                    // A stream keeps one frame in memory.
+                    stays.push(Stay { asset, size: (*size).min(MAX_FRAME as u64), from: now, to: None });
+                    holds.push(Hold { asset, site, from: now, to: None, marks: [marks.len(); 2] });
+                }
+                Record::StreamWait(number, length) if let Some(&(stream, ..)) = open.get(number) => {
+                    streams[stream].add_wait(now, *length);
+                }
+                Record::StreamEnd(number, is_whole) if let Some((stream, stay, hold)) = open.remove(number) => {
+                    (streams[stream].to, streams[stream].has_failed) = (Some(now), !is_whole);
+                    (stays[stay].to, holds[hold].to, holds[hold].marks[1]) = (Some(now), Some(now), marks.len());
+                }
                 _ => {}
             }
         }

@@ -6,13 +6,11 @@ use baler_manifest::Manifest;
 use foldhash::{HashMap, HashSet};
 
 use super::finding::{Finding, Kind};
-use super::timeline::Timeline;
+use super::timeline::{FRAME, Timeline};
 use super::words::{count, size};
 
 /// An asset that comes back within this many microseconds could have stayed.
 const AT_ONCE: u64 = 1_000_000;
-/// A frame at 60 Hz.
-const FRAME: u64 = 16_667;
 
 /// One finding at most for each kind and asset.
 pub(crate) fn findings<'a>(manifest: &'a Manifest, runs: &[Timeline<'a>]) -> Vec<Finding<'a>> {
@@ -30,9 +28,14 @@ pub(crate) fn findings<'a>(manifest: &'a Manifest, runs: &[Timeline<'a>]) -> Vec
         });
     };
     for run in runs {
+        let streamed: HashSet<&str> = run.streams.iter().map(|stream| stream.asset).collect();
         for (path, times) in reloads(run) {
             let message = format!("it was freed and read again within a second, {}", count(times, "time"));
-            add(Kind::Reloaded, path, message, "load the new before you release the old, or set a memory budget");
+            let hint = match streamed.contains(path) {
+                true => "keep the stream open and seek in it, or keep what was read",
+                false => "load the new before you release the old, or set a memory budget",
+            };
+            add(Kind::Reloaded, path, message, hint);
         }
         for request in &run.requests {
             let wait = request.waited_from.map_or(0, |from| request.to.unwrap_or(run.end) - from);
@@ -40,6 +43,10 @@ pub(crate) fn findings<'a>(manifest: &'a Manifest, runs: &[Timeline<'a>]) -> Vec
                 let message = format!("a thread waited {} ms for it", wait / 1000);
                 add(Kind::Blocking, path, message, "use `request`, and go on until it is ready");
             }
+        }
+        for stream in run.streams.iter().filter(|stream| stream.longest_stall > FRAME) {
+            let message = format!("a thread waited {} ms for its stream", stream.longest_stall / 1000);
+            add(Kind::Blocking, stream.asset, message, "read it on another thread, or less of it in each frame");
         }
         // A level lets go only once the next has loaded, so a hold may see one more mark. What is loaded before any mark
         // is the game's own.

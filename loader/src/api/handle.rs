@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use super::hold::Hold;
 use crate::AssetInfo;
-use crate::runtime::{Content, Directory, Graph, NodeId, Runtime, Site, Target};
+use crate::runtime::{Content, Directory, Graph, NodeId, Prefer, Runtime, Site, Target};
 
 /// A loaded asset. It keeps the asset, all that the asset needs and their bundles resident until it is dropped.
 ///
@@ -61,13 +61,15 @@ impl AssetHandle {
         graph.nodes[self.node].needs.clone().into_iter().map(|need| Self::new(runtime, graph, need, site)).collect()
     }
 
-    /// A handle on the direct dependency that has this path, address or variant name.
+    /// A handle on the direct dependency that has this path, address or variant name. `name` may also be the string
+    /// that the asset's file holds, which is relative to the asset's folder.
     #[track_caller]
     pub fn dependency(&self, name: &str) -> Option<Self> {
         let graph = &mut self.hold.runtime.lock().graph;
         let needs = &graph.nodes[self.node].needs;
         let asset_at = |place: usize| graph.nodes[needs[place]].content.asset();
-        let need = needs[self.content.directory.find(&[name], needs.len(), asset_at)?];
+        let need =
+            needs[self.content.directory.find_reference(self.path(), name, Prefer::Project, needs.len(), asset_at)?];
         Some(Self::new(&self.hold.runtime, graph, need, Location::caller()))
     }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use baler_manifest::Manifest;
 
@@ -23,11 +24,14 @@ use crate::{
 pub struct Loader(Arc<Owner>);
 
 /// Handles and workers share the runtime too, so its own count cannot tell when the game has let go.
-struct Owner(Arc<Runtime>);
+struct Owner {
+    runtime: Arc<Runtime>,
+    generation: AtomicU64,
+}
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.0.shut_down();
+        self.runtime.shut_down();
     }
 }
 
@@ -63,6 +67,17 @@ impl Loader {
         decode: impl Fn(&Decoding<'_>) -> Result<T, BoxError> + Send + Sync + 'static,
     ) {
         self.runtime().lock().requests.decoders.add(Decoder::new(extensions, decode));
+    }
+
+    /// Calls `listener` with each failure of a load, a request or a stream, in place of any earlier listener. The
+    /// caller still gets the error. A cancellation is no failure.
+    ///
+    /// It runs on the thread that met the failure, which may be a worker, and it may use the loader. A listener that
+    /// owns a clone of the loader keeps that loader alive for ever.
+    pub fn on_error(&self, listener: impl Fn(&Error) + Send + Sync + 'static) {
+        let earlier = self.runtime().lock().requests.failures.listener.replace(Arc::new(listener));
+        // It may own handles, so it outlives the lock.
+        drop(earlier);
     }
 
     /// Changes the [budget](LoaderBuilder::memory_budget), and frees what no longer fits.
@@ -128,11 +143,21 @@ impl Loader {
     }
 
     pub(super) fn start(state: State) -> Self {
-        Self(Arc::new(Owner(Runtime::new(state))))
+        Self(Arc::new(Owner { runtime: Runtime::new(state), generation: AtomicU64::new(0) }))
     }
 
     pub(super) fn runtime(&self) -> &Arc<Runtime> {
-        &self.0.0
+        &self.0.runtime
+    }
+
+    /// Rises whenever a name may have come to mean another asset. Asking takes no lock.
+    pub(crate) fn generation(&self) -> u64 {
+        self.0.generation.load(Ordering::Acquire)
+    }
+
+    fn change_view<R>(&self, state: &mut State, change: impl FnOnce(&mut View) -> R) -> R {
+        self.0.generation.fetch_add(1, Ordering::Release);
+        state.change_view(change)
     }
 
     fn view(&self) -> Arc<View> {
@@ -167,12 +192,23 @@ impl Loader {
     /// The names in `folder` and all folders below it, sorted; `""` lists all. Variants appear once, under the name
     /// that they share.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        owned(self.view().in_folder(folder))
+        owned(self.view().below(folder))
+    }
+
+    /// The files and folders directly in `folder`, as bare names, sorted. They are those that [`list`](Self::list)
+    /// shows, but it does not visit what lies deeper.
+    pub fn children(&self, folder: &str) -> Vec<String> {
+        owned(self.view().children(folder))
+    }
+
+    /// Whether [`list`](Self::list) shows anything in a folder with this name. `""` and `"/"` are always folders.
+    pub fn is_folder(&self, name: &str) -> bool {
+        self.view().is_folder(name)
     }
 
     /// The names that carry `label`, sorted. Variants appear once, under the name that they share.
     pub fn labelled(&self, label: &str) -> Vec<String> {
-        owned(self.view().labelled(label))
+        owned(self.view().with_label(label))
     }
 
     /// Every label, sorted.
@@ -197,14 +233,14 @@ impl Loader {
     /// Adds a build. Its assets hide those with the same names at a lower priority, or mounted earlier at the same one.
     /// They hide them from the other builds' own assets too, so a mod's texture shows on the base game's models.
     pub fn mount(&self, build: Build, priority: i32) -> MountId {
-        self.runtime().change(|state| state.change_view(|view| view.mount(build, priority)))
+        self.runtime().change(|state| self.change_view(state, |view| view.mount(build, priority)))
     }
 
     /// Takes a build away. Returns whether it was mounted.
     pub fn unmount(&self, mount: MountId) -> bool {
         self.runtime().change(|state| {
             let place = state.view.mounts.iter().position(|mounted| mounted.id == mount);
-            place.map(|place| state.change_view(|view| view.mounts.remove(place))).is_some()
+            place.map(|place| self.change_view(state, |view| view.mounts.remove(place))).is_some()
         })
     }
 
@@ -220,7 +256,8 @@ impl Loader {
     }
 
     /// Hot reload: switches each mount whose source holds a [newer](Build::newer) build. With nothing new it costs one
-    /// small read for each folder, so a game in development may call it every frame.
+    /// small read for each folder, so a game in development may call it every frame. A mount of loose files costs
+    /// a look at each file.
     pub fn reload(&self) -> Result<Changes, Error> {
         let mut newer = Vec::new();
         for mount in &self.view().mounts {
@@ -235,7 +272,7 @@ impl Loader {
     /// with the earliest value wins. If none does, the name's fallback is loaded.
     pub fn set_variants(&self, preferences: impl IntoIterator<Item = impl AsRef<str>>) {
         let preferences = Preferences::new(preferences);
-        self.runtime().change(|state| state.change_view(|view| view.preferences = preferences));
+        self.runtime().change(|state| self.change_view(state, |view| view.preferences = preferences));
     }
 
     /// `None` if none of the mounts is there.
@@ -244,14 +281,14 @@ impl Loader {
         let (old, new) = self.runtime().change(|state| {
             state.view.mounts.iter().find_map(|mount| build_for(mount.id))?;
             let old = state.view.clone();
-            state.change_view(|view| {
+            self.change_view(state, |view| {
                 for mount in &mut view.mounts {
                     mount.build = build_for(mount.id).unwrap_or(&mount.build).clone();
                 }
             });
             Some((old, state.view.clone()))
         })?;
-        Some(Changes::between(&old, &new))
+        Some(Changes::between(&old, &new).in_any_spelling())
     }
 }
 

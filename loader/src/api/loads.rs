@@ -5,12 +5,10 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::handle::AssetGroup;
-use super::hold::Hold;
 use super::request::handles;
 use crate::runtime::Decoder;
-use crate::runtime::{BundleFile, Guard, Located, Site, State, Target, TicketId, View};
-use crate::trace::Record;
-use crate::{AssetHandle, AssetInfo, Decoded, Error, ErrorKind, Loader, Request, Stream};
+use crate::runtime::{Guard, Located, Site, State, TicketId, View};
+use crate::{AssetHandle, Decoded, Error, ErrorKind, Loader, Request};
 
 /// Which assets a group is to hold.
 enum Selection<'a> {
@@ -31,7 +29,8 @@ impl Loader {
     /// Loads an asset and decodes it with the decoder that is [registered](Self::register) for `T`.
     #[track_caller]
     pub fn load_as<T: Any + Send + Sync>(&self, name: &str) -> Result<Decoded<T>, Error> {
-        self.load_one(name, Some(self.decoder::<T>(name)?), Location::caller()).map(Decoded::new)
+        let decoder = self.decoder::<T>(name).map_err(|error| self.runtime().refuse(self.runtime().lock(), error))?;
+        self.load_one(name, Some(decoder), Location::caller()).map(Decoded::new)
     }
 
     /// Loads all of `names` or none. The group has one handle for each, in the same order.
@@ -59,34 +58,13 @@ impl Loader {
         self.load_group(Selection::Bundle(name))
     }
 
-    /// Opens one asset of any size for reading in parts, without its dependencies. The stream holds its bundle.
-    #[track_caller]
-    pub fn stream(&self, name: &str) -> Result<Stream, Error> {
-        let mut guard = self.runtime().lock();
-        let State { view, graph, requests, .. } = &mut *guard;
-        let found = view.resolve(name)?;
-        let (info, verify, bundle) = (AssetInfo::new(found), requests.verify, graph.bundles.insert(found));
-        graph.bundles.report_opened(&mut graph.events);
-        graph.events.trace(|| Record::Stream(info.asset().path().into()));
-        let open = graph.bundles.resident[bundle].file.reader();
-        let hold = Hold::new(self.runtime(), graph, Target::Bundle(bundle), Location::caller());
-        drop(guard);
-
-        if let Some(reader) = info.open_file(verify)? {
-            return Stream::new(reader, info.asset(), verify);
-        }
-        let reader = open.map_or_else(|| info.open_bundle(), Ok)?;
-        if let file @ BundleFile::Closed = &mut self.runtime().lock().graph.bundles.resident[bundle].file {
-            *file = BundleFile::Open(reader.clone());
-        }
-        let distrust = move || hold.distrust();
-        Ok(Stream::new(reader, info.asset(), verify).inspect_err(|_| distrust())?.on_failure(distrust))
-    }
-
     fn load_one(&self, name: &str, decoder: Option<Arc<Decoder>>, site: Site) -> Result<AssetHandle, Error> {
         let mut guard = self.runtime().lock();
         let State { view, graph, requests, max_asset_size, .. } = &mut *guard;
-        let found = view.resolve(name)?;
+        let found = match view.resolve(name) {
+            Ok(found) => found,
+            Err(error) => return Err(self.runtime().refuse(guard, error)),
+        };
         if let Some(id) = graph.find(found.asset.path())
             && graph.nodes[id].complete
             && !requests.decodes_all
@@ -189,8 +167,8 @@ impl Selection<'_> {
     fn resolve<'v>(&self, view: &'v View) -> Result<Vec<Located<'v>>, Error> {
         let (kind, key, names) = match *self {
             Self::Names(names) => return names.iter().map(|name| view.resolve(name)).collect(),
-            Self::Label(label) => ("label", label, view.labelled(label)),
-            Self::Folder(folder) => ("folder", folder, view.in_folder(folder)),
+            Self::Label(label) => ("label", label, view.with_label(label)),
+            Self::Folder(folder) => ("folder", folder, view.below(folder)),
             Self::Bundle(name) => ("bundle", name, view.in_bundle(name)),
         };
         if names.is_empty() {

@@ -7,6 +7,7 @@ mod loader;
 mod loads;
 mod request;
 mod snapshot;
+mod streams;
 
 pub use builder::LoaderBuilder;
 pub use handle::{AssetGroup, AssetHandle, Decoded};

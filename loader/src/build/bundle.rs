@@ -30,6 +30,8 @@ pub(super) struct Layout<'a> {
     file: &'a SourceFile,
     /// `None` if the file is the plain content.
     entry: Option<Entry<'a>>,
+    /// A loose file has no hash, and may have changed its length since it was listed.
+    is_loose: bool,
 }
 
 impl BundleReader {
@@ -89,9 +91,10 @@ impl BundleReader {
     }
 
     fn verify_content(&self, asset: Asset<'_>) -> Result<(), Cause> {
-        let Layout { codec, file, entry } = self.layout(asset)?;
+        let layout @ Layout { codec, file, entry, is_loose } = self.layout(asset)?;
         match entry {
             Some(entry) => codec.decode_entry(entry, asset.hash(), |range| file.read(range), |_| Ok(())),
+            None if is_loose => (0..layout.pieces()).try_for_each(|piece| layout.stored(piece).map(drop)),
             None => BundleCheck::new(codec, self.bundle()).run(file.size(), |range| file.read(range)),
         }
     }
@@ -111,8 +114,8 @@ impl BundleReader {
     pub(super) fn layout(&self, asset: Asset<'_>) -> Result<Layout<'_>, Cause> {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
-        let layout = Layout { codec: file.codec(self.bundle()), file, entry };
-        let is_whole = entry.is_some() || file.size() == asset.size() || layout.is_joined(asset);
+        let layout = Layout { codec: file.codec(self.bundle()), file, entry, is_loose: self.0.build.is_loose() };
+        let is_whole = entry.is_some() || file.size() == asset.size() || layout.is_unlisted(asset);
         Cause::unless(is_whole, "it has the wrong length").map(|()| layout)
     }
 
@@ -122,19 +125,20 @@ impl BundleReader {
 }
 
 impl<'a> Layout<'a> {
-    /// Whether the file is all the parts of a whole game's large `asset`.
-    fn is_joined(self, asset: Asset<'_>) -> bool {
-        self.entry.is_none() && whole_game::joined_size(asset).is_some_and(|size| size == self.file.size())
+    /// Whether the file is `asset`'s content, though the manifest has another length and hash: it is a loose file, or
+    /// all the parts of a whole game's large one.
+    fn is_unlisted(self, asset: Asset<'_>) -> bool {
+        self.is_loose || self.entry.is_none() && whole_game::joined_size(asset) == Some(self.file.size())
     }
 
     /// The length of `asset`'s content.
     pub fn size(self, asset: Asset<'_>) -> u64 {
-        if self.is_joined(asset) { self.file.size() } else { asset.size() }
+        if self.is_unlisted(asset) { self.file.size() } else { asset.size() }
     }
 
-    /// Whether a piece of `asset` has been checked by the time it is decoded, so that it needs no hash.
+    /// Whether a piece of `asset` needs no hash: it has been checked by the time it is decoded, or there is none.
     pub fn is_checked(self, asset: Asset<'_>) -> bool {
-        self.entry.is_some() && self.codec.key().is_some() || self.is_joined(asset)
+        self.entry.is_some() && self.codec.key().is_some() || self.is_unlisted(asset)
     }
 
     pub fn pieces(self) -> usize {

@@ -1,6 +1,8 @@
 //! Reads one build's bundles and assets. Nothing here counts references or follows dependencies.
 
 mod bundle;
+#[cfg_attr(target_family = "wasm", path = "no_loose.rs")]
+mod loose;
 mod reading;
 mod stream;
 #[cfg_attr(target_family = "wasm", path = "no_whole_games.rs")]
@@ -16,6 +18,7 @@ use baler_manifest::{Asset, Bundle, Cause, ContentKey, Manifest, limits};
 pub use bundle::BundleReader;
 use bytes::Bytes;
 pub(crate) use reading::{ReadMode, Reading};
+pub(crate) use stream::Observer;
 pub use stream::Stream;
 
 use crate::Error;
@@ -34,6 +37,8 @@ struct Opened {
     manifest: Manifest,
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     is_whole_game: bool,
+    /// `None` unless it was made of a plain folder.
+    loose: Option<loose::Loose>,
     /// A newer build may need another of them.
     keys: Vec<ContentKey>,
     /// A newer single file is another file under the same path, which the source does not see.
@@ -55,7 +60,13 @@ impl Build {
         if path.is_file() {
             Self::read(Arc::new(SingleFileSource::open(&path)?), Some(path), keys)
         } else {
-            Self::from_source_with_keys(FolderSource::new(path), keys)
+            let hint = |error: Error| match error.reason().downcast_ref() {
+                Some(cause @ Cause::NotA(_)) if error.file() == Some(&path) => {
+                    error.with_reason(format!("{cause}; `Build::open_loose` opens a folder of plain files"))
+                }
+                _ => error,
+            };
+            Self::from_source_with_keys(FolderSource::new(&path), keys).map_err(hint)
         }
     }
 
@@ -111,6 +122,7 @@ impl Build {
             pointer,
             manifest,
             is_whole_game,
+            loose: None,
             keys: keys.to_vec(),
             single_file,
             _pin: pin,
@@ -118,7 +130,11 @@ impl Build {
     }
 
     /// The build that the source holds now, if that is no longer this one. For a folder, asking is one small read.
+    /// For loose files, it is a look at the size and time of each.
     pub fn newer(&self) -> Result<Option<Self>, Error> {
+        if let Some(loose) = &self.0.loose {
+            return loose.newer();
+        }
         let source = match &self.0.single_file {
             Some(path) => Arc::new(SingleFileSource::open(path)?),
             None => self.0.source.clone(),
@@ -145,7 +161,7 @@ impl Build {
 
     /// The path of a bundle's file from the output folder.
     pub fn bundle_file(&self, bundle: Bundle<'_>) -> String {
-        self.0.pointer.bundle_file(bundle)
+        self.0.loose.as_ref().map_or_else(|| self.0.pointer.bundle_file(bundle), |loose| loose.name_in(bundle))
     }
 
     /// The length of a bundle's file.
@@ -189,6 +205,20 @@ impl Build {
     #[cfg(feature = "update-core")]
     pub(crate) fn location(&self) -> Option<&Path> {
         self.0.single_file.as_deref().or(self.0.source.folder())
+    }
+
+    /// Whether it was made of a plain folder. Its assets' hashes then tell versions apart, and are not of their content.
+    pub fn is_loose(&self) -> bool {
+        self.0.loose.is_some()
+    }
+
+    pub(crate) fn loose_file(&self, asset: Asset<'_>) -> Option<PathBuf> {
+        self.0.loose.as_ref().map(|loose| loose.path_of(asset.path()))
+    }
+
+    /// What to mount above `below` in its place. Only loose files depend on what is below them.
+    pub(crate) fn over(&self, below: &[Self]) -> Option<Self> {
+        self.0.loose.as_ref()?.over(below)
     }
 
     pub(crate) fn opens_at_once(&self) -> usize {

@@ -24,7 +24,13 @@ pub struct Stream {
     verify: bool,
     /// For content without chunk hashes: the hasher, and the piece that it needs next.
     hashing: Box<(Hasher, usize)>,
-    on_failure: Option<Box<dyn Fn() + Send + Sync>>,
+    observer: Option<Box<dyn Observer>>,
+}
+
+/// Is told each time that a stream goes to its file, and is dropped with the stream.
+pub(crate) trait Observer: Send + Sync {
+    fn before_read(&mut self);
+    fn after_read(&mut self, failure: Option<&Error>);
 }
 
 impl Stream {
@@ -39,13 +45,12 @@ impl Stream {
             window_start: 0,
             verify,
             hashing: Box::default(),
-            on_failure: None,
+            observer: None,
         })
     }
 
-    /// Calls `report` at each failed read. What it owns lives as long as the stream.
-    pub(crate) fn on_failure(self, report: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { on_failure: Some(Box::new(report)), ..self }
+    pub(crate) fn observed_by(self, observer: impl Observer + 'static) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
     }
 
     /// The asset's length in bytes.
@@ -82,10 +87,14 @@ impl BufRead for Stream {
             return Ok(&[]);
         }
         let in_window = (self.window_start..self.window_start + self.window.len() as u64).contains(&self.position);
-        if !in_window && let Err(cause) = self.move_window() {
-            self.window.clear();
-            self.on_failure.iter().for_each(|report| report());
-            return Err(self.bundle.blame(self.bundle.asset_at(self.asset), cause).into());
+        if !in_window {
+            self.observer.iter_mut().for_each(|observer| observer.before_read());
+            let failure = self.move_window().err().map(|it| self.bundle.blame(self.bundle.asset_at(self.asset), it));
+            self.observer.iter_mut().for_each(|observer| observer.after_read(failure.as_ref()));
+            if let Some(error) = failure {
+                self.window.clear();
+                return Err(error.into());
+            }
         }
         Ok(&self.window[(self.position - self.window_start) as usize..])
     }

@@ -1,6 +1,7 @@
 use std::mem;
 use std::time::Duration;
 
+use super::mounted::MountedTable;
 use super::switching::Parts;
 use super::{
     CurrentLevel, Level, LevelError, LevelEvent, LevelHost, LevelQueue, LevelTable, Switch, Switching, Ticket,
@@ -20,6 +21,8 @@ pub struct LevelManager {
     switching: Option<Switching>,
     pub(super) queue: LevelQueue,
     pub(super) loader: Loader,
+    /// `None` if the game has given the table.
+    mounted: Option<MountedTable>,
     now: Duration,
     /// It keeps the place of the real one in a [`LevelOwner`](super::LevelOwner), while that runs a callback.
     pub(super) is_in_callback: bool,
@@ -35,16 +38,23 @@ impl LevelManager {
     /// A manager with no levels, until [`set_table`](Self::set_table).
     pub fn empty(loader: &Loader) -> Self {
         let (queue, loader) = (LevelQueue::new(LevelTable::new([])), loader.clone());
-        Self { current: None, switching: None, queue, loader, now: Duration::ZERO, is_in_callback: false }
+        Self {
+            current: None,
+            switching: None,
+            queue,
+            loader,
+            mounted: None,
+            now: Duration::ZERO,
+            is_in_callback: false,
+        }
     }
 
-    /// As [`new`](Self::new), with the table from a JSON asset, which it blocks on and does not keep.
+    /// As [`new`](Self::new), with the table that the mounts [give together](LevelTable::load) in a JSON asset. It
+    /// blocks on that asset now, and again at the first update or request after a mount or a reload has changed it.
     pub fn open(loader: &Loader, table: &str) -> Result<Self, LevelError> {
-        let name_it = |error| match error {
-            LevelError::Unreadable(cause) => LevelError::Unreadable(format!("`{table}`: {cause}")),
-            error => error,
-        };
-        Self::new(loader, LevelTable::from_json(loader.load(table)?).map_err(name_it)?)
+        let mut mounted = MountedTable::new(table);
+        let queue = LevelQueue::new(mounted.newer(loader)?.unwrap_or_default());
+        Ok(Self { queue, mounted: Some(mounted), ..Self::empty(loader) })
     }
 
     /// The table.
@@ -52,19 +62,29 @@ impl LevelManager {
         &self.queue.table
     }
 
-    /// Replaces the table for switches that have not started, unless the new one has faults.
+    /// Replaces the table for switches that have not started, unless the new one has faults. The manager then no
+    /// longer follows the asset that it was [opened](Self::open) with.
     pub fn set_table(&mut self, table: LevelTable) -> Result<(), LevelError> {
         table.check(&self.loader)?;
-        self.queue.table = table;
+        (self.queue.table, self.mounted) = (table, None);
         Ok(())
     }
 
-    /// Goes on with the switch that is under way, or starts the next; call it once a frame. It never waits for the
-    /// loader, and it enters at most one level, so callbacks that ask for switches cannot hold up a frame.
+    fn follow_mounts(&mut self) {
+        match self.mounted.as_mut().map(|mounted| mounted.newer(&self.loader)) {
+            Some(Ok(Some(table))) => self.queue.table = table,
+            Some(Err(error)) => self.queue.events.push(LevelEvent::TableRefused(error)),
+            Some(Ok(None)) | None => {}
+        }
+    }
+
+    /// Goes on with the switch that is under way, or starts the next; call it once a frame. It never waits for a
+    /// level, and it enters at most one level, so callbacks that ask for switches cannot hold up a frame.
     pub fn update(&mut self, host: &mut impl LevelHost, now: Duration) -> Vec<LevelEvent> {
         if self.is_in_callback {
             return Vec::new();
         }
+        self.follow_mounts();
         let asked_at = mem::replace(&mut self.now, now);
         let parts = &mut Parts { loader: &self.loader, queue: &mut self.queue, current: &mut self.current };
         while self.switching.is_none()
@@ -132,12 +152,13 @@ impl LevelManager {
 impl LevelManager {
     /// Queues a switch with arguments or a transition of its own; see [`LevelQueue::request`].
     pub fn request(&mut self, switch: Switch) -> Result<Ticket, LevelError> {
+        self.follow_mounts();
         self.queue.request(switch)
     }
 
     /// Queues a switch to the level with this name.
     pub fn load(&mut self, name: &str) -> Result<Ticket, LevelError> {
-        self.queue.load(name)
+        self.request(Switch::to(name))
     }
 
     /// Queues a switch to the [next](Switch::next) level.

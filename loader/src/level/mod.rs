@@ -7,6 +7,7 @@
 mod current;
 mod error;
 mod manager;
+mod mounted;
 mod owner;
 mod queue;
 mod switch;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::switch::Plan;
-use super::{CurrentLevel, LevelHost, LevelQueue, Ticket, TicketStatus};
+use super::{CurrentLevel, LevelError, LevelHost, LevelQueue, Ticket, TicketStatus};
 use crate::{AssetGroup, Loader, Request};
 
 /// The share of a switch's progress that each half of its transition takes. Loading takes the rest.
@@ -35,6 +35,8 @@ pub enum LevelEvent {
     Phase(Ticket, Phase),
     /// A request is done, has failed or was cancelled.
     Ended(Ticket, TicketStatus),
+    /// A mount or a reload brought a table that cannot be used. The manager keeps the one that it had.
+    TableRefused(LevelError),
 }
 
 /// The switch that is under way, as of the latest update: what a transition or a loading screen is drawn from.

@@ -23,6 +23,9 @@ pub struct LevelTable {
     pub transitions: Vec<Transition>,
     /// The levels.
     pub levels: Vec<Level>,
+    /// Whether it hides the tables of lower mounts, instead of [adding to them](Self::load).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replace: bool,
 }
 
 /// One row of a [`LevelTable`].
@@ -66,7 +69,7 @@ pub struct Transition {
 impl LevelTable {
     /// A table of these levels, with no transitions.
     pub fn new(levels: impl IntoIterator<Item = Level>) -> Self {
-        Self { transitions: Vec::new(), levels: levels.into_iter().collect() }
+        Self { levels: levels.into_iter().collect(), ..Self::default() }
     }
 
     /// Adds a transition.

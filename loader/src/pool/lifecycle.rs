@@ -19,6 +19,7 @@ impl<P: Prefab> PoolManager<P> {
 
     pub(super) fn begin(&mut self, cx: &mut P::Context) {
         self.close_abandoned(cx);
+        self.follow_loader(cx);
         self.begin_cause();
     }
 
@@ -125,7 +126,9 @@ impl<P: Prefab> PoolManager<P> {
     pub(super) fn retire(&mut self, cx: &mut P::Context, instance: Instance<P>, fate: Fate) -> bool {
         let Some((prefab, mut object)) = self.registry.take_active(instance) else { return false };
         object.on_despawn(cx, &mut self.commands(prefab, instance));
-        if fate == Fate::Destroyed {
+        // The old asset stays resident until its object has been destroyed.
+        let old_asset = self.registry.outdated.remove(&instance);
+        if fate == Fate::Destroyed || old_asset.is_some() {
             self.destroy(cx, prefab, object);
             return true;
         }

@@ -125,7 +125,7 @@ impl<P: Prefab> PoolManager<P> {
         let own = &mut prefabs[id];
         if own.asset.is_none() {
             // Asking the loader whether the asset is resident would not do: another thread might then release it.
-            own.warm_to = own.warm_to.max(1);
+            own.warm_to = own.warm_to.max(own.instances() + 1);
             own.load_ahead(loader);
             if !own.has_loaded()? {
                 return Err(PoolError::Loading(prefab.into()));

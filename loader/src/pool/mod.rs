@@ -11,6 +11,7 @@ mod lifecycle;
 mod manager;
 mod prefab;
 mod registry;
+mod renewal;
 mod settings;
 mod upkeep;
 

@@ -8,6 +8,7 @@ use baler_common::internal::{Arena, Guards};
 
 use super::chain::{Chain, Node, Nodes};
 use super::{Instance, PoolError, PoolSettings, PrefabSettings, PrefabStats};
+use crate::runtime::folded;
 use crate::{AssetHandle, AssetInfo, Loader, Request};
 
 pub type PoolId = Handle<PoolSettings>;
@@ -16,12 +17,16 @@ pub type PrefabId = Handle<PrefabSettings>;
 pub struct Registry<P> {
     // First, so that objects are dropped before the assets that they were made from.
     pub nodes: Nodes<P>,
+    /// The active instances whose asset has been replaced, each with the one that it was made from.
+    pub outdated: foldhash::HashMap<Instance<P>, AssetHandle>,
     pub prefabs: Arena<PrefabPool<P>, PrefabSettings>,
     pub pools: Arena<SpawnPool<P>, PoolSettings>,
     /// A pool loses its name as soon as its removal begins, so nothing more is spawned in it.
     pub names: BTreeMap<String, PoolId>,
     pub guards: Guards<PoolId>,
     pub loader: Loader,
+    /// The loader's, when the prefabs' assets were last compared with it.
+    pub generation: u64,
     /// The time of the latest update.
     pub now: Duration,
 }
@@ -41,7 +46,7 @@ pub struct PrefabPool<P> {
     pub stats: PrefabStats,
     /// Longest dormant first.
     pub dormant: VecDeque<Instance<P>>,
-    /// Held exactly while there is an instance.
+    /// Held from the first instance that is made from it, until no instance is left or it is replaced.
     pub asset: Option<AssetHandle>,
     pub cull_due: Option<Duration>,
     /// How many instances a warm-up is working towards; 0 if there is none.
@@ -97,10 +102,12 @@ impl<P> Registry<P> {
     pub fn new(loader: Loader) -> Self {
         Self {
             nodes: Arena::new(),
+            outdated: Default::default(),
             prefabs: Arena::new(),
             pools: Arena::new(),
             names: BTreeMap::new(),
             guards: Guards::new(),
+            generation: loader.generation(),
             loader,
             now: Duration::ZERO,
         }
@@ -191,7 +198,11 @@ impl<P> Registry<P> {
 /// An asset's path, so that its other names lead to the same prefab. A variant's name stays, as it may mean another
 /// file later.
 fn one_spelling<'a>(found: &'a AssetInfo, key: &'a str) -> &'a str {
-    if found.asset().variant_name().is_some() { key } else { found.asset().path() }
+    match found.asset().variant_name() {
+        Some(shared) if folded(shared) == folded(key) => shared,
+        Some(_) if folded(found.asset().path()) != folded(key) => key,
+        _ => found.asset().path(),
+    }
 }
 
 pub enum Dormant {

@@ -5,6 +5,7 @@ use baler_manifest::format::closure;
 use serde::Serialize;
 
 use super::directory::names_of;
+use super::spelling::folded;
 use super::view::{View, sorted};
 use crate::build::whole_game::{have_same_parts, visible};
 
@@ -23,6 +24,9 @@ pub struct Changes {
     pub changed: Vec<String>,
     /// All other names that load one of these, directly or not.
     pub dependents: Vec<String>,
+    /// All these names, in the form that their spellings share.
+    #[serde(skip)]
+    folded: Vec<String>,
 }
 
 impl Changes {
@@ -31,8 +35,20 @@ impl Changes {
         self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty()
     }
 
-    /// Whether `name` is in any of the lists.
+    /// Whether `name` is in any of the lists, in any spelling that would load it.
     pub fn affects(&self, name: &str) -> bool {
+        self.lists(name) || !self.folded.is_empty() && self.folded.binary_search(&folded(name)).is_ok()
+    }
+
+    /// Lets [`affects`](Self::affects) know other spellings. A browser does without.
+    pub(crate) fn in_any_spelling(self) -> Self {
+        let names = [&self.added, &self.removed, &self.changed, &self.dependents].into_iter().flatten();
+        let mut folded: Vec<String> = names.map(|name| folded(name)).collect();
+        folded.sort_unstable();
+        Self { folded, ..self }
+    }
+
+    fn lists(&self, name: &str) -> bool {
         let lists = [&self.added, &self.removed, &self.changed, &self.dependents];
         lists.iter().any(|list| list.binary_search_by(|listed| listed.as_str().cmp(name)).is_ok())
     }
@@ -53,7 +69,7 @@ impl Changes {
             touched.push(name);
         }
 
-        let dependents = closure(touched, |name| users(new, name)).into_iter().filter(|name| !changes.affects(name));
+        let dependents = closure(touched, |name| users(new, name)).into_iter().filter(|name| !changes.lists(name));
         Self { dependents: sorted(dependents).into_iter().map(str::to_owned).collect(), ..changes }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use baler_manifest::Asset;
 use bytes::Bytes;
 
-use crate::runtime::{Content, Value};
+use crate::runtime::{Content, Prefer, Value};
 use crate::{AssetInfo, BoxError, Error, ErrorKind};
 
 /// More than any machine holds, and little enough that sums cannot overflow.
@@ -134,25 +134,11 @@ impl Decoding<'_> {
     }
 
     fn find(&self, name: &str) -> Result<&Content, Error> {
-        let names = [&beside(self.path(), name), name];
-        let found = self.content.directory.find(&names, self.needs.len(), |place| self.needs[place].asset());
+        let (directory, asset_at) = (&self.content.directory, |place: usize| self.needs[place].asset());
+        let found = directory.find_reference(self.path(), name, Prefer::Referrer, self.needs.len(), asset_at);
         let missing = || Error::new(ErrorKind::NotFound, "it is not a direct dependency").named(name);
         found.map(|place| &*self.needs[place]).ok_or_else(missing)
     }
-}
-
-/// Where `relative` leads from the folder of `path`.
-fn beside(path: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = path.split('/').collect();
-    parts.pop();
-    for part in relative.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }
 
 impl fmt::Debug for Decoding<'_> {

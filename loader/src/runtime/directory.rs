@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use baler_manifest::format::clean_name;
-use baler_manifest::{Asset, fold_case};
+use baler_manifest::Asset;
+
+use super::spelling::{Prefer, folded, plain_path, readings};
 
 /// The places in one list of assets, by case-folded name. It is filled at the first question.
 #[derive(Default)]
@@ -16,18 +17,31 @@ impl Directory {
         let places = self.0.get_or_init(|| {
             let mut places: foldhash::HashMap<String, Vec<usize>> = Default::default();
             for place in 0..len {
-                names_of(at(place)).for_each(|name| places.entry(fold_case(name)).or_default().push(place));
+                names_of(at(place)).for_each(|name| places.entry(folded(name)).or_default().push(place));
             }
             places
         });
-        let alike = |name: &str| places.get(&fold_case(&clean_name(name)));
+        let alike = |name: &str| places.get(&folded(name));
         let called = |name: &str| alike(name)?.iter().find(|&&place| names_of(at(place)).any(|own| own == name));
         let only = |name: &str| {
             let (first, others) = alike(name)?.split_first()?;
             others.iter().all(|&other| at(other).path() == at(*first).path()).then_some(first)
         };
-        let exact = names.iter().find_map(|name| called(name).or_else(|| called(&clean_name(name))));
+        let exact = names.iter().find_map(|name| called(name).or_else(|| called(&plain_path(name)?)));
         exact.or_else(|| names.iter().find_map(|name| only(name))).copied()
+    }
+
+    /// As [`find`](Self::find), for a reference as the file at `referrer` holds it.
+    pub fn find_reference<'a>(
+        &self,
+        referrer: &str,
+        reference: &str,
+        prefer: Prefer,
+        len: usize,
+        at: impl Fn(usize) -> Asset<'a>,
+    ) -> Option<usize> {
+        let names = readings(referrer, reference, prefer);
+        self.find(&names.iter().map(String::as_str).collect::<Vec<_>>(), len, at)
     }
 }
 

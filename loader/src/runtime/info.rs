@@ -36,13 +36,17 @@ impl AssetInfo {
         whole_game::size_of(self.asset())
     }
 
-    /// The ordinary file that holds it, if it is an installed file of a whole game or of Unity's output.
+    /// The ordinary file that holds it, if it is loose, or an installed file of a whole game or of Unity's output.
     pub fn file(&self) -> Option<PathBuf> {
-        whole_game::installed_file(&self.build, self.asset())
+        self.build.loose_file(self.asset()).or_else(|| whole_game::installed_file(&self.build, self.asset()))
     }
 
     /// `None` if its bundle holds it.
     pub(crate) fn open_file(&self, verify: bool) -> Result<Option<BundleReader>, Error> {
+        if self.build.is_loose() {
+            // No reader is shared, so each read sees the file as it is then.
+            return self.open_bundle().map(Some);
+        }
         whole_game::open(&self.build, self.asset(), verify).map_err(|error| error.named(self.asset().path()))
     }
 

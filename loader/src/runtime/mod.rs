@@ -8,6 +8,8 @@ mod content;
 mod decode;
 mod directory;
 mod events;
+mod failures;
+mod folders;
 mod garbage;
 mod graph;
 mod info;
@@ -15,6 +17,7 @@ mod job;
 #[cfg(test)]
 mod races;
 mod requests;
+mod spelling;
 mod status;
 mod ticket;
 mod tracer;
@@ -36,18 +39,21 @@ pub(crate) use events::EventStream;
 pub use events::{Event, TimedEvent};
 use garbage::Item;
 pub(crate) use graph::TicketId;
-pub(crate) use graph::{BundleFile, BundleOrder, Graph, NodeId, Site, Target};
+pub(crate) use graph::{BundleFile, BundleId, BundleOrder, Graph, NodeId, Site, Target};
 pub use info::AssetInfo;
 use job::Job;
 use requests::Requests;
 #[cfg(test)]
 use shuttle::{sync, thread};
+pub(crate) use spelling::{Prefer, folded};
 pub use status::{Progress, Status};
 use sync::{Condvar, Mutex, MutexGuard};
 pub(crate) use tracer::Tracer;
 pub(crate) use variants::Preferences;
 pub use view::MountId;
 pub(crate) use view::{Located, View, sorted};
+
+use crate::Error;
 
 pub(crate) struct Runtime {
     state: Mutex<State>,
@@ -83,6 +89,7 @@ impl State {
     pub fn change_view<R>(&mut self, change: impl FnOnce(&mut View) -> R) -> R {
         let mut view = View::clone(&self.view);
         let result = change(&mut view);
+        view.stack_loose_files();
         self.graph.events.tracer.take_if(|tracer| tracer.is_from_environment && view.is_encrypted());
         self.graph.revalidate(&view);
         let old = std::mem::replace(&mut self.view, Arc::new(view));
@@ -128,6 +135,7 @@ impl Runtime {
             }
             let (wake_workers, wake_blocked) = (has_work && state.idle_workers > 0, moved && state.blocked > 0);
             let wakers = std::mem::take(&mut state.requests.wakers);
+            let failures = state.requests.failures.take();
             let batch = if sweep_later { None } else { state.graph.garbage.take() };
             drop(state);
 
@@ -137,12 +145,20 @@ impl Runtime {
             if wake_blocked {
                 self.progress.notify_all();
             }
+            failures.into_iter().for_each(|failures| failures.tell());
             wakers.into_iter().for_each(|waker| waker.wake());
             let Some(batch) = batch else { return };
             batch.free();
             state = self.lock();
             state.graph.garbage.swept();
         }
+    }
+
+    /// Releases the lock after a call that failed before it made a request.
+    pub fn refuse<'a>(self: &'a Arc<Self>, mut state: Guard<'a>, error: Error) -> Error {
+        state.requests.failures.note(&error);
+        self.unlock(state);
+        error
     }
 
     /// Works on one request on this thread until it has ended. The caller passes the result to [`Self::unlock`].
@@ -193,7 +209,8 @@ impl Runtime {
             state.graph.trim();
             state.graph.events.flush_trace();
             let leftovers = (std::mem::take(&mut state.view), std::mem::take(&mut state.requests.decoders));
-            state.graph.garbage.push(Item::Other(Box::new(leftovers)), 0);
+            let listener = state.requests.failures.listener.take();
+            state.graph.garbage.push(Item::Other(Box::new((leftovers, listener))), 0);
             std::mem::take(&mut state.workers)
         });
         self.work.notify_all();

@@ -11,6 +11,7 @@ use std::task::Waker;
 use baler_common::internal::Arena;
 
 use super::events::Event;
+use super::failures::Failures;
 use super::garbage::Item;
 use super::graph::{BundleFile, Graph, Node, NodeId, Read, Site, Target, TicketId, TicketKey};
 use super::job::{Job, Outcome, ReadResult};
@@ -24,6 +25,7 @@ use crate::{Error, Progress, Status};
 pub(crate) struct Requests {
     pub tickets: Arena<Ticket, TicketKey>,
     pub decoders: Decoders,
+    pub failures: Failures,
     pub verify: bool,
     pub decodes_all: bool,
     /// The pending background requests.
@@ -61,7 +63,8 @@ impl Requests {
             (graph.bundles.resident[node.bundle].order, node.order)
         });
         self.report_start(graph, &roots);
-        if matches!(status, Status::Failed(_)) {
+        if let Status::Failed(error) = &status {
+            self.failures.note(error);
             self.report_end(graph, self.clock, false);
         }
         let id = self.tickets.insert(Ticket {
@@ -105,6 +108,12 @@ impl Requests {
     pub fn report_hit(&mut self, graph: &mut Graph, root: NodeId) {
         self.report_start(graph, &[root]);
         self.report_end(graph, self.clock, true);
+    }
+
+    /// A number that no request and no other stream has.
+    pub fn next_number(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
     }
 
     fn report_start(&mut self, Graph { events, nodes, .. }: &mut Graph, roots: &[NodeId]) {
@@ -181,6 +190,9 @@ impl Requests {
             return;
         }
         self.report_end(graph, self.tickets[id].rank.1, matches!(status, Status::Ready));
+        if let Status::Failed(error) = &status {
+            self.failures.note(error);
+        }
         let ticket = &mut self.tickets[id];
         if !matches!(status, Status::Ready) {
             ticket.release(graph);
@@ -275,7 +287,8 @@ impl Requests {
                 return;
             }
         };
-        let done = rest.as_ref().map_or(node.size, |reading| reading.done());
+        // A loose file may have grown since it was listed.
+        let done = rest.as_ref().map_or(node.size, |reading| reading.done().min(node.size));
         let gain = done - std::mem::replace(&mut node.bytes_read, done);
         for &watcher in &node.watchers {
             if self.is_pending(watcher) {

@@ -50,7 +50,7 @@ impl Tracer {
         self.lines.push(b'\n');
         self.has_news |= matches!(record, Record::Load(..));
         let is_due = match record {
-            Record::Mark(_) | Record::Stream(_) => true,
+            Record::Mark(_) | Record::StreamStart(..) | Record::StreamEnd(..) => true,
             Record::End(..) => self.has_news,
             _ => false,
         };

@@ -3,6 +3,7 @@
 use baler_manifest::format::clean_name;
 use baler_manifest::{Asset, Manifest};
 
+use super::spelling::{only_match, plain_path};
 use super::variants::Preferences;
 use crate::build::whole_game::visible;
 use crate::{Build, Error, ErrorKind};
@@ -57,6 +58,17 @@ impl View {
         id
     }
 
+    /// Lets each mount of loose files inherit from those below it.
+    pub fn stack_loose_files(&mut self) {
+        let mut below = Vec::new();
+        for mount in self.mounts.iter_mut().rev() {
+            if let Some(build) = mount.build.over(&below) {
+                mount.build = build;
+            }
+            below.insert(0, mount.build.clone());
+        }
+    }
+
     pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
         self.mounts.iter().map(Mount::manifest)
     }
@@ -107,8 +119,14 @@ impl View {
         self.at_path(best?.asset.path())
     }
 
-    /// The name that differs from `name` at most by letter case, Unicode form or slashes. No variant of it may fit.
+    /// The name that differs from `name` at most by letter case, Unicode form, slashes, `.` and `..`. No variant of it
+    /// may fit.
     pub fn respell(&self, name: &str) -> Option<&str> {
+        // An address need not be a plain path, so it is tried as it is first.
+        self.in_any_case(name).or_else(|| self.in_any_case(&plain_path(name)?))
+    }
+
+    fn in_any_case(&self, name: &str) -> Option<&str> {
         self.manifests().find_map(|manifest| manifest.variant_name(name).or_else(|| Some(manifest.asset(name)?.path())))
     }
 
@@ -146,6 +164,12 @@ impl View {
         sorted(assets.map(|asset| asset.variant_name().unwrap_or(asset.path())))
     }
 
+    /// As [`Self::labelled`], for any spelling of `label`.
+    pub fn with_label(&self, label: &str) -> Vec<&str> {
+        let respelled = || Some(self.labelled(only_match(label, self.manifests().flat_map(Manifest::labels))?));
+        Some(self.labelled(label)).filter(|names| !names.is_empty()).or_else(respelled).unwrap_or_default()
+    }
+
     pub fn dependencies(&self, name: &str) -> Result<Vec<&str>, Error> {
         self.needs(self.resolve(name)?).map(|need| Ok(need?.asset.path())).collect()
     }
@@ -155,9 +179,11 @@ impl View {
         Ok(sorted(asset.weak_dependencies().map(Asset::path).chain(asset.late_weak_dependencies())))
     }
 
-    /// The paths in the topmost bundle called `name`.
+    /// The paths in the topmost bundle called `name`, in any spelling.
     pub fn in_bundle(&self, name: &str) -> Vec<&str> {
-        let bundle = self.manifests().find_map(|manifest| manifest.bundle(name));
+        let called = |name: &str| self.manifests().find_map(|manifest| manifest.bundle(name));
+        let names = self.manifests().flat_map(Manifest::bundles).map(|bundle| bundle.name());
+        let bundle = called(name).or_else(|| called(only_match(name, names)?));
         bundle.into_iter().flat_map(|bundle| bundle.assets()).map(Asset::path).collect()
     }
 }

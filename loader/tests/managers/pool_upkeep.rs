@@ -88,9 +88,11 @@ fn a_warm_up_reads_nothing_on_the_games_thread_even_after_a_rebuild() {
     rig.source.publish(&build().asset("bat", "vampire"));
     rig.loader.reload().unwrap();
     let reads = rig.source.reads();
-    assert_eq!((rig.update(0.0), rig.source.reads()), (1, reads));
+    assert_eq!((rig.update(0.0), rig.source.reads()), (0, reads));
 
-    rig.pools.trim_all(&mut rig.world, POOL, 0);
+    rig.loader.update(usize::MAX);
+    let reads = rig.source.reads();
+    assert_eq!((rig.update(0.0), rig.source.reads()), (1, reads));
     let fresh = rig.spawn("bat");
     assert_eq!(rig.pools.get(fresh).unwrap().made_from, b"vampire");
 }

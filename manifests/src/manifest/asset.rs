@@ -127,7 +127,13 @@ impl<'a> Asset<'a> {
 
     /// Which variant it is, as pairs of axis and value such as `("locale", "pt-BR")`, sorted by axis.
     pub fn variant_values(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
-        self.manifest.0.variant_values.names_of(self.index).filter_map(|pair| pair.split_once('='))
+        self.variant_pairs().filter_map(|pair| pair.split_once('='))
+    }
+
+    /// Its [`variant_values`](Self::variant_values) as they are stored: `axis=value`.
+    #[doc(hidden)]
+    pub fn variant_pairs(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.manifest.0.variant_values.names_of(self.index)
     }
 
     fn record(self) -> &'a AssetRecord {

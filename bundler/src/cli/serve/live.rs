@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
 
-use baler_loader::trace::{self, HEADER};
+use baler_loader::trace::{self, HEADER, HEADER_1};
 use baler_manifest::Cause;
 use tiny_http::{Response, ResponseBox};
 
@@ -67,7 +67,8 @@ impl<'a> Live<'a> {
         let mut lines = Vec::new();
         body.take(MOST_SENT + 1).read_to_end(&mut lines)?;
         Cause::within(lines.len() as u64, MOST_SENT, "bytes in one request").map_err(Error::at(self.trace))?;
-        let written = trace::check_replaceable(self.trace).and_then(|()| match lines.starts_with(HEADER.as_bytes()) {
+        let is_new = [HEADER, HEADER_1].iter().any(|header| lines.starts_with(header.as_bytes()));
+        let written = trace::check_replaceable(self.trace).and_then(|()| match is_new {
             true => fs::write(self.trace, &lines),
             false => File::options().append(true).open(self.trace)?.write_all(&lines),
         });
