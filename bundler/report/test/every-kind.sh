@@ -46,7 +46,7 @@ rm retired.txt
 echo 'hello again' >voice/en/hi.txt
 "$baler" build . -o ../out 2>&1 | tail -n 1
 cat >../run.trace <<'TRACE'
-{"baler_trace":1}
+{"baler_trace":2}
 [10000,{"mark":"one"}]
 [11000,{"request":[1,["one.level"]]}]
 [11000,{"hold":["one.level","simulate.rs:1:1"]}]
@@ -57,6 +57,9 @@ cat >../run.trace <<'TRACE'
 [60000,{"mark":"two"}]
 [61000,{"free":"stone.bin"}]
 [62000,{"load":["stone.bin",1000,"all"]}]
+[63000,{"stream_start":[2,"voice/en/hi.txt",12,"simulate.rs:2:1"]}]
+[64000,{"stream_wait":[2,900]}]
+[65000,{"stream_end":[2,true]}]
 [70000,{"mark":"three"}]
 TRACE
 "$baler" report ../out --previous ../previous --trace ../run.trace --title every-kind -o ../../every-kind.html

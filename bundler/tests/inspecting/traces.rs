@@ -18,6 +18,12 @@ fn labelled(project: &Project, label: &str) -> Vec<String> {
     Manifest::open(project.out()).unwrap().labelled(label).map(|asset| asset.path().to_owned()).collect()
 }
 
+/// Each as its kind and its path.
+fn findings(project: &Project) -> Vec<String> {
+    let row = |it: &serde_json::Value| format!("{} {}", it["kind"], it["path"]).replace('"', "");
+    json(project, "check out --trace run.trace")["findings"].as_array().unwrap().iter().map(row).collect()
+}
+
 #[test]
 fn a_level_of_loose_files_is_packed_together() {
     let project = Project::new();
@@ -79,7 +85,7 @@ fn a_trace_is_whole_up_to_a_crash_however_it_is_saved() {
     assert!(build(format!("\u{feff}{}\r\n[12,{{\"ma", text.replace('\n', "\r\n"))).status.success());
     assert_eq!(labelled(&project, "one"), ["a.txt"]);
     assert!(stderr(&build(text.replace("mark", "m\"ark"))).contains("damaged"));
-    assert!(stderr(&build(text.replace("trace\":1", "trace\":2"))).contains("newer"));
+    assert!(stderr(&build(text.replace("trace\":2", "trace\":3"))).contains("newer"));
     assert!(stderr(&build("notes".into())).contains("no trace"));
 
     assert!(Loader::open(project.out()).unwrap().trace(project.beside("saved.trace")).is_err());
@@ -105,10 +111,7 @@ fn a_check_finds_what_is_wrong_in_a_run() {
     ["again", "slow", "leak", "shared", "unused"].iter().for_each(|name| _ = project.write(name, name));
     project.build();
     fs::write(project.beside("run.trace"), include_str!("version-1.trace")).unwrap();
-    let checked = json(&project, "check out --trace run.trace");
-    let row = |it: &serde_json::Value| format!("{} {}", it["kind"], it["path"]).replace('"', "");
-    let findings: Vec<_> = checked["findings"].as_array().unwrap().iter().map(row).collect();
-    assert_eq!(findings, ["reloaded again", "blocking slow", "outlived leak", "never-loaded unused"]);
+    assert_eq!(findings(&project), ["reloaded again", "blocking slow", "outlived leak", "never-loaded unused"]);
     assert!(stderr(&project.run("check out --deny outlived")).contains("--trace"));
 }
 
@@ -151,4 +154,41 @@ fn what_loads_before_the_first_mark_comes_with_every_label() {
         let has = ["font", "cave", "shop", "other"].map(|name| loader.load(&format!("{name}.ref")).is_ok());
         assert_eq!(has, [true, label == "cave", label == "shop", false]);
     }
+}
+
+#[test]
+fn a_game_that_only_streams_has_sizes_ends_and_labels_in_its_trace() {
+    let project = Project::new();
+    project.write("film", noise(1, 600_000)).write("music", "la").write("unused", "").build();
+    record(&project, |loader| {
+        loader.mark("one");
+        let _music = loader.stream("music").unwrap();
+        std::io::copy(&mut loader.stream("film").unwrap(), &mut std::io::sink()).unwrap();
+        ["two", "three"].iter().for_each(|mark| loader.mark(mark));
+    });
+    let trace = fs::read_to_string(project.beside("run.trace")).unwrap();
+    assert!(trace.contains(r#"[2,"film",600000,"#) && trace.contains(r#""stream_wait":[2,"#), "{trace}");
+    let findings = findings(&project);
+    let is_found = |row: &str| findings.iter().any(|it| it == row);
+    let rows = ["outlived music", "never-loaded unused", "outlived film", "never-loaded film"];
+    assert_eq!(rows.map(is_found), [true, true, false, false]);
+    project.succeeds("build project -o out --trace run.trace");
+    assert_eq!(labelled(&project, "one"), ["film", "music"]);
+}
+
+#[test]
+fn a_streams_waits_add_up_to_a_stall_unless_a_frame_lies_between_them() {
+    let project = Project::new();
+    project.write("map", "map").write("music", "la").build();
+    let lines = r#"{"baler_trace":2}
+        [0,{"stream_start":[1,"map",3,"game.c:1:1"]}]
+        [0,{"stream_start":[2,"music",2,"game.c:2:1"]}]
+        [10000,{"stream_wait":[1,10000]}]
+        [10000,{"stream_wait":[2,10000]}]
+        [21000,{"stream_wait":[1,10000]}]
+        [21001,{"stream_end":[1,true]}]
+        [30000,{"stream_start":[3,"map",3,"game.c:1:1"]}]
+        [900000,{"stream_wait":[2,10000]}]"#;
+    fs::write(project.beside("run.trace"), lines).unwrap();
+    assert_eq!(findings(&project), ["reloaded map", "blocking map"]);
 }

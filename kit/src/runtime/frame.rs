@@ -82,7 +82,7 @@ impl<G: Game> Runtime<G> {
     fn switch_levels(&mut self) {
         let now = self.cx.frame.now;
         for event in LevelManager::update_in(&mut self.cx, now) {
-            if let LevelEvent::Ended(_, TicketStatus::Failed(error)) = &event {
+            if let LevelEvent::Ended(_, TicketStatus::Failed(error)) | LevelEvent::TableRefused(error) = &event {
                 self.cx.report([error.clone()]);
             }
             self.cx.events.emit(event);

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::hold::Hold;
+use super::loads::load_one;
 use crate::AssetInfo;
-use crate::runtime::{Content, Directory, Graph, NodeId, Prefer, Runtime, Site, Target};
+use crate::runtime::{Content, Directory, Graph, NodeId, Prefer, Runtime, Site, Target, readings};
 
 /// A loaded asset. It keeps the asset, all that the asset needs and their bundles resident until it is dropped.
 ///
@@ -63,14 +64,23 @@ impl AssetHandle {
 
     /// A handle on the direct dependency that has this path, address or variant name. `name` may also be the string
     /// that the asset's file holds, which is relative to the asset's folder.
+    ///
+    /// The references of a [loose](crate::Build::open_loose) file are not all known. For such a file, this loads
+    /// whatever `name` leads to, and may block.
     #[track_caller]
     pub fn dependency(&self, name: &str) -> Option<Self> {
-        let graph = &mut self.hold.runtime.lock().graph;
+        let (runtime, site) = (&self.hold.runtime, Location::caller());
+        let mut state = runtime.lock();
+        let (graph, names) = (&mut state.graph, readings(self.path(), name, Prefer::Project));
         let needs = &graph.nodes[self.node].needs;
         let asset_at = |place: usize| graph.nodes[needs[place]].content.asset();
-        let need =
-            needs[self.content.directory.find_reference(self.path(), name, Prefer::Project, needs.len(), asset_at)?];
-        Some(Self::new(&self.hold.runtime, graph, need, Location::caller()))
+        if let Some(need) = self.content.directory.find(&names, needs.len(), asset_at).map(|place| needs[place]) {
+            return Some(Self::new(runtime, graph, need, site));
+        }
+        let names = self.info().build().is_loose().then(|| readings(self.path(), name, Prefer::Referrer))?;
+        let name = names.iter().find(|name| state.view.resolve(name).is_ok())?;
+        drop(state);
+        load_one(runtime, name, None, site).ok()
     }
 
     /// Its value of type `T`, if a typed load has decoded one.

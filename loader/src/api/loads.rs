@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::handle::AssetGroup;
 use super::request::handles;
 use crate::runtime::Decoder;
-use crate::runtime::{Guard, Located, Site, State, TicketId, View};
+use crate::runtime::{Guard, Located, Runtime, Site, State, TicketId, View};
 use crate::{AssetHandle, Decoded, Error, ErrorKind, Loader, Request};
 
 /// Which assets a group is to hold.
@@ -23,14 +23,14 @@ impl Loader {
     /// Loads the asset that has this path, address or variant name, with all that it needs.
     #[track_caller]
     pub fn load(&self, name: &str) -> Result<AssetHandle, Error> {
-        self.load_one(name, None, Location::caller())
+        load_one(self.runtime(), name, None, Location::caller())
     }
 
     /// Loads an asset and decodes it with the decoder that is [registered](Self::register) for `T`.
     #[track_caller]
     pub fn load_as<T: Any + Send + Sync>(&self, name: &str) -> Result<Decoded<T>, Error> {
         let decoder = self.decoder::<T>(name).map_err(|error| self.runtime().refuse(self.runtime().lock(), error))?;
-        self.load_one(name, Some(decoder), Location::caller()).map(Decoded::new)
+        load_one(self.runtime(), name, Some(decoder), Location::caller()).map(Decoded::new)
     }
 
     /// Loads all of `names` or none. The group has one handle for each, in the same order.
@@ -58,39 +58,10 @@ impl Loader {
         self.load_group(Selection::Bundle(name))
     }
 
-    fn load_one(&self, name: &str, decoder: Option<Arc<Decoder>>, site: Site) -> Result<AssetHandle, Error> {
-        let mut guard = self.runtime().lock();
-        let State { view, graph, requests, max_asset_size, .. } = &mut *guard;
-        let found = match view.resolve(name) {
-            Ok(found) => found,
-            Err(error) => return Err(self.runtime().refuse(guard, error)),
-        };
-        if let Some(id) = graph.find(found.asset.path())
-            && graph.nodes[id].complete
-            && !requests.decodes_all
-            && decoder.as_ref().is_none_or(|decoder| graph.nodes[id].content.has_value(decoder.kind))
-        {
-            requests.report_hit(graph, id);
-            return Ok(AssetHandle::new(self.runtime(), graph, id, site));
-        }
-        let roots = graph.insert(view, &[found], *max_asset_size);
-        let ticket = requests.submit(graph, roots, decoder, site);
-        self.block_on(guard, ticket).map(only)
-    }
-
     #[track_caller]
     fn load_group(&self, selection: Selection<'_>) -> Result<AssetGroup, Error> {
         let (state, ticket) = self.submit(&selection, Ok(None));
-        self.block_on(state, ticket).map(AssetGroup::new)
-    }
-
-    fn block_on<'a>(&'a self, state: Guard<'a>, ticket: TicketId) -> Result<Vec<AssetHandle>, Error> {
-        let mut guard = self.runtime().drive(state, ticket);
-        let state = &mut *guard;
-        let result = handles(self.runtime(), state, ticket).expect("it has ended");
-        state.requests.remove(&mut state.graph, ticket);
-        self.runtime().unlock(guard);
-        result
+        block_on(self.runtime(), state, ticket).map(AssetGroup::new)
     }
 }
 
@@ -177,6 +148,40 @@ impl Selection<'_> {
         let find = |name| if let Self::Bundle(_) = self { view.at_path(name) } else { view.exactly(name) };
         Ok(names.into_iter().filter_map(find).collect())
     }
+}
+
+pub(super) fn load_one(
+    runtime: &Arc<Runtime>,
+    name: &str,
+    decoder: Option<Arc<Decoder>>,
+    site: Site,
+) -> Result<AssetHandle, Error> {
+    let mut guard = runtime.lock();
+    let State { view, graph, requests, max_asset_size, .. } = &mut *guard;
+    let found = match view.resolve(name) {
+        Ok(found) => found,
+        Err(error) => return Err(runtime.refuse(guard, error)),
+    };
+    if let Some(id) = graph.find(found.asset.path())
+        && graph.nodes[id].complete
+        && !requests.decodes_all
+        && decoder.as_ref().is_none_or(|decoder| graph.nodes[id].content.has_value(decoder.kind))
+    {
+        requests.report_hit(graph, id);
+        return Ok(AssetHandle::new(runtime, graph, id, site));
+    }
+    let roots = graph.insert(view, &[found], *max_asset_size);
+    let ticket = requests.submit(graph, roots, decoder, site);
+    block_on(runtime, guard, ticket).map(only)
+}
+
+fn block_on<'a>(runtime: &'a Arc<Runtime>, state: Guard<'a>, ticket: TicketId) -> Result<Vec<AssetHandle>, Error> {
+    let mut guard = runtime.drive(state, ticket);
+    let state = &mut *guard;
+    let result = handles(runtime, state, ticket).expect("it has ended");
+    state.requests.remove(&mut state.graph, ticket);
+    runtime.unlock(guard);
+    result
 }
 
 fn only(mut roots: Vec<AssetHandle>) -> AssetHandle {

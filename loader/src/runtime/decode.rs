@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use baler_manifest::Asset;
 use bytes::Bytes;
 
-use crate::runtime::{Content, Prefer, Value};
+use crate::runtime::{Content, Prefer, Value, readings};
 use crate::{AssetInfo, BoxError, Error, ErrorKind};
 
 /// More than any machine holds, and little enough that sums cannot overflow.
@@ -134,9 +134,13 @@ impl Decoding<'_> {
     }
 
     fn find(&self, name: &str) -> Result<&Content, Error> {
-        let (directory, asset_at) = (&self.content.directory, |place: usize| self.needs[place].asset());
-        let found = directory.find_reference(self.path(), name, Prefer::Referrer, self.needs.len(), asset_at);
-        let missing = || Error::new(ErrorKind::NotFound, "it is not a direct dependency").named(name);
+        let names = readings(self.path(), name, Prefer::Referrer);
+        let found = self.content.directory.find(&names, self.needs.len(), |place| self.needs[place].asset());
+        let reason = match self.info().build().is_loose() {
+            true => "it is not a known dependency; a loose file has only those of the built asset that it hides",
+            false => "it is not a direct dependency",
+        };
+        let missing = || Error::new(ErrorKind::NotFound, reason).named(name);
         found.map(|place| &*self.needs[place]).ok_or_else(missing)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use baler_manifest::Asset;
 
-use super::spelling::{Prefer, folded, plain_path, readings};
+use super::spelling::{folded, plain_path};
 
 /// The places in one list of assets, by case-folded name. It is filled at the first question.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(crate) struct Directory(OnceLock<foldhash::HashMap<String, Vec<usize>>>);
 impl Directory {
     /// The place of the first of `names` that an asset has, or else that only one asset has in another letter case.
     /// The list is the `len` assets that `at` gives, and is the same at each call.
-    pub fn find<'a>(&self, names: &[&str], len: usize, at: impl Fn(usize) -> Asset<'a>) -> Option<usize> {
+    pub fn find<'a>(&self, names: &[impl AsRef<str>], len: usize, at: impl Fn(usize) -> Asset<'a>) -> Option<usize> {
         let places = self.0.get_or_init(|| {
             let mut places: foldhash::HashMap<String, Vec<usize>> = Default::default();
             for place in 0..len {
@@ -27,21 +27,9 @@ impl Directory {
             let (first, others) = alike(name)?.split_first()?;
             others.iter().all(|&other| at(other).path() == at(*first).path()).then_some(first)
         };
-        let exact = names.iter().find_map(|name| called(name).or_else(|| called(&plain_path(name)?)));
-        exact.or_else(|| names.iter().find_map(|name| only(name))).copied()
-    }
-
-    /// As [`find`](Self::find), for a reference as the file at `referrer` holds it.
-    pub fn find_reference<'a>(
-        &self,
-        referrer: &str,
-        reference: &str,
-        prefer: Prefer,
-        len: usize,
-        at: impl Fn(usize) -> Asset<'a>,
-    ) -> Option<usize> {
-        let names = readings(referrer, reference, prefer);
-        self.find(&names.iter().map(String::as_str).collect::<Vec<_>>(), len, at)
+        let names = || names.iter().map(AsRef::as_ref);
+        let exact = names().find_map(|name| called(name).or_else(|| called(&plain_path(name)?)));
+        exact.or_else(|| names().find_map(only)).copied()
     }
 }
 

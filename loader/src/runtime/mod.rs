@@ -45,7 +45,7 @@ use job::Job;
 use requests::Requests;
 #[cfg(test)]
 use shuttle::{sync, thread};
-pub(crate) use spelling::{Prefer, folded};
+pub(crate) use spelling::{Prefer, folded, readings};
 pub use status::{Progress, Status};
 use sync::{Condvar, Mutex, MutexGuard};
 pub(crate) use tracer::Tracer;

@@ -42,7 +42,7 @@ pub(crate) enum Prefer {
 }
 
 /// The names that `reference` may stand for in the file at `referrer`, best first.
-pub(super) fn readings(referrer: &str, reference: &str, prefer: Prefer) -> Vec<String> {
+pub(crate) fn readings(referrer: &str, reference: &str, prefer: Prefer) -> Vec<String> {
     let mut names = Vec::new();
     for reference in [reference.to_owned()].into_iter().chain(percent_decoded(reference)) {
         let is_relative = match reference.split(['/', '\\']).next() {

@@ -3,6 +3,7 @@
 mod level_model;
 mod level_table;
 mod levels;
+mod mounts;
 mod pool_commands;
 mod pool_model;
 mod pool_upkeep;
