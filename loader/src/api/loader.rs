@@ -211,6 +211,11 @@ impl Loader {
         owned(self.view().with_label(label))
     }
 
+    /// Every address, sorted.
+    pub fn addresses(&self) -> Vec<String> {
+        owned(self.view().addresses())
+    }
+
     /// Every label, sorted.
     pub fn labels(&self) -> Vec<String> {
         owned(sorted(self.view().manifests().flat_map(Manifest::labels)))

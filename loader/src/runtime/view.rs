@@ -1,7 +1,7 @@
 //! What each name stands for, given the mounted builds and the preferred variants.
 
 use baler_manifest::format::clean_name;
-use baler_manifest::{Asset, Manifest};
+use baler_manifest::{Asset, Manifest, fold_case};
 
 use super::spelling::{only_match, plain_path};
 use super::variants::Preferences;
@@ -73,7 +73,7 @@ impl View {
         self.mounts.iter().map(Mount::manifest)
     }
 
-    /// The asset that a game means by `name`. It allocates nothing if the spelling is exact.
+    /// The asset that a game means by `name`. It allocates nothing if the topmost mount has that very spelling.
     pub fn resolve(&self, name: &str) -> Result<Located<'_>, Error> {
         let found = self.exactly(name).or_else(|| self.exactly(self.respell(name)?));
         found.ok_or_else(|| self.not_found(name))
@@ -110,13 +110,26 @@ impl View {
             best = self.preferences.best(best.into_iter().chain(variants.map(|it| mount.locate(it))), |it| it.asset);
             if let Some(asset) = plain {
                 if best.is_none() && asset.path() == name {
-                    return Some(mount.locate(asset));
+                    return Some(self.namesake_above(mount.locate(asset)));
                 }
                 best = best.or(Some(mount.locate(asset)));
                 break;
             }
         }
-        self.at_path(best?.asset.path())
+        self.at_path(best?.asset.path()).map(|found| self.namesake_above(found))
+    }
+
+    /// An overlay that was made on Windows may spell a path in another letter case, and still means to hide that asset.
+    fn namesake_above<'a>(&'a self, found: Located<'a>) -> Located<'a> {
+        let path = found.asset.path();
+        let mut above = self.mounts.iter().take_while(|mount| mount.id != found.mount.id);
+        let namesake = above.find_map(|mount| Some(mount.locate(mount.manifest().asset(path)?)));
+        // It may be an address that fits, or the overlay may hide a second asset that has its very spelling.
+        let hides = |it: &Located<'_>| {
+            fold_case(it.asset.path()) == fold_case(path)
+                && found.mount.manifest().exact_asset(it.asset.path()).is_none()
+        };
+        namesake.filter(hides).unwrap_or(found)
     }
 
     /// The name that differs from `name` at most by letter case, Unicode form, slashes, `.` and `..`. No variant of it
@@ -168,6 +181,10 @@ impl View {
     pub fn with_label(&self, label: &str) -> Vec<&str> {
         let respelled = || Some(self.labelled(only_match(label, self.manifests().flat_map(Manifest::labels))?));
         Some(self.labelled(label)).filter(|names| !names.is_empty()).or_else(respelled).unwrap_or_default()
+    }
+
+    pub fn addresses(&self) -> Vec<&str> {
+        sorted(self.manifests().flat_map(Manifest::assets).flat_map(Asset::addresses))
     }
 
     pub fn dependencies(&self, name: &str) -> Result<Vec<&str>, Error> {

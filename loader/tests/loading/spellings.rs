@@ -17,6 +17,20 @@ fn labels_and_bundles_take_other_spellings() {
 }
 
 #[test]
+fn an_overlay_hides_an_asset_that_it_spells_in_another_letter_case() {
+    let base = TestBuild::new().asset("Fonts/old.fnt", "base").address("font").asset("menu", "").needs("Fonts/old.fnt");
+    let loader = base.asset("twin", "base").asset("TWIN", "base").loader();
+    let held = loader.load("menu").unwrap();
+    loader.mount(TestBuild::new().asset("fonts/OLD.fnt", "mod").asset("TWIN", "mod").build(), 1);
+    for name in ["Fonts/old.fnt", "fonts/old.fnt", "font", "TWIN"] {
+        assert_eq!(loader.load(name).unwrap().bytes(), b"mod", "{name}");
+    }
+    assert_eq!(loader.load("menu").unwrap().dependency("Fonts/old.fnt").unwrap().bytes(), b"mod");
+    assert!(held.is_stale() && loader.load("twin").unwrap().bytes() == b"base");
+    assert_eq!(loader.addresses(), ["font"]);
+}
+
+#[test]
 fn no_name_leads_out_of_the_project() {
     let loader = TestBuild::new().asset("gfx/a", "").loader();
     assert!(!loader.contains("../gfx/a") && !loader.is_folder("..") && loader.list("gfx/../..").is_empty());
