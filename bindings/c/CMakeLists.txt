@@ -45,7 +45,7 @@ list(TRANSFORM BALER_SYSTEM_LIBRARIES PREPEND "-l" OUTPUT_VARIABLE pc_libraries)
 list(JOIN pc_libraries " " pc_libraries)
 configure_file(cmake/baler.pc.in baler.pc @ONLY)
 
-install(FILES include/baler.h include/baler.hpp TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES "${BALER_STATIC_FILE}" ${BALER_IMPORT_FILE} TYPE LIB)
 install(PROGRAMS "${BALER_SHARED_FILE}" DESTINATION "${BALER_INSTALL_RUNTIME_DIR}")
 install(FILES "${PROJECT_BINARY_DIR}/baler.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -2,12 +2,14 @@
 
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
+use crate::log::log;
 use crate::status::{BalerStatus, Failure, Outcome};
 
 /// Runs a function's body, so that no error or panic goes further than a status.
 pub(crate) fn call(body: impl FnOnce() -> Outcome) -> BalerStatus {
-    caught(body).map_or_else(Failure::report, |()| BalerStatus::BalerOk)
+    caught(body).map_or_else(|failure| failure.report(log), |()| BalerStatus::BalerOk)
 }
 
 fn caught<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
@@ -79,6 +81,10 @@ pub(crate) fn check_extent<T>(pointer: *const T, count: usize, what: &str) -> Ou
         }
         _ => Ok(()),
     }
+}
+
+pub(crate) fn duration(seconds: f64, what: &str) -> Outcome<Duration> {
+    Duration::try_from_secs_f64(seconds).map_err(|_| Failure::argument(format_args!("`{what}` cannot be {seconds}")))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use baler_loader::{Build, Changes};
+use baler_loader::{Build, Changes, ContentKey};
 
 use crate::boundary::{call, give, text};
 use crate::status::{BalerStatus, Failure, Outcome};
@@ -30,6 +30,18 @@ fn not_mounted() -> Failure {
     Failure::new(BalerStatus::BalerBadHandle, "the mount is null, unmounted, or another loader's")
 }
 
+/// `build` opens the build, with the loader's keys.
+pub(crate) fn mount(
+    loader: BalerLoader,
+    priority: i32,
+    build: impl FnOnce(&[ContentKey]) -> Outcome<Build>,
+) -> Outcome<BalerMount> {
+    let (opened, mount) = (loader.get()?, BalerMount::next());
+    let id = opened.loader.mount(build(&opened.keys)?, priority);
+    lock(&opened.mounts).insert(mount, id);
+    Ok(mount)
+}
+
 pub(crate) fn switch(loader: BalerLoader, mount: BalerMount, build: Build) -> Outcome<BalerNames> {
     let opened = loader.get()?;
     let id = *lock(&opened.mounts).get(&mount).ok_or_else(not_mounted)?;
@@ -52,14 +64,7 @@ pub unsafe extern "C" fn baler_mount(
     out: *mut BalerMount,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe {
-        give(out, || {
-            let (opened, mount) = (loader.get()?, BalerMount::next());
-            let id = opened.loader.mount(Build::open_with_keys(text(path, "path")?, &opened.keys)?, priority);
-            lock(&opened.mounts).insert(mount, id);
-            Ok(mount)
-        })
-    }
+    unsafe { give(out, || mount(loader, priority, |keys| Ok(Build::open_with_keys(text(path, "path")?, keys)?))) }
 }
 
 /// The mount of the build that the loader was opened on.

@@ -1,10 +1,12 @@
 //! How a failure reaches the caller: a code, and a message that its thread keeps.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::fmt::Display;
 use std::io;
 
+use baler_loader::level::LevelError;
+use baler_loader::pool::PoolError;
 use baler_loader::{ErrorKind, update};
 
 /// How a call ended. Later releases may add failures.
@@ -21,13 +23,13 @@ pub enum BalerStatus {
     BalerBadHandle = 2,
     /// A pointer is null, a string is not UTF-8, or a value is out of range.
     BalerBadArgument = 3,
-    /// There is no such asset, label, folder or bundle, no variant fits, or a site lacks a file.
+    /// There is no such asset, label, folder, bundle, pool or level, no variant fits, or a site lacks a file.
     BalerNotFound = 4,
     /// The asset refers to a name that no mounted build has.
     BalerMissingDependency = 5,
     /// A file is absent, or cannot be read or written.
     BalerIo = 6,
-    /// A file is truncated or altered, or is not Baler's.
+    /// A file is truncated or altered, or is not Baler's; or a level table has faults.
     BalerDamaged = 7,
     /// A later release of Baler wrote the file.
     BalerTooNew = 8,
@@ -49,6 +51,12 @@ pub enum BalerStatus {
     BalerNotInstalled = 16,
     /// The build or release is encrypted, and its key was not among those given.
     BalerNeedsKey = 17,
+    /// The call was made from a callback that may not make it. It did nothing.
+    BalerInCallback = 18,
+    /// A pool has as many active objects of the prefab as it may.
+    BalerExhausted = 19,
+    /// The game's `create` returned null.
+    BalerCreateFailed = 20,
 }
 
 #[derive(Clone)]
@@ -84,9 +92,18 @@ impl Failure {
         Self::new(BalerStatus::BalerPending, "it has not ended yet")
     }
 
-    /// Keeps the message, unless the thread is past keeping anything, as in a destructor at exit.
-    pub fn report(self) -> BalerStatus {
-        _ = LAST_ERROR.try_with(|last| last.replace(c_string(&self.message)));
+    /// The first error's status, with a line for each error.
+    pub fn of_all(errors: impl IntoIterator<Item = impl Into<Self>>) -> Outcome {
+        let join = |all: Self, next: Self| Self { message: format!("{}\n{}", all.message, next.message), ..all };
+        errors.into_iter().map(Into::into).reduce(join).map_or(Ok(()), Err)
+    }
+
+    /// Logs the message and then keeps it, so that the log's own calls cannot replace it. A thread that is past keeping
+    /// anything, as in a destructor at exit, does not keep it.
+    pub fn report(self, log: impl FnOnce(BalerStatus, &CStr)) -> BalerStatus {
+        let message = c_string(&self.message);
+        log(self.status, &message);
+        _ = LAST_ERROR.try_with(|last| last.replace(message));
         self.status
     }
 }
@@ -131,6 +148,32 @@ impl From<update::Error> for Failure {
             _ => BalerStatus::BalerInternal,
         };
         Self::new(status, error)
+    }
+}
+
+impl From<PoolError> for Failure {
+    fn from(error: PoolError) -> Self {
+        let status = match error {
+            PoolError::Load(error) => return error.into(),
+            PoolError::DuplicatePool(_) => BalerStatus::BalerBadArgument,
+            PoolError::UnknownPool(_) => BalerStatus::BalerNotFound,
+            PoolError::Exhausted(_) => BalerStatus::BalerExhausted,
+            PoolError::Loading(_) => BalerStatus::BalerPending,
+            PoolError::Create { .. } => BalerStatus::BalerCreateFailed,
+            PoolError::CascadeLimit(_) => BalerStatus::BalerTooLarge,
+            _ => BalerStatus::BalerInternal,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<LevelError> for Failure {
+    fn from(error: LevelError) -> Self {
+        match error {
+            LevelError::Load(error) => error.into(),
+            LevelError::Unreadable(_) | LevelError::Faults(_) => Self::new(BalerStatus::BalerDamaged, error),
+            _ => Self::new(BalerStatus::BalerNotFound, error),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use baler_loader::Stream;
 
 use crate::BalerLoader;
 use crate::boundary::{call, check_extent, give, text};
-use crate::status::{BalerStatus, Outcome};
+use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::{Id, lock, names_a};
 
 /// One asset of any size, with at most 512 KiB of it in memory. Release it with baler_stream_close.
@@ -19,6 +19,13 @@ pub struct BalerStream {
     pub id: u64,
 }
 names_a!(BalerStream, Mutex<Stream>, "stream");
+
+/// Seek from the start. The three have the values of SEEK_SET, SEEK_CUR and SEEK_END.
+pub const BALER_SEEK_SET: i32 = 0;
+/// Seek from the current position.
+pub const BALER_SEEK_CUR: i32 = 1;
+/// Seek from the end.
+pub const BALER_SEEK_END: i32 = 2;
 
 /// Copies through a pointer, since C's buffer may be uninitialised. A failure leaves the position where it was.
 ///
@@ -76,6 +83,34 @@ pub unsafe extern "C" fn baler_stream_read(
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_stream_seek(stream: BalerStream, position: u64) -> BalerStatus {
     call(|| Ok(lock(&*stream.get()?).seek(SeekFrom::Start(position)).map(drop)?))
+}
+
+/// Moves by `offset` bytes from the place that `whence` names, and gives the new position. A position before the start
+/// gives BALER_BAD_ARGUMENT, and the stream stays where it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_stream_seek_from(
+    stream: BalerStream,
+    offset: i64,
+    whence: i32,
+    out: *mut u64,
+) -> BalerStatus {
+    let seek = || {
+        let stream = stream.get()?;
+        let mut stream = lock(&stream);
+        let from = match whence {
+            BALER_SEEK_SET => 0,
+            BALER_SEEK_CUR => stream.stream_position()?,
+            BALER_SEEK_END => stream.size(),
+            _ => return Err(Failure::argument(format_args!("`whence` cannot be {whence}"))),
+        };
+        // File interfaces give positions as signed numbers.
+        let position = from.checked_add_signed(offset).filter(|&position| i64::try_from(position).is_ok());
+        let position =
+            position.ok_or_else(|| Failure::argument(format_args!("cannot seek by {offset} from {from}")))?;
+        Ok(stream.seek(SeekFrom::Start(position))?)
+    };
+    // SAFETY: the header's contract.
+    unsafe { give(out, seek) }
 }
 
 /// Its position, in bytes from the start.

@@ -16,6 +16,7 @@ use crate::mounts::switch;
 use crate::options::{Options, end_of, read_options};
 use crate::status::{BalerStatus, Failure, Outcome};
 use crate::table::{Id, lock, names_a};
+use crate::transport::{BALER_TRANSPORT, BalerTransport, GameTransport};
 use crate::{BalerInfo, BalerLoader, BalerMount, BalerNames, BalerProgress};
 
 /// Keeps one folder up to date from one channel of a site. Release it with baler_updater_release.
@@ -51,8 +52,8 @@ pub const BALER_SELECT_ONLY: u32 = 16;
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct BalerUpdaterOptions {
-    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE, BALER_GAME_NAMES and BALER_SHIPPED_AT, or zero. A
-    /// later release's new fields will each have a flag.
+    /// BALER_FETCH_ON_DEMAND, BALER_CONTENT_KEYS, BALER_AUTHORIZE, BALER_GAME_NAMES, BALER_SHIPPED_AT and
+    /// BALER_TRANSPORT, or zero. A later release's new fields will each have a flag.
     pub flags: u32,
     /// How long to wait for a connection, or for more bytes on one. The default is 20 seconds.
     pub timeout_ms: u32,
@@ -85,6 +86,8 @@ pub struct BalerUpdaterOptions {
     pub shipped_offset: u64,
     /// With BALER_SHIPPED_AT: its length.
     pub shipped_size: u64,
+    /// With BALER_TRANSPORT: what carries the requests to a site that is a URL. The struct is copied.
+    pub transport: *const BalerTransport,
 }
 
 /// What to download. An install remembers each selection, and keeps them all up to date.
@@ -111,6 +114,7 @@ unsafe impl Options for BalerUpdaterOptions {
         (BALER_AUTHORIZE, end_of!(Self, authorize_data: *mut c_void)),
         (BALER_GAME_NAMES, end_of!(Self, target: *const c_char)),
         (BALER_SHIPPED_AT, end_of!(Self, shipped_size: u64)),
+        (BALER_TRANSPORT, end_of!(Self, transport: *const BalerTransport)),
     ];
 }
 
@@ -239,10 +243,15 @@ impl Running {
 
 /// # Safety
 /// Each pointer in `options` is null or leads to a string.
-unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOptions) -> Outcome<Updater> {
+unsafe fn builder(site: &str, folder: &str, key: &str, options: BalerUpdaterOptions) -> Outcome<UpdaterBuilder> {
     Failure::unless_known(
         options.flags,
-        BALER_FETCH_ON_DEMAND | BALER_CONTENT_KEYS | BALER_AUTHORIZE | BALER_GAME_NAMES | BALER_SHIPPED_AT,
+        BALER_FETCH_ON_DEMAND
+            | BALER_CONTENT_KEYS
+            | BALER_AUTHORIZE
+            | BALER_GAME_NAMES
+            | BALER_SHIPPED_AT
+            | BALER_TRANSPORT,
     )?;
     let parse_key = |key: &str| key.parse().map_err(|error| Failure::argument(format_args!("the public key: {error}")));
     // SAFETY: the caller's promise.
@@ -287,7 +296,7 @@ unsafe fn updater(site: &str, folder: &str, key: &str, options: BalerUpdaterOpti
         let callback = Callback(options.authorize, options.authorize_data);
         builder = builder.authorize(move |request, credentials| callback.authorize(request, credentials));
     }
-    Ok(keys.into_iter().fold(builder, UpdaterBuilder::content_key).build()?)
+    Ok(keys.into_iter().fold(builder, UpdaterBuilder::content_key))
 }
 
 /// # Safety
@@ -316,9 +325,16 @@ pub unsafe extern "C" fn baler_updater_new(
 ) -> BalerStatus {
     // SAFETY: the header's contract.
     unsafe {
+        let options = read_options(options);
+        // It is taken first, so that any failure releases it.
+        let transport = (options.flags & BALER_TRANSPORT != 0).then(|| GameTransport::take(options.transport));
         give(out, || {
             let (site, folder, key) = (text(site, "site")?, text(folder, "folder")?, text(public_key, "public_key")?);
-            updater(site, folder, key, read_options(options)).map(BalerUpdater::new)
+            let mut builder = builder(site, folder, key, options)?;
+            if let Some(transport) = transport {
+                builder = builder.transport(transport.checked()?);
+            }
+            Ok(BalerUpdater::new(builder.build()?))
         })
     }
 }

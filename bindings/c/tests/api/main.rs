@@ -2,9 +2,12 @@
 #![allow(unsafe_code, reason = "the C boundary is what is tested")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each call passes null, a literal or a live local")]
 
+mod files;
 mod header;
+mod levels;
 mod loading;
 mod misuse;
+mod pools;
 mod updating;
 
 use std::ffi::{CStr, CString, c_char};

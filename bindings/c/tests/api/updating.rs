@@ -1,10 +1,12 @@
 //! Updates from a site in a folder. The ignored tests publish with the binary that `BALER` names.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::fs;
+use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::process::Command;
 use std::ptr::null;
+use std::sync::mpsc::{Sender, channel};
 
 use baler_c::BalerOffer::*;
 use baler_c::BalerStatus::*;
@@ -12,7 +14,7 @@ use baler_c::*;
 use baler_loader::testing::TestBuild;
 use tempfile::TempDir;
 
-use crate::{c_path, game, get, last_error, names, read, status, written};
+use crate::{c_path, game, get, last_error, names, read, status, string, written};
 
 struct Studio(TempDir);
 
@@ -365,4 +367,63 @@ fn a_whole_game_is_installed_keeps_its_saves_and_is_restored_after_going_back() 
     assert!(get!(baler_updater_abandon(updater, second, c"no menu".as_ptr())));
     assert_eq!(baler_updater_restore(updater, first), BalerOk);
     assert_eq!(["game", "world", "map"].map(|name| text(first, name)), ["one", "the player's", "the player's"]);
+}
+
+/// A transport that serves `disc://site` from a folder, and reports each request.
+struct Disc(PathBuf, Sender<(u64, Vec<String>)>);
+
+unsafe extern "C" fn disc_get(data: *mut c_void, request: *const BalerGet, response: *mut BalerResponse) -> bool {
+    let (Disc(root, requests), request, response) = unsafe { (&*data.cast::<Disc>(), *request, &mut *response) };
+    let headers = (0..request.header_count).map(|index| string(unsafe { *request.headers.add(index) }));
+    requests.send((request.size, headers.collect())).unwrap();
+    let (status, body) = match fs::read(root.join(string(request.url).trim_start_matches("disc://"))) {
+        Ok(file) if request.size == 0 => (200, file),
+        Ok(file) => (206, file.into_iter().skip(request.offset as usize).take(request.size as usize).collect()),
+        Err(_) => (404, Vec::new()),
+    };
+    (response.status, response.body) = (status, Box::into_raw(Box::new(Cursor::new(body))).cast());
+    true
+}
+
+unsafe extern "C" fn disc_read(_: *mut c_void, body: *mut c_void, buffer: *mut c_void, size: usize) -> i64 {
+    let buffer = unsafe { std::slice::from_raw_parts_mut(buffer.cast(), size.min(100)) };
+    unsafe { &mut *body.cast::<Cursor<Vec<u8>>>() }.read(buffer).unwrap() as i64
+}
+
+unsafe extern "C" fn disc_close(_: *mut c_void, body: *mut c_void) {
+    drop(unsafe { Box::from_raw(body.cast::<Cursor<Vec<u8>>>()) });
+}
+
+unsafe extern "C" fn disc_release(data: *mut c_void) {
+    drop(unsafe { Box::from_raw(data.cast::<Disc>()) });
+}
+
+#[test]
+#[ignore = "needs the baler binary"]
+fn a_transport_of_the_game_carries_an_update_and_is_released() {
+    unsafe extern "C" fn token(_: *mut c_void, _: *const std::ffi::c_char, _: bool) -> *const std::ffi::c_char {
+        c"Token: 7".as_ptr()
+    }
+    let (studio, (sender, requests)) = (Studio::new(), channel());
+    studio.publish(&game(), "");
+    let transport = BalerTransport {
+        flags: 0,
+        data: Box::into_raw(Box::new(Disc(studio.0.path().into(), sender))).cast(),
+        get: Some(disc_get),
+        read: Some(disc_read),
+        close: Some(disc_close),
+        release: Some(disc_release),
+    };
+    let flags = BALER_TRANSPORT | BALER_AUTHORIZE;
+    let options = BalerUpdaterOptions { flags, transport: &transport, authorize: Some(token), ..Default::default() };
+    let (folder, key) = (c_path(&studio.0.path().join("content")), studio.key());
+    let updater = get!(baler_updater_new(c"disc://site".as_ptr(), folder.as_ptr(), key.as_ptr(), &options));
+    assert_eq!(update(updater, null()), 1);
+    let loader = get!(baler_updater_open(updater, null()));
+    assert_eq!(read(loader, c"art/wall.png"), "stone");
+    assert_eq!([baler_close(loader), baler_updater_release(updater)], [BalerOk; 2]);
+
+    // The channel ends only when the transport has been released.
+    let requests: Vec<_> = requests.iter().collect();
+    assert!(requests.len() > 2 && requests.iter().all(|(_, headers)| headers == &["Token: 7"]), "{requests:?}");
 }
