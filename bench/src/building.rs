@@ -8,7 +8,7 @@ use baler_loader::Build;
 use crate::tools::{Scratch, command};
 use crate::{Result, table};
 
-const BUILD: &str = "baler build game -o out";
+pub const BUILD: &str = "baler build game -o out";
 const SQUASH: &str = "mksquashfs game game.squashfs -noappend -quiet -no-progress -comp zstd";
 
 /// Returns the ratio to the faster peer.
@@ -29,10 +29,14 @@ pub fn clean(scratch: &Scratch) -> Result<f64> {
     Ok(ours / squash.min(tar))
 }
 
+pub fn zip(scratch: &Scratch) -> Result {
+    scratch.shell("cd game && zip -q -r -6 ../deflate.zip .").map(drop)
+}
+
 /// Leaves `deflate.zip` behind.
 pub fn sizes(scratch: &Scratch, with_release: bool) -> Result {
     let peer_size = |file: &str| fs::metadata(scratch.path(file)).map(|metadata| metadata.len());
-    scratch.shell("cd game && zip -q -r -6 ../deflate.zip .")?;
+    zip(scratch)?;
     table::sizes("size", size(scratch, "out")?, "`zip -6`", peer_size("deflate.zip")?);
     if with_release {
         let (ours, squash) = (scratch.line("baler build game -o release --profile release")?, scratch.line(SQUASH)?);

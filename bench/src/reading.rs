@@ -11,17 +11,21 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::tools::{Scratch, timed};
-use crate::{Result, table};
+use crate::{Result, physfs, table};
 
 const SMALL: u64 = 16 << 10;
 
 type Zip = ZipArchive<BufReader<File>>;
 
-pub fn measure(scratch: &Scratch) -> Result {
+/// Without `is_full`, it only reads all assets.
+pub fn measure(scratch: &Scratch, is_full: bool) -> Result {
     let build = Build::open(scratch.path("out"))?;
     let names: Vec<&str> = build.manifest().assets().map(Asset::path).collect();
     write_zstd_zip(scratch, &names)?;
     scratch.shell("sync")?;
+    if !is_full {
+        return everything(scratch, &names);
+    }
     open_and_look_up(scratch, names.get(names.len() / 2).ok_or("the folder has no assets")?)?;
     everything(scratch, &names)?;
     traced(scratch, &names)?;
@@ -70,9 +74,10 @@ fn everything(scratch: &Scratch, names: &[&str]) -> Result {
         }
         Ok(())
     };
-    let [verified, deflate, unverified, zstd, verify, unzip, cat] = scratch.medians([
+    let [verified, deflate, physfs, unverified, zstd, verify, unzip, cat] = scratch.medians([
         &mut || Ok(timed(|| ours(true))?.1),
         &mut || Ok(timed(|| theirs("deflate.zip"))?.1),
+        &mut || physfs::read_all(scratch, "deflate.zip", names),
         &mut || Ok(timed(|| ours(false))?.1),
         &mut || Ok(timed(|| theirs("zstd.zip"))?.1),
         &mut || scratch.run(crate::tools::command("baler verify out").env("RAYON_NUM_THREADS", "1")),
@@ -80,6 +85,7 @@ fn everything(scratch: &Scratch, names: &[&str]) -> Result {
         &mut || scratch.line("find game -type f -exec cat {} +"),
     ])?;
     table::times("read all, verified", verified, "zip crate, deflate", deflate);
+    table::times("read all, verified", verified, "PhysFS, deflate", physfs);
     table::times("`baler verify` on one thread", verify, "`unzip -t`", unzip);
     table::times("`baler verify` on one thread", verify, "`cat` of the loose files", cat);
     table::times("read all, unverified", unverified, "zip crate, zstd", zstd);

@@ -2,7 +2,6 @@
 
 use std::ffi::{c_char, c_void};
 
-use baler_loader::Loader;
 use baler_loader::level::{CurrentLevel, LevelError, LevelEvent, LevelManager, LevelOwner, TicketStatus};
 
 use crate::boundary::{call, duration, give, text};
@@ -46,7 +45,6 @@ unsafe impl Options for BalerLevelHost {
 
 pub(crate) struct Levels {
     host: BalerLevelHost,
-    loader: Loader,
     pub manager: Guarded<LevelManager, Lent<'static>>,
 }
 
@@ -114,8 +112,8 @@ impl BalerLevels {
     }
 }
 
-/// Makes a manager with no current level, from the JSON asset `table`. It keeps the loader working until it is released.
-/// `host` may be null.
+/// Makes a manager with no current level, from the JSON asset `table`. It joins the tables of all mounts, and follows
+/// their changes. It keeps the loader working until it is released. `host` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_levels_open(
     loader: BalerLoader,
@@ -126,27 +124,15 @@ pub unsafe extern "C" fn baler_levels_open(
     // SAFETY: the header's contract.
     unsafe {
         give(out, || {
-            let (loader, host) = (loader.get()?.loader.clone(), read_options(host));
+            let (loader, host) = (loader.get()?, read_options(host));
             Failure::unless_known(host.flags, 0)?;
-            let manager = Guarded::new(LevelManager::open(&loader, text(table, "table")?)?);
-            Ok(BalerLevels::new(Levels { host, loader, manager }))
+            let manager = Guarded::new(LevelManager::open(&loader.loader, text(table, "table")?)?);
+            Ok(BalerLevels::new(Levels { host, manager }))
         })
     }
 }
 
-/// Reads the JSON asset `table` for the switches that have not started. If it has faults, the old table stays.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn baler_levels_set_table(levels: BalerLevels, table: *const c_char) -> BalerStatus {
-    call(|| {
-        levels.run(|owner| {
-            // SAFETY: the header's contract.
-            let read = LevelManager::open(&owner.levels.loader, unsafe { text(table, "table") }?)?;
-            Ok(owner.manager.set_table(read.table().clone())?)
-        })
-    })
-}
-
-/// The names of the table's levels, in order.
+/// The names of the table's levels in order, as of the latest update or request for a switch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_levels_list(levels: BalerLevels, out: *mut BalerNames) -> BalerStatus {
     let names = |manager: &mut LevelManager| Ok(BalerNames::of(manager.table().levels.iter().map(|row| &row.name)));
@@ -154,12 +140,13 @@ pub unsafe extern "C" fn baler_levels_list(levels: BalerLevels, out: *mut BalerN
     unsafe { give(out, || levels.with_queue(names)) }
 }
 
-/// Goes on with the switches, and never waits for the loader. Call it once a frame, with the game's clock in seconds. It
-/// fails when a switch ends in failure. The old level is then still current, and later switches go on.
+/// Goes on with the switches, and never waits for a level. Call it once a frame, with the game's clock in seconds. It
+/// fails when a switch ends in failure, or a changed table has faults. The old level or table then stays, and later
+/// switches go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_levels_update(levels: BalerLevels, now: f64) -> BalerStatus {
     let failure = |event| match event {
-        LevelEvent::Ended(_, TicketStatus::Failed(error)) => Some(error),
+        LevelEvent::Ended(_, TicketStatus::Failed(error)) | LevelEvent::TableRefused(error) => Some(error),
         _ => None,
     };
     call(|| {

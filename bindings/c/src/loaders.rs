@@ -126,6 +126,17 @@ pub unsafe extern "C" fn baler_open(
     unsafe { give(out, || open(options, |keys| Ok(Build::open_with_keys(text(path, "path")?, keys)?))) }
 }
 
+/// Opens a plain folder of loose files, which needs no build step. baler_reload finds its changes. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_open_loose(
+    folder: *const c_char,
+    options: *const BalerOptions,
+    out: *mut BalerLoader,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || open(options, |_| Ok(Build::open_loose(text(folder, "folder")?)?))) }
+}
+
 /// Opens a single-file build that lies inside the file at `path`, as a stored entry of an APK does. It starts `offset`
 /// bytes into that file, and is `size` bytes long. `options` may be null.
 #[unsafe(no_mangle)]

@@ -67,6 +67,18 @@ pub unsafe extern "C" fn baler_mount(
     unsafe { give(out, || mount(loader, priority, |keys| Ok(Build::open_with_keys(text(path, "path")?, keys)?))) }
 }
 
+/// As baler_mount, for a plain folder of loose files, such as a mod.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_mount_loose(
+    loader: BalerLoader,
+    folder: *const c_char,
+    priority: i32,
+    out: *mut BalerMount,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || mount(loader, priority, |_| Ok(Build::open_loose(text(folder, "folder")?)?))) }
+}
+
 /// The mount of the build that the loader was opened on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_base_mount(loader: BalerLoader, out: *mut BalerMount) -> BalerStatus {
@@ -98,7 +110,8 @@ pub unsafe extern "C" fn baler_switch(
 }
 
 /// Switches each mount whose folder holds a newer build, after a rebuild. Gives the names that were added,
-/// removed or changed, and all that load them. With nothing new it costs one small read for each mount.
+/// removed or changed, and all that load them. With nothing new it costs one small read for each build, and
+/// a listing of each folder of loose files.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_reload(loader: BalerLoader, out: *mut BalerNames) -> BalerStatus {
     // SAFETY: the header's contract.

@@ -75,6 +75,24 @@ pub unsafe extern "C" fn baler_list(loader: BalerLoader, folder: *const c_char, 
     unsafe { give(out, || Ok(BalerNames::of(loader.get()?.loader.list(text(folder, "folder")?)))) }
 }
 
+/// The bare names of the files and folders that lie directly in a folder, sorted. "" is the root.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_children(
+    loader: BalerLoader,
+    folder: *const c_char,
+    out: *mut BalerNames,
+) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerNames::of(loader.get()?.loader.children(text(folder, "folder")?)))) }
+}
+
+/// Whether this is the root, or a folder with an asset in it or below it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_is_folder(loader: BalerLoader, name: *const c_char, out: *mut bool) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(loader.get()?.loader.is_folder(text(name, "name")?))) }
+}
+
 /// Every label, sorted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_labels(loader: BalerLoader, out: *mut BalerNames) -> BalerStatus {

@@ -11,7 +11,7 @@ use baler_c::BalerStatus::*;
 use baler_c::*;
 use baler_loader::testing::TestBuild;
 
-use crate::{game, get, last_error, open, read, status, string, written};
+use crate::{c_path, game, get, last_error, names, open, read, status, string, written};
 
 #[test]
 fn a_stream_seeks_from_each_place() {
@@ -24,6 +24,25 @@ fn a_stream_seeks_from_each_place() {
     }
     assert_eq!(get!(baler_stream_tell(stream)), 1);
     assert_eq!(get!(baler_stream_seek_from(stream, 9, BALER_SEEK_SET)), 9);
+}
+
+#[test]
+fn loose_files_are_opened_mounted_listed_and_reloaded() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, floor) = (c_path(folder.path()), folder.path().join("art/floor.png"));
+    fs::create_dir(folder.path().join("art")).unwrap();
+    fs::write(&floor, "sand").unwrap();
+    assert_eq!(read(get!(baler_open_loose(path.as_ptr(), null())), c"art/floor.png"), "sand");
+
+    let (_build, loader) = open(&game(), BalerOptions::default());
+    get!(baler_mount_loose(loader, path.as_ptr(), 1));
+    assert_eq!(names(get!(baler_children(loader, c"".as_ptr()))), ["art", "one.map", "two.map"]);
+    assert_eq!(names(get!(baler_children(loader, c"ART/".as_ptr()))), ["floor.png", "wall.png"]);
+    let is_folder = [c"", c"art", c"ar", c"one.map"].map(|name| get!(baler_is_folder(loader, name.as_ptr())));
+    assert_eq!(is_folder, [true, true, false, false]);
+    fs::write(&floor, "gravel").unwrap();
+    assert_eq!(names(get!(baler_reload(loader))), ["art/floor.png"]);
+    assert_eq!(read(loader, c"art/../art//floor.png"), "gravel");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use baler_c::BalerStatus::*;
 use baler_c::*;
 
 use crate::pools::{POOL, WALL, calls, manager, note, spawn};
-use crate::{bytes, game, get, names, open, status, string};
+use crate::{bytes, c_path, game, get, names, open, status, string};
 
 const TABLE: &str = r#"{"transitions": [{"name": "fade", "out": 2, "in": 2}], "levels": [
     {"name": "town", "scene": "one.map", "args": {"mode": "easy", "waves": 3}},
@@ -36,7 +36,7 @@ struct Game {
 
 impl Game {
     fn new() -> Self {
-        let build = game().asset("levels.json", TABLE).asset("demo.json", TABLE.replace("arena", "demo"));
+        let build = game().asset("levels.json", TABLE);
         let (_folder, loader) = open(&build, BalerOptions { flags: BALER_NO_THREADS, ..Default::default() });
         let host = BalerLevelHost { on_enter: Some(on_enter), on_exit: Some(on_exit), ..Default::default() };
         Self { _folder, loader, levels: get!(baler_levels_open(loader, c"levels.json".as_ptr(), &host)) }
@@ -97,11 +97,16 @@ fn a_switch_that_cannot_happen_says_why() {
 }
 
 #[test]
-fn a_table_is_replaced_unless_it_has_faults() {
-    let game = Game::new();
-    let set = |table: &std::ffi::CStr| unsafe { baler_levels_set_table(game.levels, table.as_ptr()) };
-    assert_eq!([set(c"demo.json"), set(c"two.map")], [BalerOk, BalerDamaged]);
-    assert_eq!(names(get!(baler_levels_list(game.levels))), ["town", "demo"]);
+fn a_mod_adds_levels_unless_its_table_has_faults() {
+    let (game, folder) = (Game::new(), tempfile::tempdir().unwrap());
+    let table = folder.path().join("levels.json");
+    std::fs::write(&table, r#"{"levels": [{"name": "demo", "scene": "two.map"}]}"#).unwrap();
+    get!(baler_mount_loose(game.loader, c_path(folder.path()).as_ptr(), 1));
+    game.settle(0.0);
+    std::fs::write(&table, "{").unwrap();
+    get!(baler_reload(game.loader));
+    assert_eq!(baler_levels_update(game.levels, 0.0), BalerDamaged);
+    assert_eq!(names(get!(baler_levels_list(game.levels))), ["town", "arena", "demo"]);
     let request = get!(baler_levels_preload(game.levels, c"demo".as_ptr()));
     assert_eq!((baler_request_wait(request), bytes(get!(baler_request_asset(request)))), (BalerOk, b"two".into()));
 }

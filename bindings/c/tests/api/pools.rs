@@ -109,7 +109,7 @@ fn a_callback_can_spawn_and_despawn_but_not_release() {
     assert_eq!(calls(), ["spawn one 1", asked, "spawn stone 0", "despawn one"]);
     assert_eq!((baler_instance_despawn(instance), stats(pools).active), (BalerBadHandle, 1));
 
-    spawn(pools, WALL, 5000);
+    assert_eq!(spawn(pools, WALL, 5000).0, BalerOk);
     assert_eq!([baler_pools_update(pools, 0.0), baler_pools_update(pools, 0.0)], [BalerTooLarge, BalerOk]);
 }
 
