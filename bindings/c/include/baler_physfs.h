@@ -1,4 +1,4 @@
-// An archiver for PhysFS 3, which mounts a build as PHYSFS_mount does a zip:
+// An archiver for PhysFS 3, which mounts a build as PHYSFS_mount does a zip. After PHYSFS_init:
 //
 //     baler_physfs_mount("out", NULL, 1);
 #ifndef BALER_PHYSFS_H
@@ -10,16 +10,14 @@
 
 #include "baler.h"
 
-// PhysFS shows an archiver only files, never a folder or a loader. So what it mounts is this record, as a file in memory.
-typedef struct BalerPhysfsMount {
-    char magic[16];
-    BalerLoader loader;
-} BalerPhysfsMount;
-#define BALER_PHYSFS_MAGIC_ "Baler's loader\n"
-
+// PhysFS shows an archiver only files, never a folder or a loader. So a loader is mounted as an empty file of this type.
+// PHYSFS_mountMemory would not do, since PhysFS 3.0 never frees what it mounts.
 typedef struct BalerPhysfsArchive {
-    PHYSFS_Io *record;
+    PHYSFS_Io io;
     BalerLoader loader;
+    bool owns_loader;
+    // The call that mounts it, and PhysFS if that has opened it.
+    int users;
 } BalerPhysfsArchive;
 
 // Its name follows it in memory, for `duplicate`.
@@ -176,30 +174,48 @@ static inline PHYSFS_Io *baler_physfs_open_write_(void *archive, const char *nam
     return NULL;
 }
 
+// The version's address marks the file, since it is the same in every source file that includes this header.
+static inline void *baler_physfs_mark_(void) { return (void *)(uintptr_t)baler_version(); }
+
 static inline void *baler_physfs_open_archive_(PHYSFS_Io *io, const char *name, int for_writing, int *claimed) {
-    BalerPhysfsMount mount;
     (void)name;
-    if (for_writing || io->read(io, &mount, sizeof mount) != (PHYSFS_sint64)sizeof mount ||
-        memcmp(mount.magic, BALER_PHYSFS_MAGIC_, sizeof mount.magic) != 0) {
+    if (for_writing || io->opaque != baler_physfs_mark_()) {
         PHYSFS_setErrorCode(PHYSFS_ERR_UNSUPPORTED);
         return NULL;
     }
     *claimed = 1;
-    BalerPhysfsArchive *archive = (BalerPhysfsArchive *)malloc(sizeof *archive);
-    if (!archive) {
-        PHYSFS_setErrorCode(PHYSFS_ERR_OUT_OF_MEMORY);
-        return NULL;
-    }
-    archive->record = io;
-    archive->loader = mount.loader;
-    return archive;
+    ((BalerPhysfsArchive *)io)->users++;
+    return io;
 }
 
-static inline void baler_physfs_close_archive_(void *archive) {
-    PHYSFS_Io *record = ((BalerPhysfsArchive *)archive)->record;
-    record->destroy(record);
-    free(archive);
+static inline void baler_physfs_close_archive_(void *opaque) {
+    BalerPhysfsArchive *archive = (BalerPhysfsArchive *)opaque;
+    if (--archive->users == 0) {
+        if (archive->owns_loader) {
+            baler_close(archive->loader);
+        }
+        free(archive);
+    }
 }
+
+static inline PHYSFS_sint64 baler_physfs_read_nothing_(PHYSFS_Io *io, void *buffer, PHYSFS_uint64 size) {
+    (void)io, (void)buffer, (void)size;
+    return 0;
+}
+
+static inline int baler_physfs_seek_nowhere_(PHYSFS_Io *io, PHYSFS_uint64 offset) {
+    (void)io;
+    return offset == 0 || baler_physfs_fail_(PHYSFS_ERR_PAST_EOF);
+}
+
+static inline PHYSFS_sint64 baler_physfs_zero_(PHYSFS_Io *io) {
+    (void)io;
+    return 0;
+}
+
+static inline PHYSFS_Io *baler_physfs_same_(PHYSFS_Io *io) { return io; }
+
+static inline void baler_physfs_keep_(PHYSFS_Io *io) { (void)io; }
 
 // PHYSFS_deinit forgets the archiver, so each mount registers it.
 static inline int baler_physfs_register_(void) {
@@ -210,35 +226,23 @@ static inline int baler_physfs_register_(void) {
     return PHYSFS_registerArchiver(&archiver) || PHYSFS_getLastErrorCode() == PHYSFS_ERR_DUPLICATE;
 }
 
-static inline void baler_physfs_close_loader_(void *mount) {
-    baler_close(((BalerPhysfsMount *)mount)->loader);
-    free(mount);
-}
-
 static inline int baler_physfs_mount_(BalerLoader loader, bool is_owned, const char *name, const char *mount_point,
                                       int append) {
-    int result = 0;
-    BalerPhysfsMount *mount = (BalerPhysfsMount *)malloc(sizeof *mount);
-    if (!mount) {
-        PHYSFS_setErrorCode(PHYSFS_ERR_OUT_OF_MEMORY);
-    } else if (!PHYSFS_isInit()) {
-        PHYSFS_setErrorCode(PHYSFS_ERR_NOT_INITIALIZED);
-    } else if (name && PHYSFS_getMountPoint(name)) {
-        // PhysFS lets a second mount of a name succeed, and would never free its record.
-        result = 1;
-    } else if (baler_physfs_register_()) {
-        memcpy(mount->magic, BALER_PHYSFS_MAGIC_, sizeof mount->magic);
-        mount->loader = loader;
-        void (*release)(void *) = is_owned ? baler_physfs_close_loader_ : free;
-        if (PHYSFS_mountMemory(mount, sizeof *mount, release, name, mount_point, append)) {
-            return 1;
+    const PHYSFS_Io io = {0, baler_physfs_mark_(), baler_physfs_read_nothing_, baler_physfs_write_,
+                          baler_physfs_seek_nowhere_, baler_physfs_zero_, baler_physfs_zero_, baler_physfs_same_,
+                          baler_physfs_flush_, baler_physfs_keep_};
+    const BalerPhysfsArchive value = {io, loader, is_owned, 1};
+    BalerPhysfsArchive *archive = (BalerPhysfsArchive *)malloc(sizeof *archive);
+    if (!archive) {
+        if (is_owned) {
+            baler_close(loader);
         }
+        return baler_physfs_fail_(PHYSFS_ERR_OUT_OF_MEMORY);
     }
-    free(mount);
-    if (is_owned) {
-        baler_close(loader);
-    }
-    return result;
+    *archive = value;
+    const int is_mounted = baler_physfs_register_() && PHYSFS_mountIo(&archive->io, name, mount_point, append);
+    baler_physfs_close_archive_(archive);
+    return is_mounted;
 }
 
 // Mounts all that a loader has, such as one that an updater opened, and follows its later mounts and switches. `name` is

@@ -79,7 +79,6 @@ static void compare_and_unmount(const char *mount) {
 }
 
 static void test() {
-    EXPECT(!baler_physfs_mount("out", "ours", 1) && PHYSFS_getLastErrorCode() == PHYSFS_ERR_NOT_INITIALIZED);
     EXPECT(PHYSFS_init(nullptr) && PHYSFS_mount("loose", "theirs", 1));
     for (const char *path : {"out", "single.baler"}) {
         EXPECT(baler_physfs_mount(path, "ours", 1) && baler_physfs_mount(path, "ours", 1));
