@@ -109,23 +109,36 @@ static inline PHYSFS_Io *baler_physfs_file_(BalerLoader loader, const char *name
 
 static inline BalerLoader baler_physfs_loader_(void *archive) { return ((BalerPhysfsArchive *)archive)->loader; }
 
-// PhysFS asks every mount for every name, so an absent name must not be a failure in Baler's log.
+static inline bool baler_physfs_is_exact_(BalerLoader loader, const char *name) {
+    BalerNames names;
+    const char *path;
+    if (baler_path_of(loader, name, &names) != BALER_OK) {
+        return false;
+    }
+    const bool is_exact = baler_names_get(names, 0, &path) == BALER_OK && strcmp(path, name) == 0;
+    baler_names_release(names);
+    return is_exact;
+}
+
+// A file's exact path wins, then a folder, and then an address or another spelling of a file. PhysFS asks every mount
+// for every name, so an absent name must not be a failure in Baler's log.
 static inline int baler_physfs_stat_(void *archive, const char *name, PHYSFS_Stat *stat) {
     const BalerLoader loader = baler_physfs_loader_(archive);
-    bool is_folder, is_file = false;
+    bool is_asset, is_folder = false;
     uint64_t size = 0;
     stat->modtime = stat->createtime = stat->accesstime = -1;
     stat->readonly = 1;
     stat->filetype = PHYSFS_FILETYPE_OTHER;
-    if (!baler_physfs_check_(baler_is_folder(loader, name, &is_folder)) ||
-        (!is_folder && !baler_physfs_check_(baler_contains(loader, name, &is_file))) ||
-        (is_file && !baler_physfs_check_(baler_size_of(loader, name, &size)))) {
+    if (!baler_physfs_check_(baler_contains(loader, name, &is_asset))) {
         return 0;
     }
-    if (!is_file && !is_folder) {
-        return baler_physfs_fail_(PHYSFS_ERR_NOT_FOUND);
+    if (!is_asset || !baler_physfs_is_exact_(loader, name)) {
+        baler_is_folder(loader, name, &is_folder);
     }
-    stat->filetype = is_file ? PHYSFS_FILETYPE_REGULAR : PHYSFS_FILETYPE_DIRECTORY;
+    if (!is_folder && !baler_physfs_check_(is_asset ? baler_size_of(loader, name, &size) : BALER_NOT_FOUND)) {
+        return 0;
+    }
+    stat->filetype = is_folder ? PHYSFS_FILETYPE_DIRECTORY : PHYSFS_FILETYPE_REGULAR;
     stat->filesize = (PHYSFS_sint64)size;
     return 1;
 }
