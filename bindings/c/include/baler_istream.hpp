@@ -62,7 +62,9 @@ private:
 
         int_type pbackfail(int_type wanted) override {
             if (gptr() == eback()) {
-                if (position() == 0 || !fill(position() - 1)) {
+                const bool is_in_crlf = drops_cr && gptr() != block_ && gptr()[-1] == '\r';
+                const uint64_t distance = is_in_crlf && gptr() != end_ && *gptr() == '\n' ? 2 : 1;
+                if (position() < distance || !fill(position() - distance)) {
                     return traits_type::eof();
                 }
                 setg(block_, block_ + 1, block_ + 1);

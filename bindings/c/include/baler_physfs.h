@@ -10,8 +10,8 @@
 
 #include "baler.h"
 
-// PhysFS shows an archiver only files, never a folder or a loader. So a loader is mounted as an empty file of this type.
-// PHYSFS_mountMemory would not do, since PhysFS 3.0 never frees what it mounts.
+// PhysFS shows an archiver only files, never a folder or a loader. So a loader is mounted as an empty file of this
+// type. PHYSFS_mountMemory would not do, since PhysFS 3.0.2 never frees what it mounts.
 typedef struct BalerPhysfsArchive {
     PHYSFS_Io io;
     BalerLoader loader;
@@ -258,8 +258,8 @@ static inline int baler_physfs_mount_(BalerLoader loader, bool is_owned, const c
     return is_mounted;
 }
 
-// Mounts all that a loader has, such as one that an updater opened, and follows its later mounts and switches. `name` is
-// what PHYSFS_unmount takes and PHYSFS_getRealDir gives. The game closes the loader, after it has been unmounted.
+// Mounts all that a loader has, such as one that an updater opened, and follows its later mounts and switches.
+// `name` is what PHYSFS_unmount takes and PHYSFS_getRealDir gives. The game closes the loader after unmounting it.
 static inline int baler_physfs_mount_loader(BalerLoader loader, const char *name, const char *mount_point, int append) {
     BalerMount base;
     return baler_physfs_check_(baler_base_mount(loader, &base)) &&

@@ -152,7 +152,8 @@ static inline FILE *baler_stdio_wrap_(BalerStream stream, const char *mode) {
 
 #endif  // _WIN32
 
-// Takes the place of fopen(name, mode). After a failure it returns null and sets errno, to EROFS for a mode that writes.
+// Takes the place of fopen(name, mode). After a failure it returns null and sets errno. A mode that writes gives
+// EROFS.
 static inline FILE *baler_fopen(BalerLoader loader, const char *name, const char *mode) {
     BalerStream stream;
     if (!mode || mode[0] != 'r' || strchr(mode, '+')) {

@@ -16,7 +16,8 @@ inline void expect(bool holds, const char *condition, int line) {
     }
 }
 
-const char *const FILES[] = {"empty.txt", "one.txt", "text/crlf.txt", "text/deep/größe.txt", "numbers.txt", "noise.ogg"};
+const char *const FILES[] = {
+    "empty.txt", "one.txt", "text/crlf.txt", "text/deep/größe.txt", "numbers.txt", "noise.ogg"};
 
 inline std::string loose(const std::string &name) { return "loose/" + name; }
 
@@ -53,7 +54,8 @@ void compare_steps(const std::string &name, File theirs, File ours, Take take) {
     const long scales[] = {2, 10, 300, 20000, 700000};
     for (int number = 0; number < 600; number++) {
         const long reach = scales[below(5)];
-        const Step step = {unsigned(below(840)), size_t(below(scales[below(4)])), below(2 * reach) - reach, int(below(3))};
+        const size_t size = size_t(below(scales[below(4)]));
+        const Step step = {unsigned(below(840)), size, below(2 * reach) - reach, int(below(3))};
         expect_same(name + ", step " + std::to_string(number), take(theirs, step), take(ours, step));
     }
 }

@@ -49,6 +49,8 @@ static void test() {
     }
     expect_same("text", whole(std::ifstream("lf.txt")), whole(baler::IStream(loader, "text/crlf.txt")));
     expect_same("lines", lines(std::ifstream("lf.txt")), lines(baler::IStream(loader, "text/crlf.txt")));
+    baler::IStream text(loader, "text/crlf.txt");
+    EXPECT(text.get() == 'x' && text.peek() == '\n' && text.unget() && text.get() == 'x' && text.get() == '\n');
 
     baler::IStream absent(loader, "absent.txt"), file(damaged, "numbers.txt");
     EXPECT(absent.rdstate() == std::ios::failbit && !absent.is_open());

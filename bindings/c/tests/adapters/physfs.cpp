@@ -13,7 +13,8 @@ static std::string take(PHYSFS_File *file, Step step) {
     case 3: result = PHYSFS_setBuffer(file, step.size); break;
     default: result = PHYSFS_writeBytes(file, "x", 1);
     }
-    return std::to_string(result) + " at " + std::to_string(PHYSFS_tell(file)) + (PHYSFS_eof(file) ? ", end" : "") + bytes;
+    const char *end = PHYSFS_eof(file) ? ", end" : "";
+    return std::to_string(result) + " at " + std::to_string(PHYSFS_tell(file)) + end + bytes;
 }
 
 static std::string content(const std::string &path) {
@@ -92,8 +93,10 @@ static void test() {
     baler::Loader loader;
     BalerRelease release;
     EXPECT(baler_updater_new("site", "install", std::getenv("PUBLIC_KEY"), nullptr, updater.out()) == BALER_OK);
-    EXPECT(baler_update_check(updater, nullptr, check.out()) == BALER_OK && baler_update_wait(check, &release) == BALER_OK);
-    EXPECT(baler_update_download(check, download.out()) == BALER_OK && baler_update_wait(download, &release) == BALER_OK);
+    EXPECT(baler_update_check(updater, nullptr, check.out()) == BALER_OK);
+    EXPECT(baler_update_wait(check, &release) == BALER_OK);
+    EXPECT(baler_update_download(check, download.out()) == BALER_OK);
+    EXPECT(baler_update_wait(download, &release) == BALER_OK);
     EXPECT(baler_updater_open(updater, nullptr, loader.out()) == BALER_OK);
     EXPECT(baler_physfs_mount_loader(loader, "installed", "ours", 1));
     compare_and_unmount("installed");
