@@ -574,21 +574,19 @@ BalerStatus baler_group_get(struct BalerGroup group, size_t index, struct BalerA
 // Lets go of all its assets.
 BalerStatus baler_group_release(struct BalerGroup group);
 
-// Makes a manager with no current level, from the JSON asset `table`. It keeps the loader working until it is released.
-// `host` may be null.
+// Makes a manager with no current level, from the JSON asset `table`. It joins the tables of all mounts, and follows
+// their changes. It keeps the loader working until it is released. `host` may be null.
 BalerStatus baler_levels_open(struct BalerLoader loader,
                               const char *table,
                               const struct BalerLevelHost *host,
                               struct BalerLevels *out);
 
-// Reads the JSON asset `table` for the switches that have not started. If it has faults, the old table stays.
-BalerStatus baler_levels_set_table(struct BalerLevels levels, const char *table);
-
-// The names of the table's levels, in order.
+// The names of the table's levels in order, as of the latest update or request for a switch.
 BalerStatus baler_levels_list(struct BalerLevels levels, struct BalerNames *out);
 
-// Goes on with the switches, and never waits for the loader. Call it once a frame, with the game's clock in seconds. It
-// fails when a switch ends in failure. The old level is then still current, and later switches go on.
+// Goes on with the switches, and never waits for a level. Call it once a frame, with the game's clock in seconds. It
+// fails when a switch ends in failure, or a changed table has faults. The old level or table then stays, and later
+// switches go on.
 BalerStatus baler_levels_update(struct BalerLevels levels, double now);
 
 // Stops all switches, exits the current level, and frees the manager.
