@@ -197,6 +197,11 @@ typedef struct BalerNames {
   uint64_t id;
 } BalerNames;
 
+// Gives the credentials for a request, as lines: `Name: value` adds a header, and a URL replaces the request's. Null
+// fails the request. `was_refused` says that the host has answered 401 or 403, so a token should be renewed.
+// It is called on several threads at once. The text is copied before that thread calls it again.
+typedef const char *(*BalerAuthorize)(void *data, const char *url, bool was_refused);
+
 // Keeps one level current, and switches to others without blocking. Release it with baler_levels_release.
 typedef struct BalerLevels {
   // Opaque. Zero is null.
@@ -402,11 +407,6 @@ typedef struct BalerUpdater {
   uint64_t id;
 } BalerUpdater;
 
-// Gives the credentials for a request, as lines: `Name: value` adds a header, and a URL replaces the request's. Null
-// fails the request. `was_refused` says that the host has answered 401 or 403, so a token should be renewed.
-// It is called on several threads at once. The text is copied before that thread calls it again.
-typedef const char *(*BalerAuthorize)(void *data, const char *url, bool was_refused);
-
 // A GET of a file, or of a part of it. It lasts until the transport's `get` returns.
 typedef struct BalerGet {
   // The site's URL, with the file's path added.
@@ -475,7 +475,8 @@ typedef struct BalerUpdaterOptions {
   const char *content_keys;
   // With BALER_AUTHORIZE: it is asked before each request to the first site.
   BalerAuthorize authorize;
-  // What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
+  // What `authorize` is given. It must last until the updater, its updates and its loaders are all released. The
+  // last of those releases waits for the calls of `authorize` that are under way, and no call follows it.
   void *authorize_data;
   // With BALER_GAME_NAMES: the game's `[game] name`, so that another game's release is refused. The default is the
   // name in the build that shipped, or else in the installed release.
@@ -573,6 +574,10 @@ BalerStatus baler_group_get(struct BalerGroup group, size_t index, struct BalerA
 
 // Lets go of all its assets.
 BalerStatus baler_group_release(struct BalerGroup group);
+
+// Makes every updater that has `function` fail its requests from now on, and waits for the calls that are under way.
+// It is for a runtime that is about to unload that function's code.
+BalerStatus baler_revoke_authorize(BalerAuthorize function);
 
 // Makes a manager with no current level, from the JSON asset `table`. It joins the tables of all mounts, and follows
 // their changes. It keeps the loader working until it is released. `host` may be null.
@@ -711,6 +716,9 @@ BalerStatus baler_children(struct BalerLoader loader, const char *folder, struct
 
 // Whether this is the root, or a folder with an asset in it or below it.
 BalerStatus baler_is_folder(struct BalerLoader loader, const char *name, bool *out);
+
+// Every address, sorted.
+BalerStatus baler_addresses(struct BalerLoader loader, struct BalerNames *out);
 
 // Every label, sorted.
 BalerStatus baler_labels(struct BalerLoader loader, struct BalerNames *out);

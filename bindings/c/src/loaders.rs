@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use baler_loader::{Build, ContentKey, Loader, MountId};
 
+use crate::authorize::disown;
 use crate::boundary::{call, give, items, optional_text, text, texts};
 use crate::mounts::BalerMount;
 use crate::options::{Options, end_of, read_options};
@@ -173,7 +174,7 @@ pub unsafe extern "C" fn baler_open_memory(
 /// Cancels the pending requests and stops the workers. Assets, groups and streams stay valid until they are released.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_close(loader: BalerLoader) -> BalerStatus {
-    call(|| loader.remove().map(drop))
+    call(|| loader.remove().map(drop).map(|()| disown(loader)))
 }
 
 /// Under BALER_NO_THREADS, does up to `steps` steps of background work, and gives how many it did. A step reads at most

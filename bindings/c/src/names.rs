@@ -93,6 +93,13 @@ pub unsafe extern "C" fn baler_is_folder(loader: BalerLoader, name: *const c_cha
     unsafe { give(out, || Ok(loader.get()?.loader.is_folder(text(name, "name")?))) }
 }
 
+/// Every address, sorted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn baler_addresses(loader: BalerLoader, out: *mut BalerNames) -> BalerStatus {
+    // SAFETY: the header's contract.
+    unsafe { give(out, || Ok(BalerNames::of(loader.get()?.loader.addresses()))) }
+}
+
 /// Every label, sorted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_labels(loader: BalerLoader, out: *mut BalerNames) -> BalerStatus {

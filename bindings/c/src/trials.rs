@@ -5,6 +5,7 @@ use std::ffi::c_char;
 use baler_loader::update::Monitor;
 use baler_loader::{Build, MountId};
 
+use crate::authorize::inherit;
 use crate::boundary::{call, give, text};
 use crate::loaders::{BalerOptions, open};
 use crate::names::BalerNames;
@@ -26,7 +27,9 @@ pub unsafe extern "C" fn baler_updater_open_on_trial(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(options, |_| Ok(updater.get()?.open_on_trial()?))) }
+    unsafe {
+        give(out, || open(options, |_| Ok(updater.get()?.open_on_trial()?)).map(|loader| inherit(updater, loader)))
+    }
 }
 
 /// Says that the build in the loader's base mount works. It is kept to go back to, until another is confirmed.

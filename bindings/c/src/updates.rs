@@ -9,7 +9,7 @@ use baler_loader::update::{
     AbandonReason, Check, Job, Monitor, ReleaseInfo, Selection, Update, Updater, UpdaterBuilder,
 };
 
-use crate::authorize::{BALER_AUTHORIZE, BalerAuthorize, Callback};
+use crate::authorize::{BALER_AUTHORIZE, BalerAuthorize, Callback, disown, inherit};
 use crate::boundary::{call, give, optional_text, text, texts};
 use crate::loaders::{BALER_CONTENT_KEYS, BalerOptions, content_keys, open};
 use crate::mounts::switch;
@@ -75,7 +75,8 @@ pub struct BalerUpdaterOptions {
     pub content_keys: *const c_char,
     /// With BALER_AUTHORIZE: it is asked before each request to the first site.
     pub authorize: BalerAuthorize,
-    /// What `authorize` is given. It must last until the updater, its updates and its loaders are all released.
+    /// What `authorize` is given. It must last until the updater, its updates and its loaders are all released. The
+    /// last of those releases waits for the calls of `authorize` that are under way, and no call follows it.
     pub authorize_data: *mut c_void,
     /// With BALER_GAME_NAMES: the game's `[game] name`, so that another game's release is refused. The default is the
     /// name in the build that shipped, or else in the installed release.
@@ -292,10 +293,6 @@ unsafe fn builder(site: &str, folder: &str, key: &str, options: BalerUpdaterOpti
     if options.flags & BALER_FETCH_ON_DEMAND != 0 {
         builder = builder.fetch_on_demand(Monitor::new());
     }
-    if options.authorize.is_some() {
-        let callback = Callback(options.authorize, options.authorize_data);
-        builder = builder.authorize(move |request, credentials| callback.authorize(request, credentials));
-    }
     Ok(keys.into_iter().fold(builder, UpdaterBuilder::content_key))
 }
 
@@ -334,7 +331,13 @@ pub unsafe extern "C" fn baler_updater_new(
             if let Some(transport) = transport {
                 builder = builder.transport(transport.checked()?);
             }
-            Ok(BalerUpdater::new(builder.build()?))
+            let callback = Callback::new(options.authorize, options.authorize_data);
+            if let Some(callback) = callback.clone() {
+                builder = builder.authorize(move |request, credentials| callback.authorize(request, credentials));
+            }
+            let updater = BalerUpdater::new(builder.build()?);
+            callback.into_iter().for_each(|callback| callback.give_to(updater));
+            Ok(updater)
         })
     }
 }
@@ -348,7 +351,7 @@ pub unsafe extern "C" fn baler_updater_open(
     out: *mut BalerLoader,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || open(options, |_| Ok(updater.get()?.open()?))) }
+    unsafe { give(out, || open(options, |_| Ok(updater.get()?.open()?)).map(|loader| inherit(updater, loader))) }
 }
 
 /// Puts the release that baler_updater_open would open now in a mount's place. Gives the names to load again.
@@ -359,8 +362,9 @@ pub unsafe extern "C" fn baler_updater_switch(
     mount: BalerMount,
     out: *mut BalerNames,
 ) -> BalerStatus {
+    let switch = || switch(loader, mount, updater.get()?.open()?).inspect(|_| _ = inherit(updater, loader));
     // SAFETY: the header's contract.
-    unsafe { give(out, || switch(loader, mount, updater.get()?.open()?)) }
+    unsafe { give(out, switch) }
 }
 
 /// Gives the facts of the release that baler_updater_open would open now, without the network. While that is the build
@@ -382,7 +386,7 @@ pub extern "C" fn baler_updater_set_rate_limit(updater: BalerUpdater, bytes_per_
 /// Frees the updater. Its loaders and updates go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_updater_release(updater: BalerUpdater) -> BalerStatus {
-    call(|| updater.remove().map(drop))
+    call(|| updater.remove().map(|_| disown(updater)))
 }
 
 /// Starts to ask the site what is new, which installs nothing. A null `selection` stands for everything.
@@ -393,7 +397,9 @@ pub unsafe extern "C" fn baler_update_check(
     out: *mut BalerUpdate,
 ) -> BalerStatus {
     // SAFETY: the header's contract.
-    unsafe { give(out, || check(Updater::clone(&*updater.get()?), read_options(selection))) }
+    unsafe {
+        give(out, || check(Updater::clone(&*updater.get()?), read_options(selection)).map(|it| inherit(updater, it)))
+    }
 }
 
 /// Starts to download and install what a finished check found available. Loaders keep their release until they are
@@ -405,7 +411,7 @@ pub unsafe extern "C" fn baler_update_download(check: BalerUpdate, out: *mut Bal
         let update =
             update.ok_or_else(|| Failure::argument("the check found nothing to download, or that has begun"))?;
         let release = update.release().clone();
-        Ok(Running::start(Stage::Download(update.start_download(), release.into())))
+        Ok(inherit(check, Running::start(Stage::Download(update.start_download(), release.into()))))
     };
     // SAFETY: the header's contract.
     unsafe { give(out, start) }
@@ -460,5 +466,5 @@ pub extern "C" fn baler_update_cancel(update: BalerUpdate) -> BalerStatus {
 /// Cancels it, without waiting for its thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn baler_update_release(update: BalerUpdate) -> BalerStatus {
-    call(|| update.remove().map(|job| job.monitor().cancel()))
+    call(|| update.remove().map(|job| job.monitor().cancel()).map(|()| disown(update)))
 }

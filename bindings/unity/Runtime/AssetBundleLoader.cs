@@ -16,12 +16,14 @@ namespace Baler.Unity
     public sealed class AssetBundleLoader : IDisposable
     {
         readonly BundleCache<AssetBundle> cache;
+        readonly ShortNames names;
         readonly Dictionary<Scene, BundleLease<AssetBundle>> scenes = new Dictionary<Scene, BundleLease<AssetBundle>>();
 
         /// <summary>Loads from a Baler build of Unity's output folder. It does not own the loader.</summary>
         public AssetBundleLoader(Loader loader)
         {
             cache = new BundleCache<AssetBundle>(loader, new UnityBundleEngine());
+            names = new ShortNames(loader);
             SceneManager.sceneUnloaded += ReleaseScene;
 #if UNITY_EDITOR
             // The editor would keep the bundles after play mode or a script reload, and refuse to load them again.
@@ -36,7 +38,7 @@ namespace Baler.Unity
         /// <summary>Loads an asset now. It finishes any background load of the bundles that it needs.</summary>
         public AssetHandle<T> Load<T>(string name) where T : Object
         {
-            BundleLease<AssetBundle> lease = cache.Load(name);
+            BundleLease<AssetBundle> lease = cache.Load(names.BundleOf(name, isScene: false));
             try
             {
                 return Hold<T>(lease, name, AssetsOf(lease, name).LoadAsset(UnityName(name), typeof(T)));
@@ -54,7 +56,7 @@ namespace Baler.Unity
         public async Task<AssetHandle<T>> LoadAsync<T>(string name, CancellationToken cancellationToken = default)
             where T : Object
         {
-            BundleLease<AssetBundle> lease = cache.StartLoad(name);
+            BundleLease<AssetBundle> lease = cache.StartLoad(names.BundleOf(name, isScene: false));
             try
             {
                 await lease.WaitAsync(cancellationToken);
@@ -91,8 +93,8 @@ namespace Baler.Unity
         /// <summary>
         /// Loads a scene, which is ready in the next frame. Its bundles are released when Unity unloads it.
         /// </summary>
-        public Scene LoadScene(string path, LoadSceneMode mode = LoadSceneMode.Single) =>
-            StartScene(cache.Load(path), path, () => SceneManager.LoadScene(UnityName(path), mode));
+        public Scene LoadScene(string path, LoadSceneMode mode = LoadSceneMode.Single) => StartScene(
+            cache.Load(names.BundleOf(path, isScene: true)), path, () => SceneManager.LoadScene(UnityName(path), mode));
 
         /// <summary>
         /// As <see cref="LoadScene"/>, in the background. The token counts only until Unity starts on the scene.
@@ -100,7 +102,7 @@ namespace Baler.Unity
         public async Task<Scene> LoadSceneAsync(
             string path, LoadSceneMode mode = LoadSceneMode.Single, CancellationToken cancellationToken = default)
         {
-            BundleLease<AssetBundle> lease = await LeaseAsync(path, cancellationToken);
+            BundleLease<AssetBundle> lease = await LeaseAsync(names.BundleOf(path, isScene: true), cancellationToken);
             AsyncOperation loading = null;
             Scene scene = StartScene(lease, path, () => loading = SceneManager.LoadSceneAsync(UnityName(path), mode));
             await Completion(loading);

@@ -6,6 +6,7 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::process::Command;
 use std::ptr::null;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Sender, channel};
 
 use baler_c::BalerOffer::*;
@@ -426,4 +427,52 @@ fn a_transport_of_the_game_carries_an_update_and_is_released() {
     // The channel ends only when the transport has been released.
     let requests: Vec<_> = requests.iter().collect();
     assert!(requests.len() > 2 && requests.iter().all(|(_, headers)| headers == &["Token: 7"]), "{requests:?}");
+}
+
+#[test]
+fn authorize_is_not_called_once_the_last_handle_is_released() {
+    /// Says when a request has begun and when the transport has gone, and is told when to refuse the request.
+    struct Host(Sender<()>, std::sync::mpsc::Receiver<()>);
+    unsafe extern "C" fn refuse(host: *mut c_void, _: *const BalerGet, response: *mut BalerResponse) -> bool {
+        let Host(has_begun, may_answer) = unsafe { &*host.cast() };
+        _ = (has_begun.send(()), may_answer.recv());
+        unsafe { (*response).status = 401 };
+        true
+    }
+    unsafe extern "C" fn no_body(_: *mut c_void, _: *mut c_void, _: *mut c_void, _: usize) -> i64 {
+        0
+    }
+    unsafe extern "C" fn free(host: *mut c_void) {
+        drop(unsafe { Box::from_raw(host.cast::<Host>()) });
+    }
+    unsafe extern "C" fn count(calls: *mut c_void, _: *const std::ffi::c_char, _: bool) -> *const std::ffi::c_char {
+        unsafe { &*calls.cast::<AtomicUsize>() }.fetch_add(1, SeqCst);
+        c"".as_ptr()
+    }
+    let folder = TempDir::new().unwrap();
+    let key = CString::new(include_str!("../../../../test-assets/site-v1/key.pub")).unwrap();
+    let calls_after = |end: fn(BalerUpdate)| {
+        let ((begins, begun), (answer, answers), calls) = (channel(), channel(), AtomicUsize::new(0));
+        let data = Box::into_raw(Box::new(Host(begins, answers))).cast();
+        let (get, read, release) = (Some(refuse as _), Some(no_body as _), Some(free as _));
+        let options = BalerUpdaterOptions {
+            flags: BALER_TRANSPORT | BALER_AUTHORIZE,
+            transport: &BalerTransport { data, get, read, release, ..Default::default() },
+            authorize: Some(count),
+            authorize_data: (&raw const calls).cast_mut().cast(),
+            ..Default::default()
+        };
+        let content = c_path(&folder.path().join("content"));
+        let updater = get!(baler_updater_new(c"disc://site".as_ptr(), content.as_ptr(), key.as_ptr(), &options));
+        let check = get!(baler_update_check(updater, null()));
+        begun.recv().unwrap();
+        assert_eq!(baler_updater_release(updater), BalerOk);
+        end(check);
+        drop(answer);
+        _ = (status!(baler_update_wait(check)), baler_update_release(check));
+        begun.iter().for_each(drop);
+        calls.into_inner()
+    };
+    assert_eq!(calls_after(|check| assert_eq!(baler_update_release(check), BalerOk)), 1);
+    assert_eq!(calls_after(|_| ()), 2);
 }

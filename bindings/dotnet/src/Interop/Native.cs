@@ -97,6 +97,12 @@ internal static unsafe class Native
     public static extern Status baler_usage(Id loader, out MemoryUsage result);
 
     [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_open_loose(byte[] folder, in NativeOptions options, out Id result);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_mount_loose(Id loader, byte[] folder, int priority, out Id result);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Status baler_mount(Id loader, byte[] path, int priority, out Id result);
 
     [DllImport(Library, CallingConvention = Cdecl)]
@@ -119,6 +125,15 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Status baler_list(Id loader, byte[] folder, out Id result);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_children(Id loader, byte[] folder, out Id result);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_is_folder(Id loader, byte[] name, out byte result);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_addresses(Id loader, out Id result);
 
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Status baler_labels(Id loader, out Id result);
@@ -282,6 +297,9 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Status baler_updater_set_rate_limit(Id updater, ulong bytesPerSecond);
+
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Status baler_revoke_authorize(IntPtr function);
 
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Status baler_updater_release(Id updater);

@@ -80,6 +80,7 @@ internal struct NativeUpdaterOptions
     public IntPtr Target;
     public ulong ShippedOffset;
     public ulong ShippedSize;
+    public IntPtr Transport;
 }
 
 internal struct NativeSelection

@@ -15,7 +15,7 @@ public sealed class Mount
 
 public sealed partial class Loader
 {
-    int pins;
+    int pins, changes;
 
     /// <summary>The mount of the build that the loader was opened on.</summary>
     public Mount BaseMount
@@ -36,6 +36,14 @@ public sealed partial class Loader
     {
         using var loader = BorrowToChange();
         Native.baler_mount(loader, Utf8.Encode(path), priority, out Id mount).Check();
+        return new Mount(mount);
+    }
+
+    /// <summary>As <see cref="Mount(string, int)"/>, for a plain folder of loose files, such as a mod.</summary>
+    public Mount MountLoose(string folder, int priority = 0)
+    {
+        using var loader = BorrowToChange();
+        Native.baler_mount_loose(loader, Utf8.Encode(folder), priority, out Id mount).Check();
         return new Mount(mount);
     }
 
@@ -89,6 +97,10 @@ public sealed partial class Loader
                 "Unity still uses this loader's content, so changing it now would mix two releases. Release every " +
                 "AssetBundle first. With Addressables, the new release is used from the game's next start.");
         }
+        Interlocked.Increment(ref changes);
         return Handle.Borrow();
     }
+
+    /// <summary>It rises whenever the mounts may have changed.</summary>
+    internal int Changes => Volatile.Read(ref changes);
 }

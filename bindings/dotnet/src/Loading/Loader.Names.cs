@@ -54,6 +54,25 @@ public sealed partial class Loader
     /// <summary>The names in a folder and all folders below it, sorted. By default it lists all.</summary>
     public IReadOnlyList<string> List(string folder = "") => Names(Native.baler_list, folder);
 
+    /// <summary>The bare names of the files and folders that lie directly in a folder, sorted.</summary>
+    public IReadOnlyList<string> Children(string folder = "") => Names(Native.baler_children, folder);
+
+    /// <summary>Whether this is the root, or a folder with an asset in it or below it.</summary>
+    public bool IsFolder(string name)
+    {
+        using var loader = Handle.Borrow();
+        Native.baler_is_folder(loader, Utf8.Encode(name), out byte isFolder).Check();
+        return isFolder != 0;
+    }
+
+    /// <summary>Every address, sorted.</summary>
+    public IReadOnlyList<string> Addresses()
+    {
+        using var loader = Handle.Borrow();
+        Native.baler_addresses(loader, out Id names).Check();
+        return Utf8.TakeNames(names);
+    }
+
     /// <summary>Every label, sorted.</summary>
     public IReadOnlyList<string> Labels()
     {

@@ -63,6 +63,10 @@ public sealed partial class Loader : IDisposable
         return Open(OpenMemory, options);
     }
 
+    /// <summary>Opens a plain folder, which needs no build step. <see cref="Reload"/> finds its changes.</summary>
+    public static Loader OpenLoose(string folder, LoaderOptions? options = null) => Open(
+        (in NativeOptions native, out Id id) => Native.baler_open_loose(Utf8.Encode(folder), native, out id), options);
+
     internal static Loader Open(Opener open, LoaderOptions? options, Authorizer? authorizer = null)
     {
         using var strings = new NativeStrings();

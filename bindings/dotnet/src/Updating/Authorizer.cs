@@ -23,15 +23,14 @@ internal sealed class Authorizer
     readonly Action<SiteRequest> authorize;
     volatile Exception? failure;
 
+    // A request's thread outlives a cancel, and would call into the domain after it has gone.
+    static Authorizer() => AppDomain.CurrentDomain.DomainUnload += (_, _) => Native.baler_revoke_authorize(Function);
+
     public Authorizer(Action<SiteRequest> authorize)
     {
-        // A request's thread outlives a cancel, and asks again if its host refuses. That would crash the process.
-        if (CanBeUnloaded)
-        {
-            throw new NotSupportedException(
-                "Authorize is not available where scripts are reloaded, as in Unity's editor. Leave it unset there, " +
-                "and update from a folder or from a site that needs no credentials.");
-        }
+        // .NET Standard has no event for the unloading of such a context.
+        if (typeof(Assembly).GetProperty("IsCollectible")?.GetValue(typeof(Authorizer).Assembly) is true)
+            throw new NotSupportedException("Authorize needs Baler.dll outside any collectible AssemblyLoadContext.");
         this.authorize = authorize;
         lock (All)
         {
@@ -46,9 +45,6 @@ internal sealed class Authorizer
 
     /// <summary>What the game's function threw, if its last call failed.</summary>
     public Exception? Failure => failure;
-
-    static bool CanBeUnloaded => !AppDomain.CurrentDomain.IsDefaultAppDomain()
-        || typeof(Assembly).GetProperty("IsCollectible")?.GetValue(typeof(Authorizer).Assembly) is true;
 
     [MonoPInvokeCallback(typeof(Callback))]
     static IntPtr Answer(IntPtr key, IntPtr url, byte wasRefused)

@@ -49,7 +49,6 @@ public sealed class UpdaterOptions
     /// <summary>
     /// Adds credentials before each request to the first site. It runs on several background threads at once, and must
     /// not wait for the game's thread. An exception fails the request, and becomes the update's inner exception.
-    /// It is refused where scripts are reloaded, as in Unity's editor.
     /// </summary>
     public Action<SiteRequest>? Authorize { get; set; }
 

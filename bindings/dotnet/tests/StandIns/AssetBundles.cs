@@ -118,7 +118,7 @@ public class AssetBundle : Object
         if (isStreamedSceneAssetBundle)
             throw new InvalidOperationException("This method cannot be used on a streamed scene AssetBundle.");
         RequireUsable();
-        string found = Listed("asset").FirstOrDefault(asset => asset.Equals(name, StringComparison.OrdinalIgnoreCase));
+        string found = Listed("asset").FirstOrDefault(asset => IsNameOf(asset, name));
         if (found == null || !type.IsAssignableFrom(typeof(GameObject)))
             return null;
         return assets.TryGetValue(found, out GameObject known) ? known : assets[found] = GameObject.Prefab(found);
@@ -147,6 +147,10 @@ public class AssetBundle : Object
             assets.Values.ToList().ForEach(asset => asset.Die());
         Die();
     }
+
+    internal static bool IsNameOf(string path, string name) =>
+        new[] { path, Path.GetFileName(path), Path.GetFileNameWithoutExtension(path) }
+            .Contains(name, StringComparer.OrdinalIgnoreCase);
 
     internal IEnumerable<string> Listed(string kind) =>
         lines.Where(line => line.StartsWith(kind + " ")).Select(line => line.Substring(kind.Length + 1));

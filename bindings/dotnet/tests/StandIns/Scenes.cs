@@ -36,7 +36,7 @@ public class SceneManager
 
     public static AsyncOperation LoadSceneAsync(string sceneName, LoadSceneMode mode)
     {
-        bool IsWanted(string path) => path.Equals(sceneName, StringComparison.OrdinalIgnoreCase);
+        bool IsWanted(string path) => AssetBundle.IsNameOf(path, sceneName);
         AssetBundle bundle = Engine.Main.Bundles.Find(loaded => loaded.Listed("scene").Any(IsWanted));
         if (!Engine.Main.Require(bundle != null, $"no loaded bundle has the scene {sceneName}"))
             return null;

@@ -42,8 +42,7 @@ static class DomainReload
     public static int StartWork(string site, string folder, string key)
     {
         string install = Path.Combine(folder, "install");
-        Throws<NotSupportedException>(() => new Updater(site, install, key, new() { Authorize = _ => { } }));
-        new Updater(site, install, key).CheckAsync();
+        new Updater(site, install, key, new() { Authorize = _ => { } }).CheckAsync();
         var loader = Loader.Open(Path.Combine(folder, "out"), new LoaderOptions { Threads = 0 });
         loader.LoadAsync("music.bin");
         loader.Load("one").AsStream();

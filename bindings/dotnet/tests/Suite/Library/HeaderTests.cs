@@ -9,6 +9,10 @@ namespace Baler.Tests;
 /// </summary>
 static class HeaderTests
 {
+    // These hand the game's own objects and callbacks to C, or stand in for what .NET has already.
+    const string ForC = @"(?i)baler_?(pool|instance|prefab|level|ticket|switch(ing|options)|phase|cull|seek_|"
+        + @"stream_seek_from|set_log|(open_|mount_)?source|transport|get\b|response|in_callback|exhausted|create_f)";
+
     static readonly string Header =
         Regex.Replace(File.ReadAllText(Environment.GetEnvironmentVariable("BALER_HEADER")), "//.*", "");
 
@@ -26,7 +30,7 @@ static class HeaderTests
     [Test]
     static void EveryFunctionIsBoundWithMatchingArguments(Sandbox _)
     {
-        var declared = Matches(@"(?m)^([\w *]+?)(baler_\w+)\(([^)]*)\);").Select(function =>
+        var declared = Matches(@"(?m)^([\w *]+?)(baler_\w+)\(([^)]*)\);", 2).Select(function =>
         {
             var arguments = function.Groups[3].Value.Split(',').Where(argument => argument != "void");
             var types = arguments.Select(argument => OfC(Regex.Replace(argument, @"\w+$", "")));
@@ -37,14 +41,14 @@ static class HeaderTests
             var types = method.GetParameters().Select(parameter => Of(parameter.ParameterType));
             return $"{Of(method.ReturnType)} {method.Name}({string.Join(",", types)})";
         });
-        Equal(Regex.Matches(Header, @"baler_\w+\(").Count, declared.Count);
+        Equal(Matches(@"(baler_\w+)\(", 1).Count(), declared.Count);
         Lists("", declared.Except(bound).Concat(bound.Except(declared)));
     }
 
     [Test]
     static void EveryStructHasMatchingFields(Sandbox _)
     {
-        var structs = Matches(@"typedef struct (\w+) \{([^}]*)\}").ToList();
+        var structs = Matches(@"typedef struct (\w+) \{([^}]*)\}", 1).ToList();
         Lists("", Structs.Keys.Except(structs.Select(it => it.Groups[1].Value)));
         foreach (Match declared in structs)
         {
@@ -63,7 +67,8 @@ static class HeaderTests
     [Test]
     static void EveryConstantHasItsValue(Sandbox _)
     {
-        var declared = Matches(@"BALER_(\w+)(?: =)? (\d+)").Select(it => $"{Plain(it.Groups[1].Value)}={it.Groups[2]}");
+        var declared = Matches(@"BALER_(\w+)(?: =)? (\d+)", 0)
+            .Select(it => $"{Plain(it.Groups[1].Value)}={it.Groups[2]}");
         var bound = new[] { typeof(Flag), typeof(Status), typeof(Offer) }
             .SelectMany(type => type.GetFields(BindingFlags.Public | BindingFlags.Static))
             .Select(constant => $"{Plain(constant.Name)}={constant.GetRawConstantValue()}");
@@ -74,14 +79,16 @@ static class HeaderTests
     static void ThePackageHasTheLibrarysVersion(Sandbox _) =>
         Equal(Library.Version.Split('-')[0], typeof(Loader).Assembly.GetName().Version.ToString(3));
 
-    static IEnumerable<Match> Matches(string pattern) => Regex.Matches(Header, pattern).Cast<Match>();
+    /// <summary>Leaves out the matches whose name, in the given group, is only for C.</summary>
+    static IEnumerable<Match> Matches(string pattern, int name) =>
+        Regex.Matches(Header, pattern).Cast<Match>().Where(match => !Regex.IsMatch(match.Groups[name].Value, ForC));
 
     static string Plain(string name) => Regex.Replace(name, "k__BackingField|[_<>]", "").ToLowerInvariant();
 
     static string OfC(string declared) => Regex.Replace(declared, @"\b(const|struct)\b|\s", "") switch
     {
         "char**" when declared.Contains("*const") => "pointer",
-        "char*" or "void*" or "uint8_t*" or "BalerAuthorize" => "pointer",
+        "char*" or "void*" or "uint8_t*" or "BalerAuthorize" or "BalerTransport*" => "pointer",
         var type when type.EndsWith("*") => "&" + OfC(type.Substring(0, type.Length - 1)),
         "bool" => "8",
         "int32_t" or "uint32_t" or "BalerStatus" or "BalerOffer" => "32",

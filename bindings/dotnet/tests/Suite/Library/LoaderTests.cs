@@ -200,6 +200,20 @@ static class LoaderTests
     }
 
     [Test]
+    static void LooseFilesOpenMountAndReload(Sandbox box)
+    {
+        using var loader = Loader.Open(Game(box).Build());
+        loader.MountLoose(box.Write("mod/Levels/ONE.txt", "hard")["mod"], 1);
+        Equal("hard", Text(loader.Load("one")));
+        using var loose = Loader.OpenLoose(box["game"]);
+        Lists("one.txt two.txt", loose.Children("levels"));
+        True(loose.IsFolder("art") && !loose.IsFolder("music.bin"));
+        box.Write("game/new.txt", "new");
+        True(loose.Reload().Contains("new.txt"));
+        Equal("new", Text(loose.Load("new.txt")));
+    }
+
+    [Test]
     static void AnEncryptedBuildNeedsItsKey(Sandbox box)
     {
         Game(box).Run("keygen --content -o content.key");

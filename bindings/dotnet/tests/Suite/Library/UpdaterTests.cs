@@ -58,6 +58,9 @@ static class UpdaterTests
         Game(box).Publish();
         using (Updater updater = box.Updater())
         {
+            Await(updater.UpdateAsync(Selection.Of()));
+            using (Loader bare = updater.Open())
+                Throws<BalerException>(() => bare.Load("one"), "not been downloaded");
             Await(updater.UpdateAsync(Selection.Of("levels")));
             using Loader partial = updater.Open();
             Equal("one", Text(partial.Load("one")));

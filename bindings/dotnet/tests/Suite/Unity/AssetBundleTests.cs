@@ -42,6 +42,26 @@ static class AssetBundleTests
     });
 
     [Test]
+    static void AShortNameWorksUnlessItFitsSeveralBundles(Sandbox box)
+    {
+        string[] assets = ["Assets/Enemies/fur.prefab", "Assets/Enemies/Moth.prefab"];
+        box.Write("game/enemies", "enemies" + string.Concat(assets.Select(asset => "\nasset " + asset)));
+        Array.ForEach(assets, asset => box.Settings($"[[roots]]\ninclude = '/enemies'\naddress = '{asset}'"));
+        box.Write("game/rats", "rats\nasset Assets/hall.prefab");
+        Play(box.Settings("[[roots]]\ninclude = '/rats'\naddress = 'Assets/hall.prefab'"), (engine, bundles, _) =>
+        {
+            using var bat = bundles.Load<GameObject>("BAT.prefab");
+            using var hall = engine.Finish(bundles.LoadAsync<GameObject>("hall"));
+            Lists("fur bat rats", engine.Loaded());
+            Throws<ArgumentException>(() => bundles.Load<GameObject>("moth"), "Assets/Enemies/Moth.prefab");
+            Scene scene = engine.Finish(bundles.LoadSceneAsync("Hall"));
+            Equal("Assets/hall.unity", scene.path);
+            SceneManager.UnloadSceneAsync(scene);
+            engine.Settle();
+        });
+    }
+
+    [Test]
     static void AWrongNameOrTypeHoldsNothing(Sandbox box) => Play(box, (engine, bundles, _) =>
     {
         Throws<NotFoundException>(() => bundles.Load<GameObject>("Assets/rat.prefab"), "rat");
