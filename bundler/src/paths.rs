@@ -1,5 +1,8 @@
 //! Paths as text. Nothing here touches the disk, so no reference can make a build read outside its project.
 
+/// Stands for the number in the names of numbered files. No asset's name holds it.
+pub(crate) const ANY_NUMBER: &str = "\u{1}";
+
 /// The folder that holds `path`, which is empty for the project's own.
 pub(crate) fn folder(path: &str) -> &str {
     &path[..last_slash(path).unwrap_or(0)]

@@ -32,6 +32,7 @@ pub(super) enum Written<'a> {
     Siblings(&'a str),
     Match(u32, &'a str),
     Defold(&'a str),
+    Module(&'a str),
     Resource(&'a str),
     Page(&'a str),
     Tiles(&'a str),
@@ -88,6 +89,8 @@ pub struct Findings {
     seen: HashSet<Mention>,
     /// A built-in scanner has understood the file.
     pub(super) is_known_format: bool,
+    /// The strings in such a file whose meaning only the game knows, with their lines.
+    pub(super) untyped: Vec<(String, u32)>,
 }
 
 impl Findings {
@@ -109,6 +112,7 @@ impl Findings {
             Written::Siblings(pattern) => Some(Target::Siblings(self.intern(pattern))),
             Written::Match(rule, groups) => Some(Target::Match(rule, self.intern(groups))),
             Written::Defold(path) => Some(Target::Defold(self.intern(path))),
+            Written::Module(path) => Some(Target::Module(self.intern(path))),
             Written::Resource(name) => Some(Target::Resource(self.intern(name))),
             Written::Page(path) => self.place(path, relative_to).map(Target::Page),
             Written::Tiles(path) => self.place(path, relative_to).map(Target::Tiles),
@@ -119,6 +123,13 @@ impl Findings {
         let mention = Mention { target, line: 0, weak, optional, backslashes };
         if self.seen.insert(mention) {
             self.scanned.mentions.push(Mention { line, ..mention });
+        }
+    }
+
+    /// Records a string that may hold a path, for a `[[scanners]]` table with no pattern.
+    pub(super) fn add_untyped(&mut self, text: &str, line: u32) {
+        if text.contains('.') {
+            self.untyped.push((text.to_owned(), line));
         }
     }
 

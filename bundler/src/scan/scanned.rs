@@ -75,6 +75,8 @@ pub(super) enum Target {
     Match(u32, Span),
     /// A path from the folder of a Defold project.
     Defold(Span),
+    /// A Lua module, as a path with no extension.
+    Module(Span),
     /// What Unity's `Resources.Load` is given: a path from any `Resources` folder, with no extension.
     Resource(Span),
     /// A font's page, which an atlas may hold in the file's place.

@@ -11,6 +11,7 @@ use super::values::{self, Pattern};
 #[serde(try_from = "Table")]
 pub(crate) struct ScannerRule {
     pub include: Globs,
+    pub exclude: Globs,
     /// Without one, every string that names a file is a reference.
     pub pattern: Option<Pattern>,
     /// Tried in order. Never empty.
@@ -18,6 +19,10 @@ pub(crate) struct ScannerRule {
     pub weak: Weak,
     /// A match that names nothing is no warning.
     pub optional: bool,
+    /// What stands in a comment counts too.
+    pub comments: bool,
+    /// A name that a search finds in several equally near places refers to them all, weakly.
+    pub ties: bool,
 }
 
 /// Which of a rule's references are weak.
@@ -31,6 +36,8 @@ pub(crate) enum Weak {
 #[serde(deny_unknown_fields)]
 struct Table {
     include: Globs,
+    #[serde(default)]
+    exclude: Globs,
     pattern: Option<Pattern>,
     #[serde(default, deserialize_with = "values::one_or_many")]
     paths: Vec<PathTemplate>,
@@ -38,12 +45,15 @@ struct Table {
     relative_to: Option<RelativeTo>,
     weak: Option<Weak>,
     optional: Option<bool>,
+    comments: Option<bool>,
+    ties: Option<bool>,
 }
 
 impl TryFrom<Table> for ScannerRule {
     type Error = String;
 
-    fn try_from(Table { include, pattern, paths, relative_to, weak, optional }: Table) -> Result<Self, String> {
+    fn try_from(table: Table) -> Result<Self, String> {
+        let Table { include, exclude, pattern, paths, relative_to, weak, optional, comments, ties } = table;
         let paths = match (relative_to, paths.is_empty()) {
             (Some(_), false) => return Err("give `paths` or `relative_to`; `{folder}/{1}` is beside the file".into()),
             (None, false) => paths,
@@ -58,7 +68,8 @@ impl TryFrom<Table> for ScannerRule {
             return Err("without a `pattern`, most strings name no file, so `optional` cannot be false".into());
         }
         let optional = optional.unwrap_or(pattern.is_none());
-        Ok(Self { include, pattern, paths, weak: weak.unwrap_or(Weak::All(false)), optional })
+        let (comments, ties) = (comments.unwrap_or(pattern.is_some()), ties.unwrap_or(true));
+        Ok(Self { include, exclude, pattern, paths, weak: weak.unwrap_or(Weak::All(false)), optional, comments, ties })
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::globs::Typed;
+use crate::paths::ANY_NUMBER;
 
 /// Each piece is text, and then the place of a placeholder among the known ones.
 #[derive(Clone)]
@@ -61,8 +62,11 @@ impl NameTemplate {
     }
 }
 
-/// `{folder}` is the referrer's, and a number is one of a match's groups.
-const PATH_PLACEHOLDERS: [&str; 5] = ["folder", "1", "2", "3", "4"];
+/// `{folder}` is the referrer's, and a digit is one of a match's groups. `{above}` is the referrer's folder and then
+/// each one above it, and `{n}` is any number.
+const PATH_PLACEHOLDERS: [&str; 7] = ["folder", "1", "2", "3", "4", "above", "n"];
+const ABOVE: usize = 5;
+const NUMBER: usize = 6;
 
 /// One place where the file that a match names may lie.
 #[derive(Clone)]
@@ -103,17 +107,26 @@ impl PathTemplate {
 
     /// The folder to search below, if any, and the path or its end.
     pub fn fill(&self, folder: &str, groups: &[&str]) -> (Option<String>, String) {
-        let value = |slot: usize| slot.checked_sub(1).map_or(folder, |at| groups.get(at).copied().unwrap_or_default());
+        let value = |slot: usize| match slot {
+            0 | ABOVE => folder,
+            NUMBER => ANY_NUMBER,
+            group => groups.get(group - 1).copied().unwrap_or_default(),
+        };
         (self.search_below.as_ref().map(|below| below.fill(value)), self.path.fill(value))
     }
 
     /// The highest group that it uses.
     pub fn groups(&self) -> usize {
-        self.slots().max().unwrap_or(0)
+        self.slots().filter(|&slot| slot < ABOVE).max().unwrap_or(0)
     }
 
     pub fn starts_at_folder(&self) -> bool {
         self.slots().any(|slot| slot == 0)
+    }
+
+    /// Whether it is tried from each folder above the referrer.
+    pub fn climbs(&self) -> bool {
+        self.slots().any(|slot| slot == ABOVE)
     }
 
     /// Whether it adds to the end of what was found, which then needs no extension of its own.

@@ -3,9 +3,9 @@
 use super::catalog::Catalog;
 use crate::build::cook::{Artifact, Origin};
 use crate::build::sniff::ContentKind;
-use crate::engines::{self, ENGINES, Engine};
-use crate::left_out::LeftOutReason;
-use crate::paths::{ancestors, endings, extension, file_name, folder, has_extension};
+use crate::engines::{ENGINES, Engine};
+use crate::left_out::{LeftOutReason, reason_for_name};
+use crate::paths::{ancestors, endings, extension, file_name, folder};
 
 /// Judges the artifacts of one project.
 pub(super) struct Defaults<'a> {
@@ -63,51 +63,8 @@ impl<'a> Defaults<'a> {
     }
 }
 
-fn reason_for_name(name: &str) -> Option<LeftOutReason> {
-    use LeftOutReason::{Backup, Credential, SourceCode, WorkingFile};
-
-    let is_named =
-        |it: &str| it.strip_prefix('.').map_or_else(|| name.eq_ignore_ascii_case(it), |it| has_extension(name, it));
-    if engines::all(|engine| engine.credentials).any(is_named) {
-        return Some(Credential);
-    }
-    let mut buffer = [0; 24];
-    if let Some(lowered) = lower(name, &mut buffer) {
-        match lowered {
-            "credentials" | "credentials.json" | "key.properties" | "keystore.properties" => return Some(Credential),
-            "thumbs.db" | "ehthumbs.db" | "desktop.ini" | "icon\r" => return Some(Backup),
-            _ => {}
-        }
-    }
-    // Emacs' copies, and Office's lock files.
-    if name.ends_with('~') || name.starts_with("~$") || name.starts_with('#') && name.ends_with('#') {
-        return Some(Backup);
-    }
-    Some(match lower(extension(name), &mut buffer)? {
-        "keystore" | "jks" | "bks" | "p12" | "kdbx" | "ppk" => Credential,
-        "bak" | "orig" | "rej" | "tmp" | "swp" | "pyc" => Backup,
-        "psd" | "psb" | "xcf" | "kra" | "blend" | "max" | "ma" | "mb" | "c4d" | "ztl" | "spp" | "afphoto" => {
-            WorkingFile
-        }
-        "rs" | "c" | "cc" | "cpp" | "cxx" | "h" | "hh" | "hpp" | "cs" | "go" | "java" | "kt" | "swift" | "zig" => {
-            SourceCode
-        }
-        // Blender numbers its backups.
-        other if other.strip_prefix("blend").is_some_and(|number| number.parse::<u8>().is_ok()) => Backup,
-        _ => return None,
-    })
-}
-
 /// An entry of a shared cache. Its bundles are told by their content.
 fn is_cached_scan(path: &str) -> bool {
     baler_manifest::Hash::from_hex(file_name(path)).is_some()
         && ["scans-1", "cooked-1", "cooked-2"].contains(&file_name(folder(path)))
-}
-
-/// `text` in lower case, unless it is too long to be any name that is looked for.
-fn lower<'a>(text: &str, buffer: &'a mut [u8]) -> Option<&'a str> {
-    let lowered = buffer.get_mut(..text.len())?;
-    lowered.copy_from_slice(text.as_bytes());
-    lowered.make_ascii_lowercase();
-    str::from_utf8(lowered).ok()
 }

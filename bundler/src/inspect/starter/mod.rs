@@ -1,13 +1,13 @@
 //! First settings for a project. Whatever would change which files ship is only suggested, in a comment.
 
 mod cook_rules;
+mod scanners;
 
 use std::path::Path;
 
 use foldhash::HashSet;
-use toml::Value;
 
-use super::words::{count, plain, size};
+use super::words::{count, size};
 use super::{file_name, file_type};
 use crate::Error;
 use crate::build::{Graph, Options, preview};
@@ -36,18 +36,16 @@ fn proposals(options: &Options, graph: &Graph<'_>) -> Vec<Proposal> {
     if graph.is_engine_output {
         return Vec::new();
     }
-    let referrers: HashSet<_> = graph.strong.pairs().chain(graph.weak.iter().copied()).map(|(from, _)| from).collect();
-    let candidates = graph.assets.entries().map(|(id, asset)| Candidate {
-        path: asset.path,
-        size: asset.size,
-        is_known: asset.owner.is_some() || referrers.contains(&id),
-    });
-    infer::rules(&options.project, &Vec::from_iter(candidates))
+    let known = graph.strong.pairs().chain(graph.weak.iter().copied());
+    let known = known.map(|(from, to)| (from.into(), to.into())).collect();
+    let candidates =
+        graph.assets.iter().map(|it| Candidate { path: it.path, size: it.size, is_sidecar: it.owner.is_some() });
+    infer::rules(&options.project, &Vec::from_iter(candidates), known)
 }
 
 fn text(project: &Path, graph: &Graph<'_>, proposals: &[Proposal]) -> String {
     let total: u64 = graph.assets.iter().map(|asset| asset.size).sum();
-    let inferred: HashSet<_> = proposals.iter().flat_map(|proposal| &proposal.references).collect();
+    let inferred: HashSet<_> = proposals.iter().filter(|it| it.doubt.is_none()).flat_map(|it| &it.references).collect();
     let references = graph.strong.pairs().count() + graph.weak.len() + inferred.len();
     let assets = count(graph.assets.len(), "asset");
     let head = format!(
@@ -55,31 +53,11 @@ fn text(project: &Path, graph: &Graph<'_>, proposals: &[Proposal]) -> String {
         size(total),
         count(references, "reference")
     );
-    let scanners = proposals.iter().map(|proposal| scanner(graph, proposal));
+    let scanners = proposals.iter().map(|proposal| scanners::table(graph, proposal));
     let rest = [Some(roots(graph)), videos(graph), cook_rules::suggest(project, graph), Some(budgets(total))]
         .into_iter()
         .flatten();
     [head, build(graph)].into_iter().chain(scanners).chain(rest).collect::<Vec<_>>().join("\n")
-}
-
-fn scanner(graph: &Graph<'_>, proposal: &Proposal) -> String {
-    let Proposal { extensions, pattern, paths, weak, references } = proposal;
-    let referrers: HashSet<u32> = references.iter().map(|&(from, _)| from).collect();
-    let (found, files) = (count(references.len(), "reference"), count(referrers.len(), "file"));
-    let what = if pattern.is_some() { "Takes the ids after one key" } else { "Takes each string that names a file" };
-    let mut lines = vec![format!("# {what}: {found} in {files}, such as")];
-    lines.extend(references.iter().nth(references.len() / 2).map(|&(from, to)| {
-        let [from, to] = [from, to].map(|file| plain(graph.path(file.into())));
-        format!("#   {from} -> {to}")
-    }));
-    let include: Vec<String> = extensions.iter().map(|extension| format!("**/*.{extension}")).collect();
-    lines.push(format!("[[scanners]]\ninclude = {}", Value::from(include)));
-    lines.extend(pattern.as_deref().map(|pattern| format!("pattern = {}\noptional = true", Value::from(pattern))));
-    lines.push(format!("paths = {}  # tried in order", Value::from(paths.clone())));
-    if !weak.is_empty() {
-        lines.push(format!("weak = {}  # these look like levels, which load one at a time", Value::from(weak.clone())));
-    }
-    lines.join("\n") + "\n"
 }
 
 fn build(graph: &Graph<'_>) -> String {

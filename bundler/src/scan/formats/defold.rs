@@ -57,18 +57,11 @@ fn read_resource(text: &Text, is_proxy: bool, findings: &mut Findings) {
     }
 }
 
-/// Modules, and the paths of resource properties. Any string may look like either.
+/// The paths of resource properties. Any string may look like one.
 fn read_script(text: &Text, findings: &mut Findings) {
-    let mut add = |path: &str, place: &str| {
-        findings.add(Reference::to(Written::Defold(path)).optional().at_line(text.line_of(place)));
-    };
     for code in text.filled_lines().filter_map(|line| line.split("--").next()) {
-        quoted_paths(code).for_each(|(_, path)| add(path, path));
-        for call in code.split("require").skip(1) {
-            let quoted = call.trim_start_matches([' ', '(']).strip_prefix(['"', '\'']);
-            if let Some(module) = quoted.and_then(|rest| rest.split(['"', '\'']).next()) {
-                add(&format!("{}.lua", module.replace('.', "/")), module);
-            }
+        for (_, path) in quoted_paths(code) {
+            findings.add(Reference::to(Written::Defold(path)).optional().at_line(text.line_of(path)));
         }
     }
 }

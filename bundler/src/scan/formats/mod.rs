@@ -5,6 +5,7 @@ mod cocos;
 mod defold;
 mod godot;
 mod json;
+mod lua;
 mod maps;
 mod models;
 mod shader;
@@ -29,6 +30,7 @@ const FORMATS: &[Format] = &[
     godot::text::FORMAT,
     godot::uid::FORMAT,
     json::FORMAT,
+    lua::FORMAT,
     maps::ldtk::FORMAT,
     maps::tiled_json::FORMAT,
     maps::tiled_world::FORMAT,
@@ -78,6 +80,13 @@ pub(crate) fn may_be_own_format(extension: &str) -> bool {
     // Defold's extensions are plain words, which any game may use.
     let is_taken = FORMATS.iter().any(|format| is_in(format.extensions)) && !is_in(defold::FORMAT.extensions);
     !extension.is_empty() && !is_in(LEAVES) && (is_in(SHARED) || !is_taken)
+}
+
+/// Whether Tiled writes files with this extension. A game keeps strings of its own in their properties.
+#[cfg(feature = "cli")]
+pub(super) fn is_tiled(extension: &str) -> bool {
+    let formats = [maps::tiled_xml::FORMAT, maps::tiled_json::FORMAT];
+    formats.iter().flat_map(|it| it.extensions.split(' ')).any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// The start of a file as text, for telling its format without decoding it all.

@@ -1,4 +1,4 @@
-//! Finds keys whose values are ids: a file's name without its extension, or a folder's name.
+//! Finds keys whose values are ids: a file's name without its extension or its number, or a folder's name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -6,83 +6,159 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::{Index, Proposal, Sample, is_plain};
+use super::places::{self, Hit, Place, Use};
+use super::{Index, Proposal, References, Sample, templates};
 use crate::scan::paths;
+use crate::scan::resolve::search::find;
 
 const VALUE: &str = r"(\w[\w./-]*)";
+/// A path with no extension. It hardly fits a file by chance, so it needs no key, and has the empty one.
+const PATH: &str = r"((?-u:\w[\w.-]*/[\w./-]+))";
 /// A key must have this many different values that name a file, and four in five must.
 const LEAST_VALUES: usize = 5;
 /// With this many, half will do.
-const MANY_VALUES: usize = 50;
+const MANY_VALUES: usize = 30;
 /// A rule is worth its lines if it adds one reference to this many.
-const LEAST_SHARE: usize = 100;
-const MOST_NAMESAKES: usize = 32;
+const LEAST_SHARE: usize = 200;
 
-/// `key: value`, `key = "value"`, `(key "value")` and `key("value")`. An XML tag counts with its first key.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    let key = r#"((?-u:(?:<\w+ +|\b)[A-Za-z_]\w*)(?:["']? *[:=] *["']?| *\(? *["']))"#;
-    Regex::new(&format!("{key}{VALUE}")).expect("the pattern is a constant")
+    let keys = [
+        // Tiled's properties.
+        r#"name="\w+" +value=""#,
+        // `key: value`, `key = "value"`, `(key "value")` and `key("value")`. An XML tag counts with its first key.
+        r#"(?:<\w+ +|\b)[A-Za-z_]\w*(?:["']?[ \t]*[:=][ \t]*["']?|[ \t]*\(? *["'])"#,
+        r"<\w+>",
+    ];
+    Regex::new(&format!("((?-u:{})){VALUE}", keys.join("|"))).expect("the pattern is a constant")
 });
+/// `key value`, alone on its line.
+static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"(?mR)^[ \t]*((?-u:[A-Za-z_]\w*)[ \t]+){VALUE}[ \t;]*$")).expect("the pattern is a constant")
+});
+static PATHS: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATH).expect("the pattern is a constant"));
 
+/// Each key as it is written, with a value that may be an id.
 pub fn values(text: &str) -> BTreeSet<(String, String)> {
-    let pairs = PAIR.captures_iter(text).map(|pair| pair.extract().1);
+    let pairs = PAIR.captures_iter(text).chain(STATEMENT.captures_iter(text)).map(|pair| pair.extract().1);
     let ids = pairs.filter(|[_, value]| value.len() > 2 && value.contains(char::is_alphabetic));
-    let squeeze = |key: &str| key.split_inclusive(' ').filter(|&part| part != " ").collect();
+    let squeeze = |key: &str| key.replace('\t', " ").split_inclusive(' ').filter(|&part| part != " ").collect();
     ids.map(|[key, value]| (squeeze(key), value.to_owned())).collect()
 }
 
-/// `named` are the references that the rules with no pattern find.
-pub fn rules(index: &Index<'_>, extension: &str, samples: &[&Sample], named: &BTreeSet<(u32, u32)>) -> Vec<Proposal> {
-    let mut keys = BTreeMap::<&str, BTreeMap<&str, Vec<u32>>>::new();
-    for (sample, (key, value)) in samples.iter().flat_map(|it| it.values.iter().map(move |pair| (it, pair))) {
-        keys.entry(key).or_default().entry(value).or_default().push(sample.file);
-    }
-    keys.retain(|_, values| values.len() >= LEAST_VALUES);
-    let mut files_of: HashMap<&str, Vec<(&str, &str, u32)>> =
-        keys.values().flat_map(|values| values.keys().map(|&value| (value, Vec::new()))).collect();
-    for (file, path) in index.numbered().filter(|_| !keys.is_empty()) {
-        // What stands before and after the id in the path.
-        for stem in [paths::without_extension(path), paths::folder(path)].into_iter().filter(|&it| it != path) {
-            for id in paths::endings(stem) {
-                if let Some(files) = files_of.get_mut(id).filter(|files| files.len() < MOST_NAMESAKES) {
-                    files.push((&stem[..stem.len() - id.len()], &path[stem.len()..], file));
+pub fn bare_paths(text: &str) -> impl Iterator<Item = (String, String)> {
+    let found = PATHS.find_iter(text).map(|it| it.as_str());
+    found.filter(|it| it.contains(char::is_alphabetic)).map(|it| (String::new(), it.to_owned()))
+}
+
+/// Finds files by id.
+pub struct Ids<'a, 'i> {
+    index: &'a Index<'i>,
+    /// In the order of the files, each with what stands before and after the id in its path.
+    files: HashMap<&'a str, Vec<(u32, &'a str, String)>>,
+}
+
+impl<'a, 'i> Ids<'a, 'i> {
+    pub fn new(index: &'a Index<'i>, samples: &'a [Sample]) -> Self {
+        let values = samples.iter().flat_map(|sample| &sample.values);
+        let mut files: HashMap<_, Vec<(u32, &str, String)>> = values.map(|(_, it)| (it.as_str(), Vec::new())).collect();
+        for (file, path) in index.numbered() {
+            let stem = paths::without_extension(path);
+            let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+            let series = (unnumbered != stem).then(|| unnumbered.trim_end_matches(['_', '-', '.', ' ', '/']));
+            let forms = [stem, paths::folder(path)].map(|it| (it, path[it.len()..].to_owned()));
+            let series =
+                series.map(|it| (it, [&unnumbered[it.len()..], paths::ANY_NUMBER, &path[stem.len()..]].concat()));
+            for (stem, end) in forms.into_iter().chain(series).filter(|(_, end)| !end.is_empty()) {
+                for id in paths::endings(stem) {
+                    let start = &stem[..stem.len() - id.len()];
+                    // One file stands for its series.
+                    let is_new = |files: &&mut Vec<(u32, &str, String)>| {
+                        files.last().is_none_or(|it| (it.1, &it.2) != (start, &end))
+                    };
+                    if let Some(files) = files.get_mut(id).filter(is_new) {
+                        files.push((file, start, end.clone()));
+                    }
                 }
             }
         }
+        Self { index, files }
     }
 
-    let propose = |(key, values): (&&str, &BTreeMap<&str, Vec<u32>>)| {
-        let mut votes = BTreeMap::<(&str, &str), (usize, usize)>::new();
-        for &(start, end, file) in values.keys().flat_map(|value| &files_of[value]) {
-            let (count, references) = votes.entry((start, end)).or_default();
-            *count += 1;
-            *references += named.range((file, 0)..=(file, u32::MAX)).count();
+    /// The rules for one type of file. What a rule is sure of is added to `known`, so that no other repeats it.
+    pub fn rules(&self, extension: &str, samples: &[&'a Sample], known: &mut References) -> Vec<Proposal> {
+        let mut keys = BTreeMap::<&str, Vec<(u32, &str)>>::new();
+        for (file, (key, value)) in samples.iter().flat_map(|it| it.values.iter().map(|pair| (it.file, pair))) {
+            // A whole name is no id, and does not count against its key.
+            if paths::extension(value).is_empty() || self.index.ending_in(value).is_empty() {
+                keys.entry(key).or_default().push((file, value));
+            }
         }
-        // Of the files in a folder, the one that names most others is the one to start from.
-        votes.retain(|(start, end), _| is_plain(start) && is_plain(end));
-        let ((start, end), (count, _)) = votes.into_iter().max_by_key(|&(_, score)| score)?;
-        let target = |value: &str| index.exact(&format!("{start}{value}{end}"));
-        let targets = values.iter().filter_map(|(value, users)| Some((target(value)?, users)));
-        let pairs: Vec<(u32, u32)> =
-            targets.flat_map(|(to, users)| users.iter().map(move |&from| (from, to))).collect();
-        let references: BTreeSet<_> = pairs.iter().copied().filter(|(from, to)| from != to).collect();
+        let propose = |(key, values): (&str, Vec<_>)| {
+            let proposal = self.rule(key, &values, known)?;
+            known.extend(proposal.references.iter().filter(|_| proposal.doubt.is_none()));
+            Some(Proposal { extensions: vec![extension.to_owned()], ..proposal })
+        };
+        keys.into_iter().filter_map(propose).collect()
+    }
 
-        let is_no_chance =
-            count >= LEAST_VALUES && count * 5 >= values.len() * 4 || count >= MANY_VALUES && count * 2 >= values.len();
+    fn rule(&self, key: &str, values: &[(u32, &'a str)], known: &References) -> Option<Proposal> {
+        let distinct: BTreeSet<&str> = values.iter().map(|it| it.1).collect();
+        let files = |value: &str| self.files.get(value).map_or(&[][..], Vec::as_slice);
+        let is_path = key.is_empty();
+        if !is_path && distinct.iter().filter(|it| !files(it).is_empty()).count() * 2 < distinct.len() {
+            return None;
+        }
+        let uses = values.iter().map(|&(from, written)| {
+            let near = places::around(files(written), from, |it| it.0).iter();
+            Use { from, written, hits: near.map(|(file, start, end)| Hit { file: *file, start, end }).collect() }
+        });
+        // One key names one kind of thing, in several formats or in several folders.
+        let fits =
+            |a: &Place<'_>, b: &Place<'_>| is_path || a.start == b.start && is_alike(a.end, b.end) || a.end == b.end;
+        // Of the files in a folder, the one that names most others is the one to start from.
+        let rank = |file| known.range((file, 0)..=(file, u32::MAX)).count();
+        let least = if is_path { 2 } else { (distinct.len() / 20).max(2) };
+        let (places, _) = places::choose(self.index, &Vec::from_iter(uses), least, fits, rank);
+        let paths: Vec<String> = places.iter().map(Place::template).collect();
+
+        let (templates, mut fitting, mut references) = (templates(&paths), BTreeSet::new(), References::new());
+        let (mut own, mut others) = (0, 0);
+        for &(from, value) in values {
+            let Some(found) = find(self.index, &templates, self.index.path(from), &[value]) else { continue };
+            fitting.insert(value);
+            *(if found.files().contains(&from) { &mut own } else { &mut others }) += 1;
+            references
+                .extend(found.files().iter().map(|&to| (from, to)).filter(|it| from != it.1 && !known.contains(it)));
+        }
+        let (count, all) = (fitting.len(), distinct.len());
+        let is_sure =
+            count >= LEAST_VALUES && (is_path || count * 5 >= all * 4 || count >= MANY_VALUES && count * 2 >= all);
+        let is_likely = count >= 3 && (is_path || count * 2 >= all);
         // A file that states its own id refers to nothing.
-        let is_own_id = references.len() * 2 <= pairs.len();
-        (is_no_chance && !is_own_id && references.len() * LEAST_SHARE >= named.len()).then(|| Proposal {
-            extensions: vec![extension.to_owned()],
+        (is_likely && others > own && references.len() >= (known.len() / LEAST_SHARE).max(3)).then(|| Proposal {
             pattern: Some(pattern(key)),
-            paths: vec![format!("{start}{{1}}{end}")],
-            weak: Vec::new(),
+            paths,
             references,
+            doubt: (!is_sure).then(|| format!("{count} of {all} values fit a file, which may be chance")),
+            ..Proposal::default()
         })
-    };
-    keys.iter().filter_map(propose).collect()
+    }
+}
+
+/// Whether the endings of two paths are of one kind of content.
+fn is_alike(a: &str, b: &str) -> bool {
+    let kinds = ["png jpg jpeg tga bmp dds webp gif pcx", "ogg wav mp3 flac opus mod xm it s3m"];
+    let [a, b] = [a, b].map(paths::extension);
+    a == b
+        || kinds.iter().any(|kind| [a, b].iter().all(|it| kind.split(' ').any(|known| known.eq_ignore_ascii_case(it))))
 }
 
 fn pattern(key: &str) -> String {
-    let boundary = if key.starts_with('<') { "" } else { r"\b" };
-    format!("{boundary}{}{VALUE}", regex::escape(key).replace(' ', " +"))
+    let escaped = regex::escape(key).replace(' ', r"[ \t]+");
+    match key.strip_suffix(' ') {
+        _ if key.is_empty() => PATH.to_owned(),
+        Some(word) if !word.ends_with([':', '=']) => format!(r"^[ \t]*{escaped}{VALUE}[ \t;]*$"),
+        _ if key.starts_with('<') => format!("{escaped}{VALUE}"),
+        _ => format!(r"\b{escaped}{VALUE}"),
+    }
 }

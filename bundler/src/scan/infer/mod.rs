@@ -1,7 +1,11 @@
 //! Works out `[[scanners]]` rules for a game's own formats, from the strings in its files that name other files.
+//!
+//! A false reference pulls files into levels and downloads, so a rule that may be chance comes with its doubt.
 
-mod folders;
+mod documents;
 mod ids;
+mod names;
+mod places;
 mod weak;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,34 +13,41 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::read::{Text, file_names, readings};
+use super::formats::{BuiltIn, is_tiled};
+use super::read::Text;
 use super::resolve::Index;
-use super::resolve::search::{Found, find};
-use super::{File, may_be_own_format, paths};
+use super::{File, Findings, Scanner, may_be_own_format, paths, rule};
 use crate::settings::PathTemplate;
 
 /// Larger files are archives or raw data, and would only make the search slow.
 const MAX_FILE: u64 = 16 << 20;
-/// Fewer references than this from all files of a type may be chance.
-const LEAST_REFERENCES: usize = 3;
+
+/// From referrer to target, by their places among the candidates.
+pub(crate) type References = BTreeSet<(u32, u32)>;
 
 /// A file that ships.
 pub(crate) struct Candidate<'a> {
     pub path: &'a str,
     pub size: u64,
-    /// It is a sidecar, or a scanner has found its references.
-    pub is_known: bool,
+    pub is_sidecar: bool,
 }
 
 /// A `[[scanners]]` table, and what it would find.
+#[derive(Default)]
 pub(crate) struct Proposal {
+    /// An empty one stands for the files that have none.
     pub extensions: Vec<String>,
+    /// Patterns of the documents among those files.
+    pub exclude: BTreeSet<String>,
     pub pattern: Option<String>,
     pub paths: Vec<String>,
     /// Patterns of the files to which references are weak.
     pub weak: Vec<String>,
-    /// From referrer to target, by their places among the candidates.
-    pub references: BTreeSet<(u32, u32)>,
+    pub references: References,
+    /// The names that fit several files equally well, and so make no reference.
+    pub ties: BTreeSet<String>,
+    /// Why the rule may be wrong.
+    pub doubt: Option<String>,
 }
 
 /// What one file holds.
@@ -47,74 +58,71 @@ struct Sample {
     names: BTreeSet<String>,
     /// Keys as they are written, each with a value that may be an id.
     values: BTreeSet<(String, String)>,
+    /// If the file is a document, a pattern that covers it.
+    document: Option<String>,
 }
 
-/// `candidates` are sorted by path. The proposals that find most come first.
-pub(crate) fn rules(root: &Path, candidates: &[Candidate<'_>]) -> Vec<Proposal> {
+/// `candidates` are sorted by path, and scanners have found the `known` references. The proposals that are sure and
+/// find most come first.
+pub(crate) fn rules(root: &Path, candidates: &[Candidate<'_>], mut known: References) -> Vec<Proposal> {
     let files: Vec<File<'_>> = candidates.iter().map(|it| File { path: it.path, scanned: None }).collect();
-    let index = Index::new(&files);
-    let samples: Vec<Sample> =
-        candidates.par_iter().enumerate().filter_map(|(file, it)| Sample::read(root, file as u32, it)).collect();
+    let (index, built_in) = (Index::new(&files), BuiltIn::new());
+    let read = |(file, (it, document))| Sample::read(root, file as u32, it, document, &built_in);
+    let samples = candidates.par_iter().zip(documents::by_path(&index)).enumerate().filter_map(read);
+    let (documents, samples): (Vec<Sample>, Vec<Sample>) = samples.partition(|it| it.document.is_some());
+    let (documents, by_type) = (group_by_type(&index, &documents), group_by_type(&index, &samples));
+
+    let mut proposals = names::rules(&index, &by_type, &known);
+    known.extend(proposals.iter().filter(|it| it.doubt.is_none()).flat_map(|it| &it.references));
+    let ids = ids::Ids::new(&index, &samples);
+    proposals.extend(by_type.iter().flat_map(|(extension, samples)| ids.rules(extension, samples, &mut known)));
+    for proposal in &mut proposals {
+        let documents = proposal.extensions.iter().filter_map(|it| documents.get(it)).flatten();
+        proposal.exclude = documents.filter_map(|it| it.document.clone()).collect();
+    }
+    proposals.sort_by_key(|proposal| (proposal.doubt.is_some(), std::cmp::Reverse(proposal.references.len())));
+    let texts: BTreeSet<u32> = samples.iter().filter(|sample| sample.is_text).map(|sample| sample.file).collect();
+    weak::choose(&index, &texts, &known, &mut proposals);
+    proposals
+}
+
+fn group_by_type<'s>(index: &Index<'_>, samples: &'s [Sample]) -> BTreeMap<String, Vec<&'s Sample>> {
     let mut by_type = BTreeMap::<String, Vec<&Sample>>::new();
-    for sample in &samples {
+    for sample in samples {
         by_type.entry(paths::extension(index.path(sample.file)).to_lowercase()).or_default().push(sample);
     }
-
-    let mut proposals = by_name(&index, &by_type);
-    let named = proposals.iter().flat_map(|proposal| &proposal.references).copied().collect();
-    proposals.extend(by_type.iter().flat_map(|(extension, samples)| ids::rules(&index, extension, samples, &named)));
-    proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.references.len()));
-    let texts: BTreeSet<u32> = samples.iter().filter(|sample| sample.is_text).map(|sample| sample.file).collect();
-    weak::choose(&index, &texts, &mut proposals);
-    proposals
-}
-
-/// The rules with no pattern. A type joins an earlier rule that looks everywhere that its own would.
-fn by_name(index: &Index<'_>, by_type: &BTreeMap<String, Vec<&Sample>>) -> Vec<Proposal> {
-    let mut types: Vec<_> =
-        by_type.iter().map(|(it, samples)| (it, samples, folders::choose(index, samples))).collect();
-    types.sort_by_key(|(.., paths)| std::cmp::Reverse(paths.len()));
-    let mut proposals: Vec<Proposal> = Vec::new();
-    for (extension, samples, paths) in types {
-        let references = |paths: &[String]| {
-            let templates = templates(paths);
-            let of = |sample: &Sample, run: &str| {
-                let from = index.path(sample.file);
-                match readings(run).find_map(|name| find(index, &templates, from, &[name]))? {
-                    Found::One(target, _) if target != sample.file => Some((sample.file, target)),
-                    _ => None,
-                }
-            };
-            samples.iter().flat_map(|it| it.names.iter().filter_map(|run| of(it, run))).collect::<BTreeSet<_>>()
-        };
-        let own = references(&paths);
-        if own.len() < LEAST_REFERENCES {
-            continue;
-        }
-        let covers =
-            |other: &&mut Proposal| paths.iter().all(|it| other.paths.contains(it)) && references(&other.paths) == own;
-        if let Some(other) = proposals.iter_mut().find(covers) {
-            other.extensions.push(extension.clone());
-            other.references.extend(own);
-        } else {
-            let extensions = vec![extension.clone()];
-            proposals.push(Proposal { extensions, pattern: None, paths, weak: Vec::new(), references: own });
-        }
-    }
-    proposals
+    by_type
 }
 
 impl Sample {
-    fn read(root: &Path, file: u32, candidate: &Candidate<'_>) -> Option<Self> {
-        let extension = paths::extension(candidate.path);
-        if candidate.is_known || candidate.size > MAX_FILE || !is_plain(extension) || !may_be_own_format(extension) {
+    /// Sees the file as a rule would.
+    fn read(root: &Path, file: u32, it: &Candidate<'_>, document: Option<String>, built_in: &BuiltIn) -> Option<Self> {
+        let (path, extension) = (it.path, paths::extension(it.path));
+        let is_own = extension.is_empty() || may_be_own_format(extension) || is_tiled(extension);
+        if it.is_sidecar || it.size > MAX_FILE || !is_plain(extension) || !is_own {
             return None;
         }
-        let bytes = std::fs::read(root.join(candidate.path)).ok()?;
+        let bytes = std::fs::read(root.join(path)).ok()?;
         let text = Text::decode(&bytes);
         let is_text = !text.contains('\0');
-        let names = file_names(&text).map(|name| baler_manifest::nfc(name).into_owned()).collect();
-        Some(Self { file, is_text, names, values: if is_text { ids::values(&text) } else { BTreeSet::new() } })
+        let document = document.or_else(|| documents::by_content(path, &text).then(|| documents::literal(path)));
+        let mut sample = Self { file, is_text, names: BTreeSet::new(), values: BTreeSet::new(), document };
+        if sample.document.is_some() {
+            return Some(sample);
+        }
+        let mut findings = Findings::new(path);
+        // The build warns of a file that cannot be read.
+        let _ = built_in.scan(path, &bytes, &mut findings);
+        findings.is_known_format = findings.has_certain_reference();
+        let text = text.without_comments(path);
+        rule::guesses(&text, &mut findings, false, |_, name, _| {
+            sample.names.insert(baler_manifest::nfc(name).into_owned());
+        });
+        if !findings.is_known_format || !findings.untyped.is_empty() || is_tiled(extension) {
+            sample.values.extend(ids::bare_paths(&text));
+            sample.values.extend(ids::values(if is_text { &text } else { "" }));
+        }
+        Some(sample)
     }
 }
 

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Index, Proposal, is_plain};
+use super::{Index, Proposal, References, is_plain};
 use crate::scan::paths;
 
 /// One file that names this many, each of which few others name, is a menu or a world map.
 const LEAST_LISTED: usize = 3;
 
 /// Makes references weak to each kind of file that is listed or chained. `texts` are the files that are text.
-pub fn choose(index: &Index<'_>, texts: &BTreeSet<u32>, proposals: &mut [Proposal]) {
-    let references: BTreeSet<(u32, u32)> = proposals.iter().flat_map(|it| &it.references).copied().collect();
+pub fn choose(index: &Index<'_>, texts: &BTreeSet<u32>, references: &References, proposals: &mut [Proposal]) {
     let referrers: BTreeSet<u32> = references.iter().map(|&(from, _)| from).collect();
     let top = common_folder(referrers.iter().map(|&file| index.path(file)));
     let kind = |file: u32| kind_of(index.path(file), top);
     let mut by_kind = BTreeMap::<String, Vec<(u32, u32)>>::new();
-    for &(from, to) in references.iter().filter(|(_, to)| referrers.contains(to) && texts.contains(to)) {
+    let inferred: References = proposals.iter().flat_map(|it| &it.references).copied().collect();
+    for &(from, to) in inferred.intersection(references).filter(|(_, to)| referrers.contains(to) && texts.contains(to))
+    {
         by_kind.entry(kind(to)).or_default().push((from, to));
     }
     by_kind.retain(|kind, references| !kind.is_empty() && are_levels(references));

@@ -5,10 +5,12 @@ const MAX_NAME: usize = 240;
 const MAX_EXTENSION: usize = 24;
 /// A name is tried from this many of its last words.
 const MAX_WORDS: usize = 8;
+/// What stands between a package and a path in it.
+const QUALIFIERS: [char; 2] = ['|', ':'];
 
 /// No file's name holds these.
 fn ends_name(c: char) -> bool {
-    c.is_control() || matches!(c, '"' | '`' | '<' | '>' | '|' | '*' | '?' | ':' | '=' | '\u{fffd}')
+    c.is_control() || matches!(c, '"' | '`' | '<' | '>' | '|' | '*' | '?' | ':' | '=' | '^' | '\u{fffd}')
 }
 
 /// A name may hold these, but they more often stand before it.
@@ -17,6 +19,7 @@ fn parts_words(c: char) -> bool {
 }
 
 /// Each run of text that ends in an extension. It may start with words that are no part of the name: see [`readings`].
+/// It may also start with a package's name: see [`qualified`].
 pub fn file_names(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
@@ -31,8 +34,15 @@ pub fn file_names(text: &str) -> impl Iterator<Item = &str> {
         let stem = before.rsplit(ends_name).next()?.trim_start();
         // Two slashes start what follows a URL's scheme.
         let is_url = stem.starts_with("//") && before[..before.len() - stem.len()].ends_with(':');
-        (!stem.is_empty() && !is_url).then(|| &text[dot - stem.len()..end])
+        let package = before[..before.len() - stem.len()].strip_suffix(QUALIFIERS);
+        let package = package.map_or(0, |it| 1 + it.bytes().rev().take_while(|it| in_word(it) || *it == b'-').count());
+        (!stem.is_empty() && !is_url).then(|| &text[dot - stem.len() - package..end])
     })
+}
+
+/// Parts `mod|maps/a.map` or `mod:maps/a.map` into the package, which may be empty, and the rest.
+pub fn qualified(run: &str) -> (&str, &str) {
+    run.split_once(QUALIFIERS).unwrap_or(("", run))
 }
 
 /// Each word, and each whole value with spaces in it, for formats that leave extensions out.

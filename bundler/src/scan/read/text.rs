@@ -6,6 +6,8 @@ use std::ops::Deref;
 
 use memchr::{memchr_iter, memchr2, memrchr2};
 
+use super::comments::blank_comments;
+
 /// Line breaks are counted ahead for blocks of this many bytes, so that finding a line takes constant time.
 const BLOCK: usize = 1024;
 
@@ -25,6 +27,11 @@ impl<'a> Text<'a> {
             return self;
         }
         Self { text: self.replace("\r\n", "\n").replace('\r', "\n").into(), breaks_before_block: OnceCell::new() }
+    }
+
+    /// Lines keep their numbers. `path` tells the syntax, and binary data has no comments.
+    pub fn without_comments(self, path: &str) -> Self {
+        if self.contains('\0') { self } else { Self { text: blank_comments(path, &self).into(), ..self } }
     }
 
     /// The number, from 1, of the line that holds the byte at `offset`.

@@ -4,7 +4,32 @@ use super::resolver::{Resolver, Site};
 use crate::scan::paths;
 use crate::scan::scanned::{Id, Place};
 
+/// The files whose folder is where Lua's `require` starts, in LÖVE and in Defold.
+const LUA_ROOTS: [&str; 2] = ["main.lua", "game.project"];
+/// The folders that games commonly add to `package.path`.
+const LUA_FOLDERS: [&str; 6] = ["", "lua/", "lib/", "libs/", "scripts/", "src/"];
+
 impl<'a> Resolver<'_, 'a> {
+    /// Looks in the game's folder, and then in each folder above the script. `./` is only the script's own.
+    pub(super) fn follow_module(&mut self, site: Site<'a>, module: &str, buffer: &mut String) {
+        let index = self.project.index;
+        let mut find = |folder: &str, path: &str| index.exact(paths::join(folder, path, buffer)?);
+        let is_relative = module.starts_with("./");
+        let above = paths::ancestors(site.path).take(if is_relative { 1 } else { usize::MAX });
+        let first = match is_relative {
+            true => Some(paths::without_extension(site.path)),
+            false => above.clone().find(|folder| LUA_ROOTS.iter().any(|it| find(folder, it).is_some())),
+        };
+        for library in LUA_FOLDERS {
+            let names = [format!("{library}{module}.lua"), format!("{library}{module}/init.lua")];
+            for folder in first.into_iter().chain(above.clone()) {
+                if let Some(target) = names.iter().filter_map(|it| find(folder, it)).find(|&it| it != site.file) {
+                    return self.link(site, target);
+                }
+            }
+        }
+    }
+
     /// Other engines use Defold's extensions too, so nothing counts outside a folder with a `game.project`.
     pub(super) fn follow_defold(&mut self, site: Site<'a>, written: &str, buffer: &mut String) {
         let index = self.project.index;

@@ -20,6 +20,8 @@ pub struct Index<'a> {
     by_name: OnceLock<HashMap<&'a str, u32>>,
     /// Each file, under every end of its path that starts with a whole name.
     by_ending: OnceLock<HashMap<&'a str, Vec<u32>>>,
+    /// The same, with [`paths::ANY_NUMBER`] in place of each number in the file's name in turn.
+    by_series: OnceLock<HashMap<String, Vec<u32>>>,
     /// The files in Unity's `Resources` folders, sorted by the names that they load by, case-folded.
     resources: OnceLock<Vec<(String, u32)>>,
 }
@@ -33,6 +35,7 @@ impl<'a> Index<'a> {
             godot_folders: OnceLock::new(),
             by_name: OnceLock::new(),
             by_ending: OnceLock::new(),
+            by_series: OnceLock::new(),
             resources: OnceLock::new(),
         }
     }
@@ -77,8 +80,11 @@ impl<'a> Index<'a> {
         self.by_name.get_or_init(names).get(paths::file_name(path)).copied()
     }
 
-    /// The files whose paths end in these whole names, in order.
+    /// The files whose paths end in these whole names, in order. The last may hold [`paths::ANY_NUMBER`].
     pub fn ending_in(&self, ending: &str) -> &[u32] {
+        if ending.contains(paths::ANY_NUMBER) {
+            return self.by_series.get_or_init(|| self.series()).get(ending).map_or(&[], Vec::as_slice);
+        }
         let by_ending = self.by_ending.get_or_init(|| {
             let mut by_ending = HashMap::<_, Vec<u32>>::default();
             for (number, path) in self.numbered() {
@@ -87,6 +93,22 @@ impl<'a> Index<'a> {
             by_ending
         });
         by_ending.get(ending).map_or(&[], Vec::as_slice)
+    }
+
+    fn series(&self) -> HashMap<String, Vec<u32>> {
+        let mut series = HashMap::<_, Vec<u32>>::default();
+        for (file, path) in self.numbered() {
+            let mut at = path.len() - paths::file_name(path).len();
+            let stem = paths::without_extension(&path[at..]).as_bytes();
+            for run in stem.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+                if run.first().is_some_and(u8::is_ascii_digit) {
+                    let name = [&path[..at], paths::ANY_NUMBER, &path[at + run.len()..]].concat();
+                    paths::endings(&name).for_each(|ending| series.entry(ending.to_owned()).or_default().push(file));
+                }
+                at += run.len();
+            }
+        }
+        series
     }
 
     /// What Unity's `Resources.Load` finds by `name`, and `LoadAll` in the folder of that name.

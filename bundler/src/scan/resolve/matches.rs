@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::resolver::{Resolver, Site};
 use super::search::{self, Found};
+use crate::left_out::{LeftOutReason, reason_for_name};
 use crate::scan::paths;
-use crate::scan::read::readings;
 use crate::scan::rule::GROUP_SEPARATOR;
 use crate::scan::scanned::{Id, parse_uid};
 use crate::settings::ScannerRule;
@@ -19,7 +19,6 @@ impl<'a> Resolver<'_, 'a> {
         let before = self.links.strong.len() + self.links.weak.len() + self.links.warnings.len();
 
         let groups: Vec<&str> = written.split(GROUP_SEPARATOR).collect();
-        let find = |groups: &[&str]| search::find(project.index, &rule.paths, site.path, groups);
         if let Some(path) = groups[0].strip_prefix("res://") {
             let path = path.split_once("::").map_or(path, |(file, _)| file);
             self.follow_godot(Site { weak: rule.weak.holds_for(path), ..site }, path, buffer);
@@ -27,7 +26,18 @@ impl<'a> Resolver<'_, 'a> {
             self.follow_id(project.ids.find(project.index, site.file, id).map_or(site, to), id);
         } else {
             let is_guess = rule.pattern.is_none();
-            match if is_guess { readings(written).find_map(|name| find(&[name])) } else { find(&groups) } {
+            let found = match is_guess {
+                true => search::guess(project.index, &rule.paths, site.path, written),
+                false => search::find(project.index, &rule.paths, site.path, &groups),
+            };
+            let is_working_file = |&file: &u32| {
+                reason_for_name(paths::file_name(project.index.path(file))) == Some(LeftOutReason::WorkingFile)
+            };
+            match found {
+                Some(Found::Several(_)) if !rule.ties => {}
+                // Exporters note the file that they read, which no game loads.
+                Some(found) if is_guess && found.files().iter().all(is_working_file) => {}
+                Some(Found::Series(files)) => files.into_iter().for_each(|it| self.link(to(it), it)),
                 // A guess is not sure enough of itself to warn of a spelling.
                 Some(Found::One(target, _)) if is_guess => self.link(to(target), target),
                 Some(Found::One(target, spelt)) => self.link_by_path(to(target), target, &spelt),
@@ -49,6 +59,7 @@ impl<'a> Resolver<'_, 'a> {
             return;
         };
         let path = below.map_or(path.clone(), |below| format!("{below}**/{path}"));
+        let path = path.replace(paths::ANY_NUMBER, "{n}");
         let is_absolute = paths::is_absolute(groups[0].trim_start_matches('/'));
         match paths::join("", &path, buffer).filter(|_| !is_absolute) {
             // A weak reference may name a folder.

@@ -102,6 +102,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             Target::Include(name) => self.follow_include(site, string(name), buffer),
             Target::Match(rule, groups) => self.follow_match(site, rule, string(groups), buffer),
             Target::Defold(path) => self.follow_defold(site, string(path), buffer),
+            Target::Module(path) => self.follow_module(site, string(path), buffer),
             Target::Resource(name) => self.project.index.resources(string(name)).for_each(|it| self.link(site, it)),
             Target::Page(place) => self.follow_page(site, place, buffer),
             Target::Tiles(place) => self.follow_tiles(site, place, buffer),

@@ -2,6 +2,7 @@
 
 use super::Index;
 use crate::scan::paths;
+use crate::scan::read::{qualified, readings};
 use crate::settings::PathTemplate;
 
 /// A name that more files than this have, all equally near, tells nothing.
@@ -12,6 +13,33 @@ pub enum Found<'i> {
     One(u32, String),
     /// A search found these equally near.
     Several(&'i [u32]),
+    /// The numbered files that one name stands for.
+    Series(Vec<u32>),
+}
+
+impl Found<'_> {
+    pub fn files(&self) -> &[u32] {
+        match self {
+            Self::One(file, _) => std::slice::from_ref(file),
+            Self::Several(files) => files,
+            Self::Series(files) => files,
+        }
+    }
+}
+
+/// Finds the file that a run of text names, for a rule with no pattern.
+pub fn guess<'i>(index: &'i Index<'_>, templates: &[PathTemplate], from: &str, run: &str) -> Option<Found<'i>> {
+    in_package(index, from, run)
+        .or_else(|| readings(qualified(run).1).find_map(|it| find(index, templates, from, &[it])))
+}
+
+/// The file that `mod|path` names, if a folder called `mod` holds it.
+pub fn in_package<'i>(index: &'i Index<'_>, from: &str, run: &str) -> Option<Found<'i>> {
+    let (package, path) = Some(qualified(run)).filter(|(package, _)| !package.is_empty())?;
+    match nearest(index, "", paths::join(package, path, &mut String::new())?, from) {
+        &[file] => Some(Found::One(file, index.path(file).to_owned())),
+        _ => None,
+    }
 }
 
 /// Tries `templates` in order on a match's `groups`, for the file at `from`.
@@ -22,6 +50,9 @@ pub fn find<'i>(index: &'i Index<'_>, templates: &[PathTemplate], from: &str, gr
     let candidates: Vec<_> = candidates(templates, from, groups).collect();
     let exact = candidates.iter().find_map(|(below, path)| {
         let path = paths::join("", path, &mut buffer)?;
+        if path.contains(paths::ANY_NUMBER) {
+            return series(index, below.as_deref(), path, from);
+        }
         match below.as_deref().map(|below| nearest(index, below, path, from)) {
             None => index.exact(path).map(|file| Found::One(file, path.to_owned())),
             Some(&[file]) => Some(Found::One(file, index.path(file).to_owned())),
@@ -44,7 +75,22 @@ pub fn candidates(
 ) -> impl Iterator<Item = (Option<String>, String)> {
     let rooted = groups.first().copied().filter(|first| first.starts_with('/'));
     let usable = templates.iter().filter(move |template| rooted.is_none() || !template.starts_at_folder());
-    usable.map(|template| template.fill(paths::folder(from), groups)).chain(rooted.map(|path| (None, path.to_owned())))
+    let filled = usable.flat_map(move |template| {
+        let folders = paths::ancestors(from).take(if template.climbs() { usize::MAX } else { 1 });
+        folders.map(move |folder| template.fill(folder, groups))
+    });
+    filled.chain(rooted.map(|path| (None, path.to_owned())))
+}
+
+/// The numbered files at `path`, or in the one nearest folder that a search finds.
+fn series<'i>(index: &'i Index<'_>, below: Option<&str>, path: &str, from: &str) -> Option<Found<'i>> {
+    let folder = |&file: &u32| paths::folder(index.path(file));
+    let files: Vec<u32> = match below {
+        Some(below) => nearest(index, below, path, from).to_vec(),
+        None => index.ending_in(path).iter().copied().filter(|it| folder(it) == paths::folder(path)).collect(),
+    };
+    let first = folder(files.first()?);
+    files.iter().all(|it| folder(it) == first).then_some(Found::Series(files))
 }
 
 /// Of the files below a folder whose paths have this ending, those that share the deepest folder with `from`.

@@ -42,6 +42,7 @@ pub fn read_properties(owner: Json, findings: &mut Findings) {
         match property.get("type").as_str() {
             "file" => findings.add(file_property(property.get("value"))),
             "class" => read_members(property.get("value"), findings),
+            "string" => findings.add_untyped(property.get("value").as_str(), property.line()),
             _ => {}
         }
         true
@@ -50,8 +51,12 @@ pub fn read_properties(owner: Json, findings: &mut Findings) {
     let types = owner.get("propertytypes").members();
     let files: foldhash::HashSet<&str> =
         types.filter(|(_, kind)| kind.as_str() == "file").map(|(name, _)| name).collect();
-    for (_, path) in properties.members().filter(|(name, _)| files.contains(name)) {
-        findings.add(file_property(path));
+    for (name, value) in properties.members() {
+        if files.contains(name) {
+            findings.add(file_property(value));
+        } else {
+            findings.add_untyped(value.as_str(), value.line());
+        }
     }
 }
 

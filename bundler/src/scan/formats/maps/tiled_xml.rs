@@ -23,6 +23,10 @@ fn scan(path: &str, bytes: &[u8], findings: &mut Findings) -> Result<(), ScanErr
             "tileset" | "image" => findings.add(attribute("source")),
             "object" => findings.add(attribute("template")),
             "property" | "item" if element.attribute("type") == "file" => findings.add(attribute("value").weak()),
+            "property" | "item" if matches!(element.attribute("type"), "" | "string") => {
+                findings.add_untyped(element.attribute("value"), line);
+                findings.add_untyped(&element.text(), line);
+            }
             _ => {}
         }
     })

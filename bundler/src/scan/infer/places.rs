@@ -1,0 +1,137 @@
+//! Chooses where the names or the ids in one type of file are looked for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Index, is_plain};
+use crate::scan::paths;
+
+const MOST_PLACES: usize = 8;
+/// Of more files with one name, only those around the referrer are considered.
+const MOST_NAMESAKES: usize = 32;
+
+/// One file's use of a name or an id, with the files that it may mean.
+pub struct Use<'a> {
+    pub from: u32,
+    pub written: &'a str,
+    pub hits: Vec<Hit<'a>>,
+}
+
+/// A file, with what stands before and after the written text in its path.
+#[derive(Clone, Copy)]
+pub struct Hit<'a> {
+    pub file: u32,
+    pub start: &'a str,
+    pub end: &'a str,
+}
+
+/// Of places that explain as much, the later kind is taken.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Base {
+    Above,
+    Folder,
+    Project,
+}
+
+/// One of a rule's `paths`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place<'a> {
+    base: Base,
+    pub start: &'a str,
+    pub end: &'a str,
+}
+
+impl Place<'_> {
+    pub fn template(&self) -> String {
+        let base = match self.base {
+            Base::Above => "{above}/",
+            Base::Folder => "{folder}/",
+            Base::Project => "",
+        };
+        format!("{base}{}{{1}}{}", self.start, self.end.replace(paths::ANY_NUMBER, "{n}"))
+    }
+}
+
+/// The part of `sorted` that lies around `from`.
+pub fn around<T>(sorted: &[T], from: u32, file: impl Fn(&T) -> u32) -> &[T] {
+    let first = sorted.partition_point(|it| file(it) < from).saturating_sub(MOST_NAMESAKES / 2);
+    let rest = &sorted[first.min(sorted.len().saturating_sub(MOST_NAMESAKES))..];
+    &rest[..rest.len().min(MOST_NAMESAKES)]
+}
+
+/// The places that explain most of `uses`, in the order in which to try them, and whether any use is left.
+///
+/// A place must explain `least` different strings, and `fits` the first place. `rank` settles a draw between files.
+pub fn choose<'a>(
+    index: &Index<'_>,
+    uses: &[Use<'a>],
+    least: usize,
+    fits: impl Fn(&Place<'a>, &Place<'a>) -> bool,
+    rank: impl Fn(u32) -> usize,
+) -> (Vec<Place<'a>>, bool) {
+    let mut open: Vec<&Use<'a>> = uses.iter().filter(|it| !it.hits.is_empty()).collect();
+    let mut chosen: Vec<Place<'a>> = Vec::new();
+    while chosen.len() < MOST_PLACES {
+        let mut votes = BTreeMap::<Place<'a>, (BTreeSet<&str>, usize, usize)>::new();
+        for it in &open {
+            for (place, file) in places(index, it) {
+                let (strings, uses, ranks) = votes.entry(place).or_default();
+                strings.insert(it.written);
+                (*uses, *ranks) = (*uses + 1, *ranks + rank(file));
+            }
+        }
+        votes.retain(|place, (strings, ..)| strings.len() >= least && chosen.first().is_none_or(|it| fits(it, place)));
+        let best = votes.into_iter().max_by_key(|(_, (strings, uses, ranks))| (strings.len(), *uses, *ranks));
+        let Some((best, _)) = best else { break };
+        let best = mirror(index, &open, best).unwrap_or(best);
+        open.retain(|it| !places(index, it).contains_key(&best));
+        chosen.push(best);
+    }
+    // A mod's own file comes before the game's.
+    chosen.sort_by_key(|place| place.base == Base::Project);
+    (chosen, !open.is_empty())
+}
+
+/// Each place from which a use leads to a file.
+fn places<'a>(index: &Index<'_>, it: &Use<'a>) -> BTreeMap<Place<'a>, u32> {
+    let from = index.path(it.from);
+    let mut places = BTreeMap::new();
+    for &Hit { file, start, end } in it.hits.iter().filter(|hit| is_plain(&hit.end.replace(paths::ANY_NUMBER, ""))) {
+        let shared = shared_folder(from, start);
+        let is_beside = shared + paths::file_name(from).len() == from.len() && !it.written.starts_with('/');
+        let bases = [(Base::Project, 0), (Base::Above, shared), (Base::Folder, shared)];
+        for (base, skipped) in bases.into_iter().take(if is_beside { 3 } else { 2 }) {
+            if is_plain(&start[skipped..]) {
+                places.insert(Place { base, start: &start[skipped..], end }, file);
+            }
+        }
+    }
+    places
+}
+
+/// Where folders repeat one layout, as mods do, a fixed folder would lead each to the files of one. This gives the
+/// place that leads each to its own.
+fn mirror<'a>(index: &Index<'_>, uses: &[&Use<'a>], fixed: Place<'a>) -> Option<Place<'a>> {
+    let is_fixed = |hit: &Hit<'_>| fixed.base == Base::Project && (hit.start, hit.end) == (fixed.start, fixed.end);
+    let mut uses = uses.iter().filter(|it| it.hits.iter().any(is_fixed));
+    let holds_referrers = uses.clone().any(|it| index.path(it.from).starts_with(fixed.start));
+    uses.find_map(|it| {
+        let from = index.path(it.from);
+        it.hits.iter().filter(|hit| hit.end == fixed.end && hit.file != it.from).find_map(|hit| {
+            let shared = shared_folder(from, hit.start);
+            let start = &hit.start[shared..];
+            let is_alike =
+                if start.is_empty() { holds_referrers } else { paths::endings(fixed.start).any(|it| it == start) };
+            (is_alike && shared > shared_folder(from, fixed.start)).then_some(Place {
+                base: Base::Above,
+                start,
+                ..fixed
+            })
+        })
+    })
+}
+
+/// The length, with its slash, of the deepest folder in which both paths start.
+fn shared_folder(a: &str, b: &str) -> usize {
+    let same = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    memchr::memrchr(b'/', &a.as_bytes()[..same]).map_or(0, |slash| slash + 1)
+}
