@@ -63,10 +63,11 @@ impl NameTemplate {
 }
 
 /// `{folder}` is the referrer's, and a digit is one of a match's groups. `{above}` is the referrer's folder and then
-/// each one above it, and `{n}` is any number.
-const PATH_PLACEHOLDERS: [&str; 7] = ["folder", "1", "2", "3", "4", "above", "n"];
+/// each one above it, `{n}` is any number, and `{stem}` is the referrer's name without its extension.
+const PATH_PLACEHOLDERS: [&str; 8] = ["folder", "1", "2", "3", "4", "above", "n", "stem"];
 const ABOVE: usize = 5;
 const NUMBER: usize = 6;
+const STEM: usize = 7;
 
 /// One place where the file that a match names may lie.
 #[derive(Clone)]
@@ -106,9 +107,10 @@ impl PathTemplate {
     }
 
     /// The folder to search below, if any, and the path or its end.
-    pub fn fill(&self, folder: &str, groups: &[&str]) -> (Option<String>, String) {
+    pub fn fill(&self, folder: &str, stem: &str, groups: &[&str]) -> (Option<String>, String) {
         let value = |slot: usize| match slot {
             0 | ABOVE => folder,
+            STEM => stem,
             NUMBER => ANY_NUMBER,
             group => groups.get(group - 1).copied().unwrap_or_default(),
         };

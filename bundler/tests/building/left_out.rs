@@ -4,7 +4,7 @@ use baler::{Error, LeftOutReason, WarningKind};
 
 use crate::support::{Project, paths};
 
-const CLUTTER: [(&str, LeftOutReason); 9] = [
+const CLUTTER: [(&str, LeftOutReason); 11] = [
     ("node_modules/", LeftOutReason::ToolCache),
     ("target/", LeftOutReason::ToolCache),
     ("tools/__pycache__/", LeftOutReason::ToolCache),
@@ -13,6 +13,8 @@ const CLUTTER: [(&str, LeftOutReason); 9] = [
     ("map.txt~", LeftOutReason::Backup),
     ("hero.PSD", LeftOutReason::WorkingFile),
     ("hero.blend", LeftOutReason::WorkingFile),
+    ("CMakeLists.txt", LeftOutReason::SourceCode),
+    ("gfx/Makefile.am", LeftOutReason::SourceCode),
     ("src/main.rs", LeftOutReason::SourceCode),
 ];
 

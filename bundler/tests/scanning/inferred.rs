@@ -81,3 +81,84 @@ fn shared_parts_stay_strong_and_odd_names_stay_text() {
     baler(&["init"], project.path());
     case.check_built(&Built::of(project.path()));
 }
+
+/// Adds to a project for each of six numbers, checks its build after `init`, and returns the settings.
+#[track_caller]
+fn check_six(add: impl Fn(Case, u32) -> Case) -> String {
+    let case = (1..=6).fold(Case::new(), add);
+    let project = case.write();
+    baler(&["init"], project.path());
+    case.check_built(&Built::of(project.path()));
+    std::fs::read_to_string(project.path().join("baler.toml")).unwrap()
+}
+
+#[test]
+fn notes_translations_and_tools_refer_to_nothing() {
+    let documents = ["README.txt", "docs/art.txt", "ui_de.txt", "ui_fr.txt", "ui_pt_BR.txt", "pack.sh", "AUTHORS"];
+    let all = "1.png 2.png 3.png 4.png";
+    check_six(|case, n| {
+        let case = documents.iter().fold(case, |case, name| case.text(name, all));
+        let case = case.text("art.txt", format!("{all} are CC-BY")).text("convert", format!("#!/bin/sh\ncp {all} ."));
+        case.text(&format!("l{n}.txt"), format!("{n}.png")).strong(&format!("l{n}.txt"), &[&format!("{n}.png")])
+    });
+}
+
+#[test]
+fn each_mod_keeps_to_its_own_files() {
+    check_six(|case, n| {
+        let case = ["a", "b"].iter().fold(case, |case, it| {
+            let map = format!("{it}/maps/{n}.map");
+            case.text(&map, format!("unit{n}.png")).strong(&map, &[&format!("{it}/art/unit{n}.png")])
+        });
+        let map = format!("a/maps/more{n}.map");
+        case.text(&map, format!("gun{n}.png")).strong(&map, &[&format!("a/art/gun{n}.png")])
+    });
+}
+
+#[test]
+fn tileds_string_properties_hold_paths_and_ids() {
+    check_six(|case, n| {
+        let (xml, json, sheet) = (format!("maps/{n}.tmx"), format!("maps/{n}.tmj"), format!("art/prop{n}.png"));
+        let properties = format!(r#"<property name="sheet" value="{sheet}"/><property name="song" value="air{n}"/>"#);
+        let property = format!(r#"{{"name": "sheet", "type": "string", "value": "{sheet}"}}"#);
+        case.text(&xml, format!(r#"<map><tileset source="t.tsj"/><layer name="{sheet}"/>{properties}</map>"#))
+            .text(&json, format!(r#"{{"tilesets": [{{"source": "t.tsj"}}], "properties": [{property}]}}"#))
+            .strong(&xml, &["maps/t.tsj", &sheet, &format!("music/air{n}.ogg")])
+            .strong(&json, &["maps/t.tsj", &sheet])
+    });
+}
+
+#[test]
+fn ids_name_numbered_files_and_files_in_a_folder_of_the_referrers_name() {
+    check_six(|case, n| {
+        let (name, foe) = (format!("foe{n}x"), format!("foes/foe{n}x.def"));
+        let poses = ["idle", "walk", "jump", "fall", "swim"];
+        let sheets = poses.map(|pose| format!("art/{name}/{pose}.png"));
+        case.text(&foe, format!("cry = {name}\nsheet = {}", poses.join("\nsheet = ")))
+            .strong(&foe, &[&format!("sfx/{name}_1.ogg"), &format!("sfx/{name}_2.ogg")])
+            .strong(&foe, &sheets.each_ref().map(String::as_str))
+    });
+}
+
+#[test]
+fn a_path_needs_no_extension_and_a_definition_comes_before_its_image() {
+    check_six(|case, n| {
+        let (level, sprite, image) = (format!("{n}.lvl"), format!("art/wall/w{n}.def"), format!("art/wall/w{n}.png"));
+        let case = case.text(&level, format!("(image \"wall/w{n}\") (image \"sky/s{n}\")"));
+        let case = case.strong(&level, &[&sprite, &format!("art/sky/s{n}.png")]).strong(&sprite, &[&image]);
+        case.text(&sprite, format!("w{n}.png"))
+    });
+}
+
+#[test]
+fn what_may_be_chance_or_either_of_two_files_is_only_noted() {
+    let settings = check_six(|case, n| {
+        let side = ["left", "right", "down"][n as usize % 3];
+        let files = [format!("signs/{side}.png"), format!("art/day/s{n}.png"), format!("art/night/s{n}.png")];
+        let level = format!("{n}.lvl");
+        let case = case.text(&level, format!("facing = {side}\ns{n}.png\nt{n}.ogg"));
+        case.leaves(&files.each_ref().map(String::as_str)).strong(&level, &[&format!("t{n}.ogg")])
+    });
+    assert!(settings.contains("# Unsure: 3 of 3 values fit a file") && settings.contains("\n# [[scanners]]"));
+    assert!(settings.contains("unsure of 6 names that several files have, such as s1.png"), "{settings}");
+}

@@ -45,6 +45,29 @@ cases! {
         .text("cave.map", "sound = door\nsound = \"big bang\"")
         .strong("cave.map", &["sfx/door.ogg", "sfx/big bang.wav"]);
 
+    above_takes_the_nearest_and_a_package_overrides_it: rule("paths = '{above}/art/{1}'")
+        .text("b/maps/cave.map", "own.png top.png a|art/lent.png")
+        .leaves(&["a/art/own.png", "art/own.png", "b/art/lent.png"])
+        .strong("b/maps/cave.map", &["b/art/own.png", "art/top.png", "a/art/lent.png"]);
+
+    ties_may_name_nothing_and_files_may_be_excluded: rule("paths = '**/{1}'\nties = false\nexclude = 'old/**'")
+        .text("cave.map", "icon.png sky.png")
+        .text("old/cave.map", "icon.png")
+        .leaves(&["b/sky.png", "c/sky.png"])
+        .strong("cave.map", &["art/icon.png"]);
+
+    comments_and_working_files_are_no_guess: rule("[[roots]]\ninclude = '*.blend'")
+        .text("a.map", "# x.png\n#include b.map\n; x.png\n/* x.png\nx.png */ \"a // b\" a.png // x.png\nfrom a.blend")
+        .text("b.map", "<a><!-- x.png --><b c='b.png'/></a>")
+        .leaves(&["x.png", "a.blend"])
+        .strong("a.map", &["a.png", "b.map"])
+        .strong("b.map", &["b.png"]);
+
+    a_blank_or_a_range_stands_for_numbered_files: rule("")
+        .text("a.map", "a%02d.png b_{0}.png 'c' .. i .. '.png' d[1~2].png e##.png")
+        .leaves(&["a.png", "ab1.png", "d3.png", "old/a03.png"])
+        .strong("a.map", &["a01.png", "a02.png", "b_0.png", "c7.png", "d1.png", "d2.png", "e10.png"]);
+
     a_match_may_be_an_address: rule("pattern = 'use (\\w+)'\n[[roots]]\ninclude = 'items/*'\naddress = 'item_{stem}'")
         .text("cave.map", "use item_key")
         .strong("cave.map", &["items/key.def"]);

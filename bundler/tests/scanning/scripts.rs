@@ -5,6 +5,16 @@ use baler::WarningKind::MissingReference;
 use crate::case::Case;
 
 cases! {
+    lua_modules_start_at_the_games_folder: Case::new()
+        .text("g/main.lua", "require 'foes.rat' -- require 'old'\n--[[\nrequire 'old' ]] pcall(require, \"ui\")\n\
+            require('socket') require('old' .. name) prerequire('old')")
+        .text("g/foes/rat.lua", "local util = require(\"util\")")
+        .text("g/ui/init.lua", "require(folder .. '.util')")
+        .leaves(&["g/old.lua", "g/foes/util.lua"])
+        .strong("g/main.lua", &["g/foes/rat.lua", "g/ui/init.lua"])
+        .strong("g/foes/rat.lua", &["g/util.lua"])
+        .strong("g/ui/init.lua", &["g/ui/util.lua"]);
+
     preload_may_be_relative_a_uid_or_split_over_lines: Case::new()
         .text("s/a.gd", "const A = preload(\"../hero.png\")\nconst B = preload('uid://b1')\n\
             const C = preload(\n\t# why\n\t\"res://c.tscn\",\n)\nvar d = preload \\\n\t(r\"d.png\")\n\

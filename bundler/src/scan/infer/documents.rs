@@ -37,7 +37,7 @@ pub fn by_path(index: &Index<'_>) -> Vec<Option<String>> {
         let is_folder =
             |it: &&str| [NOTE_FOLDERS, TRANSLATION_FOLDERS].iter().any(|list| is_in(list, paths::file_name(it)));
         if let Some(folder) = paths::ancestors(path).filter(is_folder).last() {
-            return Some(format!("{}/**", literal(folder)));
+            return Some(format!("**/{}/**", paths::file_name(folder)));
         }
         // `credits.lua` is a screen of the game, but `README.de` is a note.
         let is_note = if is_plain_text(path) {

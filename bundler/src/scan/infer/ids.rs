@@ -1,54 +1,21 @@
 //! Finds keys whose values are ids: a file's name without its extension or its number, or a folder's name.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use regex::Regex;
 
+use super::keys::Key;
 use super::places::{self, Hit, Place, Use};
 use super::{Index, Proposal, References, Sample, templates};
 use crate::scan::paths;
-use crate::scan::resolve::search::find;
+use crate::scan::resolve::search::{Found, find};
 
-const VALUE: &str = r"(\w[\w./-]*)";
-/// A path with no extension. It hardly fits a file by chance, so it needs no key, and has the empty one.
-const PATH: &str = r"((?-u:\w[\w.-]*/[\w./-]+))";
 /// A key must have this many different values that name a file, and four in five must.
 const LEAST_VALUES: usize = 5;
 /// With this many, half will do.
 const MANY_VALUES: usize = 30;
 /// A rule is worth its lines if it adds one reference to this many.
 const LEAST_SHARE: usize = 200;
-
-static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    let keys = [
-        // Tiled's properties.
-        r#"name="\w+" +value=""#,
-        // `key: value`, `key = "value"`, `(key "value")` and `key("value")`. An XML tag counts with its first key.
-        r#"(?:<\w+ +|\b)[A-Za-z_]\w*(?:["']?[ \t]*[:=][ \t]*["']?|[ \t]*\(? *["'])"#,
-        r"<\w+>",
-    ];
-    Regex::new(&format!("((?-u:{})){VALUE}", keys.join("|"))).expect("the pattern is a constant")
-});
-/// `key value`, alone on its line.
-static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"(?mR)^[ \t]*((?-u:[A-Za-z_]\w*)[ \t]+){VALUE}[ \t;]*$")).expect("the pattern is a constant")
-});
-static PATHS: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATH).expect("the pattern is a constant"));
-
-/// Each key as it is written, with a value that may be an id.
-pub fn values(text: &str) -> BTreeSet<(String, String)> {
-    let pairs = PAIR.captures_iter(text).chain(STATEMENT.captures_iter(text)).map(|pair| pair.extract().1);
-    let ids = pairs.filter(|[_, value]| value.len() > 2 && value.contains(char::is_alphabetic));
-    let squeeze = |key: &str| key.replace('\t', " ").split_inclusive(' ').filter(|&part| part != " ").collect();
-    ids.map(|[key, value]| (squeeze(key), value.to_owned())).collect()
-}
-
-pub fn bare_paths(text: &str) -> impl Iterator<Item = (String, String)> {
-    let found = PATHS.find_iter(text).map(|it| it.as_str());
-    found.filter(|it| it.contains(char::is_alphabetic)).map(|it| (String::new(), it.to_owned()))
-}
 
 /// Finds files by id.
 pub struct Ids<'a, 'i> {
@@ -86,25 +53,29 @@ impl<'a, 'i> Ids<'a, 'i> {
 
     /// The rules for one type of file. What a rule is sure of is added to `known`, so that no other repeats it.
     pub fn rules(&self, extension: &str, samples: &[&'a Sample], known: &mut References) -> Vec<Proposal> {
-        let mut keys = BTreeMap::<&str, Vec<(u32, &str)>>::new();
+        let mut keys = BTreeMap::<&Key, Vec<(u32, &str)>>::new();
         for (file, (key, value)) in samples.iter().flat_map(|it| it.values.iter().map(|pair| (it.file, pair))) {
             // A whole name is no id, and does not count against its key.
             if paths::extension(value).is_empty() || self.index.ending_in(value).is_empty() {
                 keys.entry(key).or_default().push((file, value));
             }
         }
-        let propose = |(key, values): (&str, Vec<_>)| {
+        // The rule for paths comes first, and a key's own might lead the same values to other files.
+        let mut takes_paths = false;
+        let propose = |(key, mut values): (&Key, Vec<(u32, &'a str)>)| {
+            values.retain(|(_, value)| !(takes_paths && value.contains('/')));
             let proposal = self.rule(key, &values, known)?;
+            takes_paths |= *key == Key::Path && proposal.doubt.is_none();
             known.extend(proposal.references.iter().filter(|_| proposal.doubt.is_none()));
             Some(Proposal { extensions: vec![extension.to_owned()], ..proposal })
         };
         keys.into_iter().filter_map(propose).collect()
     }
 
-    fn rule(&self, key: &str, values: &[(u32, &'a str)], known: &References) -> Option<Proposal> {
+    fn rule(&self, key: &Key, values: &[(u32, &'a str)], known: &References) -> Option<Proposal> {
         let distinct: BTreeSet<&str> = values.iter().map(|it| it.1).collect();
         let files = |value: &str| self.files.get(value).map_or(&[][..], Vec::as_slice);
-        let is_path = key.is_empty();
+        let is_path = *key == Key::Path;
         if !is_path && distinct.iter().filter(|it| !files(it).is_empty()).count() * 2 < distinct.len() {
             return None;
         }
@@ -122,11 +93,20 @@ impl<'a, 'i> Ids<'a, 'i> {
         let paths: Vec<String> = places.iter().map(Place::template).collect();
 
         let (templates, mut fitting, mut references) = (templates(&paths), BTreeSet::new(), References::new());
-        let (mut own, mut others) = (0, 0);
+        let (mut own, mut others, mut ties) = (0, 0, BTreeSet::new());
         for &(from, value) in values {
             let Some(found) = find(self.index, &templates, self.index.path(from), &[value]) else { continue };
             fitting.insert(value);
-            *(if found.files().contains(&from) { &mut own } else { &mut others }) += 1;
+            let is_in_own_folder = |&to: &u32| {
+                let folder = paths::folder(self.index.path(to));
+                paths::file_name(folder) == value && paths::ancestors(self.index.path(from)).any(|it| it == folder)
+            };
+            let is_own = found.files().iter().any(|to| *to == from || is_in_own_folder(to));
+            *(if is_own { &mut own } else { &mut others }) += 1;
+            if matches!(found, Found::Several(_)) {
+                ties.insert(value.to_owned());
+                continue;
+            }
             references
                 .extend(found.files().iter().map(|&to| (from, to)).filter(|it| from != it.1 && !known.contains(it)));
         }
@@ -136,9 +116,10 @@ impl<'a, 'i> Ids<'a, 'i> {
         let is_likely = count >= 3 && (is_path || count * 2 >= all);
         // A file that states its own id refers to nothing.
         (is_likely && others > own && references.len() >= (known.len() / LEAST_SHARE).max(3)).then(|| Proposal {
-            pattern: Some(pattern(key)),
+            pattern: Some(key.pattern()),
             paths,
             references,
+            ties,
             doubt: (!is_sure).then(|| format!("{count} of {all} values fit a file, which may be chance")),
             ..Proposal::default()
         })
@@ -151,14 +132,4 @@ fn is_alike(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(paths::extension);
     a == b
         || kinds.iter().any(|kind| [a, b].iter().all(|it| kind.split(' ').any(|known| known.eq_ignore_ascii_case(it))))
-}
-
-fn pattern(key: &str) -> String {
-    let escaped = regex::escape(key).replace(' ', r"[ \t]+");
-    match key.strip_suffix(' ') {
-        _ if key.is_empty() => PATH.to_owned(),
-        Some(word) if !word.ends_with([':', '=']) => format!(r"^[ \t]*{escaped}{VALUE}[ \t;]*$"),
-        _ if key.starts_with('<') => format!("{escaped}{VALUE}"),
-        _ => format!(r"\b{escaped}{VALUE}"),
-    }
 }

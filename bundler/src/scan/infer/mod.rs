@@ -4,6 +4,7 @@
 
 mod documents;
 mod ids;
+mod keys;
 mod names;
 mod places;
 mod weak;
@@ -56,8 +57,8 @@ struct Sample {
     is_text: bool,
     /// The runs of text that end in an extension.
     names: BTreeSet<String>,
-    /// Keys as they are written, each with a value that may be an id.
-    values: BTreeSet<(String, String)>,
+    /// Keys, each with a value that may be an id.
+    values: BTreeSet<(keys::Key, String)>,
     /// If the file is a document, a pattern that covers it.
     document: Option<String>,
 }
@@ -118,9 +119,10 @@ impl Sample {
         rule::guesses(&text, &mut findings, false, |_, name, _| {
             sample.names.insert(baler_manifest::nfc(name).into_owned());
         });
-        if !findings.is_known_format || !findings.untyped.is_empty() || is_tiled(extension) {
-            sample.values.extend(ids::bare_paths(&text));
-            sample.values.extend(ids::values(if is_text { &text } else { "" }));
+        if !findings.is_known_format {
+            sample.values = keys::values(&text);
+        } else if is_tiled(extension) || !findings.untyped.is_empty() {
+            sample.values = keys::values(&text).into_iter().filter(|(key, _)| key.is_games_in_tiled()).collect();
         }
         Some(sample)
     }

@@ -12,6 +12,7 @@ use crate::scan::resolve::search::{Found, guess, in_package};
 const LEAST_REFERENCES: usize = 3;
 /// A folder is listed if it explains this many different names. A search finds the rest.
 const LEAST_NAMES: usize = 3;
+const SEARCH: &str = "**/{1}";
 const BESIDE: &str = "{folder}/{1}";
 
 /// A type joins an earlier rule that looks everywhere that its own would. `known` references need no rule.
@@ -90,7 +91,10 @@ fn paths_for<'a>(index: &'a Index<'_>, samples: &[&'a Sample]) -> Vec<String> {
     let (places, is_any_left) = places::choose(index, &uses, LEAST_NAMES, |_, _| true, |_| 0);
     let mut paths = Vec::from_iter((is_any_beside || uses.is_empty()).then(|| BESIDE.to_owned()));
     let listed: Vec<String> = places.iter().map(|place| place.template()).filter(|it| !paths.contains(it)).collect();
-    paths.extend(listed.into_iter().chain(is_any_left.then(|| "**/{1}".to_owned())));
+    paths.extend(listed);
+    if is_any_left && !paths.iter().any(|it| it == SEARCH) {
+        paths.push(SEARCH.to_owned());
+    }
     paths
 }
 

@@ -27,6 +27,10 @@ pub struct Hit<'a> {
 /// Of places that explain as much, the later kind is taken.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Base {
+    /// Anywhere below a folder, where only one file fits.
+    Search,
+    /// In a folder that has the referrer's name.
+    Stem,
     Above,
     Folder,
     Project,
@@ -42,12 +46,33 @@ pub struct Place<'a> {
 
 impl Place<'_> {
     pub fn template(&self) -> String {
-        let base = match self.base {
-            Base::Above => "{above}/",
-            Base::Folder => "{folder}/",
-            Base::Project => "",
+        let (before, after) = match self.base {
+            Base::Search => ("", "**/"),
+            Base::Stem => ("", "{stem}/"),
+            Base::Above => ("{above}/", ""),
+            Base::Folder => ("{folder}/", ""),
+            Base::Project => ("", ""),
         };
-        format!("{base}{}{{1}}{}", self.start, self.end.replace(paths::ANY_NUMBER, "{n}"))
+        format!("{before}{}{after}{{1}}{}", self.start, self.end.replace(paths::ANY_NUMBER, "{n}"))
+    }
+
+    /// The search that covers both, if they are fixed folders whose paths differ in one name.
+    fn with_sibling(&self, other: &Self) -> Option<Self> {
+        let shared = shared_folder(self.start, other.start);
+        let [a, b] =
+            [self, other].map(|it| it.start[shared..].split_once('/').map(|(_, rest)| (it.base, rest, it.end)));
+        (a == b && a.is_some_and(|it| it.0 == Base::Project)).then(|| Self {
+            base: Base::Search,
+            start: &self.start[..shared],
+            ..*self
+        })
+    }
+
+    fn explains(&self, index: &Index<'_>, it: &Use<'_>) -> bool {
+        match self.base {
+            Base::Search => it.hits.iter().any(|hit| hit.end == self.end && hit.start.starts_with(self.start)),
+            _ => places(index, it).contains_key(self),
+        }
     }
 }
 
@@ -69,8 +94,8 @@ pub fn choose<'a>(
     rank: impl Fn(u32) -> usize,
 ) -> (Vec<Place<'a>>, bool) {
     let mut open: Vec<&Use<'a>> = uses.iter().filter(|it| !it.hits.is_empty()).collect();
-    let mut chosen: Vec<Place<'a>> = Vec::new();
-    while chosen.len() < MOST_PLACES {
+    let (mut chosen, mut definitions) = (Vec::<Place<'a>>::new(), BTreeSet::new());
+    for _ in 0..MOST_PLACES {
         let mut votes = BTreeMap::<Place<'a>, (BTreeSet<&str>, usize, usize)>::new();
         for it in &open {
             for (place, file) in places(index, it) {
@@ -80,14 +105,25 @@ pub fn choose<'a>(
             }
         }
         votes.retain(|place, (strings, ..)| strings.len() >= least && chosen.first().is_none_or(|it| fits(it, place)));
-        let best = votes.into_iter().max_by_key(|(_, (strings, uses, ranks))| (strings.len(), *uses, *ranks));
-        let Some((best, _)) = best else { break };
-        let best = mirror(index, &open, best).unwrap_or(best);
-        open.retain(|it| !places(index, it).contains_key(&best));
+        let best = votes.iter().max_by_key(|(_, (strings, uses, ranks))| (strings.len(), *uses, *ranks));
+        let Some((&best, (strings, _, ranks))) = best else { break };
+        // Nothing tells which of two folders is meant if both have the names, so neither may come first.
+        let rivals = votes.iter().filter_map(|(rival, (its, ..))| {
+            best.with_sibling(rival).filter(|_| its.intersection(strings).count() * 5 >= strings.len() * 4)
+        });
+        let overlaps =
+            |earlier: &Place<'a>| uses.iter().any(|it| earlier.explains(index, it) && best.explains(index, it));
+        let earlier = chosen.iter().filter_map(|it| best.with_sibling(it).filter(|_| overlaps(it)));
+        let best = mirror(index, &open, best).or(rivals.chain(earlier).min()).unwrap_or(best);
+        if best.base == Base::Search {
+            chosen.retain(|it| it.base != Base::Project || it.end != best.end || !it.start.starts_with(best.start));
+        }
+        definitions.extend((*ranks > 0).then_some(best));
+        open.retain(|it| !best.explains(index, it));
         chosen.push(best);
     }
-    // A mod's own file comes before the game's.
-    chosen.sort_by_key(|place| place.base == Base::Project);
+    // A mod's own file comes before the game's, and a sprite's definition before the image that it names.
+    chosen.sort_by_key(|it| (it.base == Base::Search, it.base == Base::Project, !definitions.contains(it)));
     (chosen, !open.is_empty())
 }
 
@@ -98,6 +134,12 @@ fn places<'a>(index: &Index<'_>, it: &Use<'a>) -> BTreeMap<Place<'a>, u32> {
     for &Hit { file, start, end } in it.hits.iter().filter(|hit| is_plain(&hit.end.replace(paths::ANY_NUMBER, ""))) {
         let shared = shared_folder(from, start);
         let is_beside = shared + paths::file_name(from).len() == from.len() && !it.written.starts_with('/');
+        if let Some(name) = start.strip_suffix('/').map(paths::file_name)
+            && name == paths::without_extension(paths::file_name(from))
+            && is_plain(start)
+        {
+            places.insert(Place { base: Base::Stem, start: &start[..start.len() - name.len() - 1], end }, file);
+        }
         let bases = [(Base::Project, 0), (Base::Above, shared), (Base::Folder, shared)];
         for (base, skipped) in bases.into_iter().take(if is_beside { 3 } else { 2 }) {
             if is_plain(&start[skipped..]) {
