@@ -29,11 +29,11 @@ pub struct Hit<'a> {
 enum Base {
     /// Anywhere below a folder, where only one file fits.
     Search,
-    /// In a folder that has the referrer's name.
-    Stem,
     Above,
     Folder,
     Project,
+    /// In a folder that has the referrer's name.
+    Stem,
 }
 
 /// One of a rule's `paths`.
@@ -85,7 +85,7 @@ pub fn around<T>(sorted: &[T], from: u32, file: impl Fn(&T) -> u32) -> &[T] {
 
 /// The places that explain most of `uses`, in the order in which to try them, and whether any use is left.
 ///
-/// A place must explain `least` different strings, and `fits` the first place. `rank` settles a draw between files.
+/// A place must explain `least` different strings, and `fits` the first place. `rank` counts a file's own references.
 pub fn choose<'a>(
     index: &Index<'_>,
     uses: &[Use<'a>],
@@ -119,8 +119,14 @@ pub fn choose<'a>(
             chosen.retain(|it| it.base != Base::Project || it.end != best.end || !it.start.starts_with(best.start));
         }
         definitions.extend((*ranks > 0).then_some(best));
-        open.retain(|it| !best.explains(index, it));
-        chosen.push(best);
+        // An image may explain every use, although the game reads the definition beside it where there is one.
+        let beside = votes.iter().filter(|(it, vote)| {
+            *ranks == 0 && vote.2 > 0 && (it.base, it.start) == (best.base, best.start) && !it.end.contains('/')
+        });
+        let beside = beside.map(|(&it, _)| it).find(|it| fits(&best, it));
+        definitions.extend(beside);
+        open.retain(|it| !best.explains(index, it) && beside.is_none_or(|place| !place.explains(index, it)));
+        chosen.extend([best].into_iter().chain(beside));
     }
     // A mod's own file comes before the game's, and a sprite's definition before the image that it names.
     chosen.sort_by_key(|it| (it.base == Base::Search, it.base == Base::Project, !definitions.contains(it)));
