@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::globs::Typed;
-use crate::paths::ANY_NUMBER;
+use crate::paths::{self, ANY_NUMBER};
 
 /// Each piece is text, and then the place of a placeholder among the known ones.
 #[derive(Clone)]
@@ -62,12 +62,13 @@ impl NameTemplate {
     }
 }
 
-/// `{folder}` is the referrer's, and a digit is one of a match's groups. `{above}` is the referrer's folder and then
-/// each one above it, `{n}` is any number, and `{stem}` is the referrer's name without its extension.
-const PATH_PLACEHOLDERS: [&str; 8] = ["folder", "1", "2", "3", "4", "above", "n", "stem"];
+/// A digit is one of a match's groups, and `{n}` is any number. The others are the referrer's: its folder, that and
+/// each one above it, its name without the extension, and its folder's name.
+const PATH_PLACEHOLDERS: [&str; 9] = ["folder", "1", "2", "3", "4", "above", "n", "stem", "parent"];
 const ABOVE: usize = 5;
 const NUMBER: usize = 6;
 const STEM: usize = 7;
+const PARENT: usize = 8;
 
 /// One place where the file that a match names may lie.
 #[derive(Clone)]
@@ -107,10 +108,11 @@ impl PathTemplate {
     }
 
     /// The folder to search below, if any, and the path or its end.
-    pub fn fill(&self, folder: &str, stem: &str, groups: &[&str]) -> (Option<String>, String) {
+    pub fn fill(&self, folder: &str, referrer: &str, groups: &[&str]) -> (Option<String>, String) {
         let value = |slot: usize| match slot {
             0 | ABOVE => folder,
-            STEM => stem,
+            STEM => paths::without_extension(paths::file_name(referrer)),
+            PARENT => paths::file_name(paths::folder(referrer)),
             NUMBER => ANY_NUMBER,
             group => groups.get(group - 1).copied().unwrap_or_default(),
         };

@@ -162,3 +162,22 @@ fn what_may_be_chance_or_either_of_two_files_is_only_noted() {
     assert!(settings.contains("# Unsure: 3 of 3 values fit a file") && settings.contains("\n# [[scanners]]"));
     assert!(settings.contains("unsure of 6 names that several files have, such as s1.png"), "{settings}");
 }
+
+#[test]
+fn a_script_finds_its_art_in_the_folder_that_is_named_like_its_own() {
+    check_six(|case, n| {
+        let (script, names) = (format!("scripts/room{n}/main.lua"), ["wall", "door", "lamp"]);
+        let images = names.map(|name| format!("art/room{n}/big/{name}.png"));
+        case.text(&script, names.map(|name| format!("show(folder .. '/{name}.png')\n")).concat())
+            .strong(&script, &images.each_ref().map(String::as_str))
+    });
+}
+
+#[test]
+fn an_id_in_another_letter_case_is_no_warning() {
+    check_six(|case, n| {
+        let level = format!("{n}.spec");
+        let case = case.text(&level, format!("foe = rat{n}x\nfoe = Rat1x"));
+        case.strong(&level, &[&format!("foes/rat{n}x.png"), "foes/rat1x.png"])
+    });
+}

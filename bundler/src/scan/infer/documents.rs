@@ -15,8 +15,7 @@ const TRANSLATIONS: &str = "xlf xliff ftl resx strings arb lang qm gmo";
 const TRANSLATION_FOLDERS: &str = "po locale locales lang langs language languages i18n l10n translation translations \
                                    localization localisation";
 /// Scripts, projects and lists for other programs than the game.
-const TOOLS: &str = "sh bash bat cmd ps1 in am ac diff patch desktop appdata spec iss nsi wxs rc qrc md5 sha1 sha256 \
-                     sfv tps tiled-session tex";
+const TOOLS: &str = "sh bash bat ps1 in am diff desktop appdata iss nsi wxs qrc sha1 sha256 sfv tps tiled-session";
 const LANGUAGES: &str = "ar bg ca cs da de el en eo es et eu fi fr gl he hr hu it ja ko lt lv nb nl pl pt ro ru sk sl sr \
                          sv tr uk vi zh";
 /// Files whose paths differ only in this many languages' codes are translations.
@@ -49,7 +48,8 @@ pub fn by_path(index: &Index<'_>) -> Vec<Option<String>> {
             return Some(format!("**/{}", literal(name)));
         }
         let pattern = in_any_language(path).filter(|it| languages.get(it).is_some_and(|&it| it >= LEAST_LANGUAGES));
-        pattern.map(|_| literal(path))
+        // One pattern for `dialog_de.lua` serves every folder, but `de.lua` alone says too little.
+        pattern.map(|_| if stem.len() > "pt_BR".len() { format!("**/{}", literal(name)) } else { literal(path) })
     };
     index.numbered().map(|(_, path)| pattern(path)).collect()
 }

@@ -86,8 +86,11 @@ impl<'a, 'i> Ids<'a, 'i> {
         // One key names one kind of thing, in several formats or in several folders.
         let fits =
             |a: &Place<'_>, b: &Place<'_>| is_path || a.start == b.start && is_alike(a.end, b.end) || a.end == b.end;
-        // Of the files in a folder, the one that names most others is the one to start from.
-        let rank = |file| known.range((file, 0)..=(file, u32::MAX)).count();
+        // Of the files in a folder, the one to start from is named so, or else names most others.
+        let rank = |file| match paths::without_extension(paths::file_name(self.index.path(file))) {
+            "init" | "main" | "index" => self.index.files.len(),
+            _ => known.range((file, 0)..=(file, u32::MAX)).count(),
+        };
         let least = if is_path { 2 } else { (distinct.len() / 20).max(2) };
         let (places, _) = places::choose(self.index, &Vec::from_iter(uses), least, fits, rank);
         let paths: Vec<String> = places.iter().map(Place::template).collect();

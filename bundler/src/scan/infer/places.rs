@@ -32,7 +32,9 @@ enum Base {
     Above,
     Folder,
     Project,
-    /// In a folder that has the referrer's name.
+    /// Below a folder that has the name of the referrer's own, as in `art/cave/` for `scripts/cave/main.lua`.
+    Parent,
+    /// Below a folder that has the referrer's name.
     Stem,
 }
 
@@ -41,6 +43,8 @@ enum Base {
 pub struct Place<'a> {
     base: Base,
     pub start: &'a str,
+    /// The folders after the one that is named by the referrer.
+    rest: &'a str,
     pub end: &'a str,
 }
 
@@ -48,12 +52,13 @@ impl Place<'_> {
     pub fn template(&self) -> String {
         let (before, after) = match self.base {
             Base::Search => ("", "**/"),
+            Base::Parent => ("", "{parent}/"),
             Base::Stem => ("", "{stem}/"),
             Base::Above => ("{above}/", ""),
             Base::Folder => ("{folder}/", ""),
             Base::Project => ("", ""),
         };
-        format!("{before}{}{after}{{1}}{}", self.start, self.end.replace(paths::ANY_NUMBER, "{n}"))
+        format!("{before}{}{after}{}{{1}}{}", self.start, self.rest, self.end.replace(paths::ANY_NUMBER, "{n}"))
     }
 
     /// The search that covers both, if they are fixed folders whose paths differ in one name.
@@ -68,10 +73,10 @@ impl Place<'_> {
         })
     }
 
-    fn explains(&self, index: &Index<'_>, it: &Use<'_>) -> bool {
+    fn explains(&self, (it, places): &(&Use<'_>, BTreeMap<Place<'_>, u32>)) -> bool {
         match self.base {
             Base::Search => it.hits.iter().any(|hit| hit.end == self.end && hit.start.starts_with(self.start)),
-            _ => places(index, it).contains_key(self),
+            _ => places.contains_key(self),
         }
     }
 }
@@ -93,12 +98,13 @@ pub fn choose<'a>(
     fits: impl Fn(&Place<'a>, &Place<'a>) -> bool,
     rank: impl Fn(u32) -> usize,
 ) -> (Vec<Place<'a>>, bool) {
-    let mut open: Vec<&Use<'a>> = uses.iter().filter(|it| !it.hits.is_empty()).collect();
+    let all = Vec::from_iter(uses.iter().filter(|it| !it.hits.is_empty()).map(|it| (it, places(index, it))));
+    let mut open = Vec::from_iter(&all);
     let (mut chosen, mut definitions) = (Vec::<Place<'a>>::new(), BTreeSet::new());
     for _ in 0..MOST_PLACES {
         let mut votes = BTreeMap::<Place<'a>, (BTreeSet<&str>, usize, usize)>::new();
-        for it in &open {
-            for (place, file) in places(index, it) {
+        for (it, places) in &open {
+            for (&place, &file) in places {
                 let (strings, uses, ranks) = votes.entry(place).or_default();
                 strings.insert(it.written);
                 (*uses, *ranks) = (*uses + 1, *ranks + rank(file));
@@ -111,21 +117,22 @@ pub fn choose<'a>(
         let rivals = votes.iter().filter_map(|(rival, (its, ..))| {
             best.with_sibling(rival).filter(|_| its.intersection(strings).count() * 5 >= strings.len() * 4)
         });
-        let overlaps =
-            |earlier: &Place<'a>| uses.iter().any(|it| earlier.explains(index, it) && best.explains(index, it));
+        let overlaps = |earlier: &Place<'a>| all.iter().any(|it| earlier.explains(it) && best.explains(it));
         let earlier = chosen.iter().filter_map(|it| best.with_sibling(it).filter(|_| overlaps(it)));
-        let best = mirror(index, &open, best).or(rivals.chain(earlier).min()).unwrap_or(best);
+        let best = mirror(index, &Vec::from_iter(open.iter().map(|it| it.0)), best)
+            .or(rivals.chain(earlier).min())
+            .unwrap_or(best);
         if best.base == Base::Search {
             chosen.retain(|it| it.base != Base::Project || it.end != best.end || !it.start.starts_with(best.start));
         }
         definitions.extend((*ranks > 0).then_some(best));
         // An image may explain every use, although the game reads the definition beside it where there is one.
         let beside = votes.iter().filter(|(it, vote)| {
-            *ranks == 0 && vote.2 > 0 && (it.base, it.start) == (best.base, best.start) && !it.end.contains('/')
+            *ranks == 0 && vote.2 > 0 && Place { end: best.end, ..**it } == best && !it.end.contains('/')
         });
         let beside = beside.map(|(&it, _)| it).find(|it| fits(&best, it));
         definitions.extend(beside);
-        open.retain(|it| !best.explains(index, it) && beside.is_none_or(|place| !place.explains(index, it)));
+        open.retain(|it| !best.explains(it) && beside.is_none_or(|place| !place.explains(it)));
         chosen.extend([best].into_iter().chain(beside));
     }
     // A mod's own file comes before the game's, and a sprite's definition before the image that it names.
@@ -140,16 +147,21 @@ fn places<'a>(index: &Index<'_>, it: &Use<'a>) -> BTreeMap<Place<'a>, u32> {
     for &Hit { file, start, end } in it.hits.iter().filter(|hit| is_plain(&hit.end.replace(paths::ANY_NUMBER, ""))) {
         let shared = shared_folder(from, start);
         let is_beside = shared + paths::file_name(from).len() == from.len() && !it.written.starts_with('/');
-        if let Some(name) = start.strip_suffix('/').map(paths::file_name)
-            && name == paths::without_extension(paths::file_name(from))
-            && is_plain(start)
-        {
-            places.insert(Place { base: Base::Stem, start: &start[..start.len() - name.len() - 1], end }, file);
+        let own_names = [(Base::Parent, paths::folder(from)), (Base::Stem, paths::without_extension(from))];
+        for (base, name) in own_names.map(|(base, path)| (base, paths::file_name(path))) {
+            // A folder that holds the referrer needs no name.
+            let rest = paths::endings(&start[shared..]).find_map(|it| it.strip_prefix(name)?.strip_prefix('/'));
+            if let Some(rest) = rest.filter(|_| is_plain(start)) {
+                places.insert(
+                    Place { base, start: &start[..start.len() - rest.len() - name.len() - 1], rest, end },
+                    file,
+                );
+            }
         }
         let bases = [(Base::Project, 0), (Base::Above, shared), (Base::Folder, shared)];
         for (base, skipped) in bases.into_iter().take(if is_beside { 3 } else { 2 }) {
             if is_plain(&start[skipped..]) {
-                places.insert(Place { base, start: &start[skipped..], end }, file);
+                places.insert(Place { base, start: &start[skipped..], rest: "", end }, file);
             }
         }
     }

@@ -38,8 +38,10 @@ impl<'a> Resolver<'_, 'a> {
                 // Exporters note the file that they read, which no game loads.
                 Some(found) if is_guess && found.files().iter().all(is_working_file) => {}
                 Some(Found::Series(files)) => files.into_iter().for_each(|it| self.link(to(it), it)),
-                // A guess is not sure enough of itself to warn of a spelling.
-                Some(Found::One(target, _)) if is_guess => self.link(to(target), target),
+                // A guess is not sure enough of itself to warn of a spelling, and an id need not be spelt as its file is.
+                Some(Found::One(target, _)) if is_guess || rule.optional && paths::extension(groups[0]).is_empty() => {
+                    self.link(to(target), target);
+                }
                 Some(Found::One(target, spelt)) => self.link_by_path(to(target), target, &spelt),
                 // Each may be the one that is meant, so all ship, and none is loaded for nothing.
                 Some(Found::Several(files)) => files.iter().for_each(|&it| self.link(Site { weak: true, ..site }, it)),

@@ -77,7 +77,7 @@ pub fn candidates(
     let usable = templates.iter().filter(move |template| rooted.is_none() || !template.starts_at_folder());
     let filled = usable.flat_map(move |template| {
         let folders = paths::ancestors(from).take(if template.climbs() { usize::MAX } else { 1 });
-        folders.map(move |folder| template.fill(folder, paths::without_extension(paths::file_name(from)), groups))
+        folders.map(move |folder| template.fill(folder, from, groups))
     });
     filled.chain(rooted.map(|path| (None, path.to_owned())))
 }
