@@ -181,3 +181,13 @@ fn an_id_in_another_letter_case_is_no_warning() {
         case.strong(&level, &[&format!("foes/rat{n}x.png"), "foes/rat1x.png"])
     });
 }
+
+#[test]
+fn a_method_is_a_key_and_a_quoted_value_keeps_its_spaces() {
+    check_six(|case, n| {
+        let script = format!("{n}.lua");
+        case.text(&script, format!("level:play(\"air{n}x live\") level:show(\"foes/rat{n}x big\")"))
+            .leaves(&[&format!("music/air{n}x.ogg"), &format!("art/foes/rat{n}x.png")])
+            .strong(&script, &[&format!("music/air{n}x live.ogg"), &format!("art/foes/rat{n}x big.png")])
+    });
+}

@@ -31,7 +31,7 @@ impl<'a, 'i> Ids<'a, 'i> {
         for (file, path) in index.numbered() {
             let stem = paths::without_extension(path);
             let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-            let series = (unnumbered != stem).then(|| unnumbered.trim_end_matches(['_', '-', '.', ' ', '/']));
+            let series = (unnumbered != stem).then(|| unnumbered.trim_end_matches(['_', '-', '+', '~', '.', ' ', '/']));
             let forms = [stem, paths::folder(path)].map(|it| (it, path[it.len()..].to_owned()));
             let series =
                 series.map(|it| (it, [&unnumbered[it.len()..], paths::ANY_NUMBER, &path[stem.len()..]].concat()));

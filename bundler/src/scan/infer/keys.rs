@@ -6,15 +6,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 const VALUE: &str = r"(\w[\w./-]*)";
+/// In quotes, the first word of a value is not the value.
+const QUOTED: &str = r"(\w[\w./ -]*)";
 
 static PATH: LazyLock<Regex> = LazyLock::new(|| regex(&Key::Path.pattern()));
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    let marks = r#"["']?[ \t]*[:=][ \t]*["']?|[ \t]*\(?[ \t]*["']|\][ \t]*"#;
-    regex(&format!(r"((?-u:\b[A-Za-z_]\w*))({marks}){VALUE}"))
+    let quoted = r#"(?:["']?[ \t]*[:=]|[ \t]*\(?)[ \t]*["']"#;
+    let bare = r#"(?:["']?[ \t]*[:=]|\])[ \t]*"#;
+    regex(&format!(r"((?-u:\b[A-Za-z_]\w*))(?:({quoted}){QUOTED}|({bare}){VALUE})"))
 });
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| regex(&statement(r"((?-u:[A-Za-z_]\w*))")));
 static TAG: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r"<((?-u:[\w-]+))(\s[^<>]*)?>\s*{VALUE}?")));
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r#"\s((?-u:[\w-]+))=["']{VALUE}"#)));
+static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r#"\s((?-u:[\w-]+))=["']{QUOTED}"#)));
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
@@ -36,17 +39,21 @@ impl Key {
     pub fn pattern(&self) -> String {
         let attribute = |key: &str| format!(r#"\s(?:[^<>]*\s)?{key}=["']"#);
         match self {
-            Self::Path => r"((?-u:\w[\w.-]*/[\w./-]*\w))(?:[^\w./-]|$)".into(),
+            Self::Path => r#"(?-u:"(\w[\w.-]*/[\w./ -]*\w)"|(\w[\w.-]*/[\w./-]*\w))(?:[^\w./-]|$)"#.into(),
             Self::Pair(key, marks) => {
                 let mark = |it: char| if it == '"' { r#"["']"#.into() } else { regex::escape(&String::from(it)) };
                 let marks: String = marks.chars().map(|it| format!(r"[ \t]*{}", mark(it))).collect();
-                format!(r"\b{key}{marks}{}{VALUE}", if marks.ends_with("']") { "" } else { r"[ \t]*" })
+                if marks.ends_with("']") {
+                    format!(r"\b{key}{marks}{QUOTED}")
+                } else {
+                    format!(r"\b{key}{marks}[ \t]*{VALUE}")
+                }
             }
             Self::Statement(key) => statement(key),
             Self::Element(tag) => format!(r"<{tag}(?:\s[^<>]*)?>\s*{VALUE}"),
-            Self::Attribute(tag, key) => format!("<{tag}{}{VALUE}", attribute(key)),
+            Self::Attribute(tag, key) => format!("<{tag}{}{QUOTED}", attribute(key)),
             Self::Property(tag, key) => {
-                format!(r#"<{tag}{}{}["']{}{VALUE}"#, attribute("name"), regex::escape(key), attribute("value"))
+                format!(r#"<{tag}{}{}["']{}{QUOTED}"#, attribute("name"), regex::escape(key), attribute("value"))
             }
         }
     }
@@ -66,15 +73,19 @@ pub fn values(text: &str) -> BTreeSet<(Key, String)> {
     let mut values = BTreeSet::new();
     let mut add = |key: Key, value: &str| {
         if value.len() > 2 && value.contains(char::is_alphabetic) {
-            values.insert((key, value.to_owned()));
+            values.insert((key, value.trim_end().to_owned()));
         }
     };
-    PATH.captures_iter(text).for_each(|path| add(Key::Path, &path[1]));
+    PATH.captures_iter(text).for_each(|path| add(Key::Path, path.extract::<1>().1[0]));
     if text.contains('\0') {
         return values;
     }
     if !text.trim_start().starts_with('<') {
-        for (_, [key, marks, value]) in PAIR.captures_iter(text).map(|it| it.extract()) {
+        let mut at = 0;
+        while let Some(pair) = PAIR.captures_at(text, at) {
+            let (_, [key, marks, value]) = pair.extract();
+            // What looks like a value may be the next key, as in `level:add("cave")`.
+            at = pair.get_match().end() - if marks.ends_with(['"', '\'']) { 0 } else { value.len() };
             add(Key::Pair(key.into(), marks.replace([' ', '\t'], "").replace('\'', "\"")), value);
         }
         STATEMENT.captures_iter(text).for_each(|it| add(Key::Statement(it[1].into()), &it[2]));
