@@ -191,3 +191,13 @@ fn a_method_is_a_key_and_a_quoted_value_keeps_its_spaces() {
             .strong(&script, &[&format!("music/air{n}x live.ogg"), &format!("art/foes/rat{n}x big.png")])
     });
 }
+
+#[test]
+fn a_variable_is_some_folder_and_no_language_is_picked_by_chance() {
+    check_six(|case, n| {
+        let (level, planet) = (format!("levels/c{n}/help/a.lvl"), format!("levels/c{n}/planet{n}.png"));
+        case.text(&level, format!("\"%chapter%/planet{n}.png\" object/ant{n}x"))
+            .leaves(&[&format!("help/E/object/ant{n}x.doc"), &format!("help/R/object/ant{n}x.doc")])
+            .strong(&level, &[&planet])
+    });
+}

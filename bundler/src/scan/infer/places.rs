@@ -114,9 +114,13 @@ pub fn choose<'a>(
         let best = votes.iter().max_by_key(|(_, (strings, uses, ranks))| (strings.len(), *uses, *ranks));
         let Some((&best, (strings, _, ranks))) = best else { break };
         // Nothing tells which of two folders is meant if both have the names, so neither may come first.
-        let rivals = votes.iter().filter_map(|(rival, (its, ..))| {
-            best.with_sibling(rival).filter(|_| its.intersection(strings).count() * 5 >= strings.len() * 4)
-        });
+        let rivals = votes.iter().filter(|(_, (its, ..))| its.intersection(strings).count() * 5 >= strings.len() * 4);
+        // No search can choose among the folders after one that the referrer names.
+        if rivals.clone().any(|(it, _)| it.rest != best.rest && Place { rest: best.rest, ..*it } == best) {
+            open.retain(|it| !best.explains(it));
+            continue;
+        }
+        let rivals = rivals.filter_map(|(rival, _)| best.with_sibling(rival));
         let overlaps = |earlier: &Place<'a>| all.iter().any(|it| earlier.explains(it) && best.explains(it));
         let earlier = chosen.iter().filter_map(|it| best.with_sibling(it).filter(|_| overlaps(it)));
         let best = mirror(index, &Vec::from_iter(open.iter().map(|it| it.0)), best)

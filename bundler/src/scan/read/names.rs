@@ -55,6 +55,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The names that a run of text may stand for, longest first: `play my song.ogg`, `my song.ogg`, `song.ogg`.
 pub fn readings(run: &str) -> impl Iterator<Item = &str> {
+    // The game fills in `%level%/` or `$DATA/`, so only what follows is known.
+    let run = run.find('/').filter(|_| run.starts_with(['%', '$'])).map_or(run, |slash| &run[slash..]);
     let mut starts: Vec<usize> =
         run.rmatch_indices(parts_words).take(MAX_WORDS).map(|(at, it)| at + it.len()).collect();
     starts.push(0);
