@@ -192,7 +192,8 @@ pub unsafe extern "C" fn baler_level_arg(levels: BalerLevels, key: *const c_char
     }
 }
 
-/// Whether baler_levels_reload would bring other assets, after a hot reload or an update.
+/// Whether baler_levels_reload would bring other assets, after a hot reload or an update. A change to the level's row
+/// in the table counts from the next baler_levels_update.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn baler_level_is_stale(levels: BalerLevels, out: *mut bool) -> BalerStatus {
     // SAFETY: the header's contract.

@@ -114,7 +114,8 @@ impl Inspect {
             return Ok(console::print_json(&json!({key: Vec::from_iter(rows.iter().take(most).map(|row| &row.0))}))?);
         }
         if rows.is_empty() {
-            console::say(format_args!("Nothing was {}", title.to_lowercase()));
+            let others = if key == "uncooked" { "" } else { ", apart from what the build has warned of" };
+            console::say(format_args!("Nothing was {}{others}", title.to_lowercase()));
         }
         Ok(Screen::show(most, |screen| screen.table(title, ["reason", "file"], rows.into_iter().map(|row| row.1)))?)
     }

@@ -68,7 +68,7 @@ impl TryFrom<Table> for ScannerRule {
             return Err("without a `pattern`, most strings name no file, so `optional` cannot be false".into());
         }
         let optional = optional.unwrap_or(pattern.is_none());
-        let (comments, ties) = (comments.unwrap_or(pattern.is_some()), ties.unwrap_or(true));
+        let (comments, ties) = (comments.unwrap_or(true), ties.unwrap_or(true));
         Ok(Self { include, exclude, pattern, paths, weak: weak.unwrap_or(Weak::All(false)), optional, comments, ties })
     }
 }

@@ -151,6 +151,34 @@ fn a_path_needs_no_extension_and_a_definition_comes_before_its_image() {
 }
 
 #[test]
+fn a_path_means_the_nearest_exact_file_and_a_material_comes_with_its_image() {
+    check_six(|case, n| {
+        let [level, wall, first, second] = [
+            format!("{n}.lvl"),
+            format!("art/wall/w{n}x.png"),
+            format!("art/fire/f{n}x1.def"),
+            format!("art/fire/f{n}x2.def"),
+        ];
+        let (door, material) = (format!("parts/d+{n}.part"), format!("art/wall/w{n}x"));
+        let text = format!(r#"(a "wall/w{n}x") (b "fire/f{n}x") (c "parts/d+{n}") (d "sky/s{n}") (e "sea/s{n}")"#);
+        let others = [format!("art/sky/s{n}.png"), format!("art/sea/s{n}.png")];
+        let case =
+            case.text(&level, text).strong(&level, &[&wall, &material, &first, &second, &door, &others[0], &others[1]]);
+        let case = case.text(&format!("art/parts/d+{n}.png"), "").text(&format!("art/wall/w{n}x2.def"), "");
+        case.text(&first, format!("../sky/s{n}.png")).strong(&first, &[&others[0]])
+    });
+}
+
+#[test]
+fn tags_and_selectors_are_no_comments() {
+    check_six(|case, n| {
+        let (song, files) = (format!("{n}.sm"), [format!("{n}.ogg"), format!("{n}.png")]);
+        let text = format!("#MUSIC:{n}.ogg;\n#title {{ image: {n}.png }}\n#old {n}.wav");
+        case.text(&song, text).strong(&song, &[&files[0], &files[1]]).text(&format!("{n}.wav"), "")
+    });
+}
+
+#[test]
 fn what_may_be_chance_or_either_of_two_files_is_only_noted() {
     let settings = check_six(|case, n| {
         let side = ["left", "right", "down"][n as usize % 3];

@@ -56,7 +56,7 @@ cases! {
         .leaves(&["b/sky.png", "c/sky.png"])
         .strong("cave.map", &["art/icon.png"]);
 
-    comments_and_working_files_are_no_guess: rule("[[roots]]\ninclude = '*.blend'")
+    comments_and_working_files_are_no_guess: rule("comments = false\n[[roots]]\ninclude = '*.blend'")
         .text("a.map", "# x.png\n#include b.map\n; x.png\n/* x.png\nx.png */ \"a // b\" a.png // x.png\nfrom a.blend")
         .text("b.map", "<a><!-- x.png --><b c='b.png'/></a>")
         .leaves(&["x.png", "a.blend"])

@@ -61,9 +61,8 @@ impl Build {
             Self::read(Arc::new(SingleFileSource::open(&path)?), Some(path), keys)
         } else {
             let hint = |error: Error| match error.reason().downcast_ref() {
-                Some(cause @ Cause::NotA(_)) if error.file() == Some(&path) => {
-                    error.with_reason(format!("{cause}; `Build::open_loose` opens a folder of plain files"))
-                }
+                Some(cause @ Cause::NotA(_)) if error.file() == Some(&path) => error
+                    .with_reason(format!("{cause}; to read a folder of plain files, open or mount it as loose files")),
                 _ => error,
             };
             Self::from_source_with_keys(FolderSource::new(&path), keys).map_err(hint)

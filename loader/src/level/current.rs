@@ -26,12 +26,14 @@ pub struct CurrentLevel {
     args: Args,
     /// The switch's own arguments, which a reload lays over the row's again.
     pub(super) overlay: Args,
+    /// Whether the table now gives it other assets.
+    pub(super) has_new_row: bool,
 }
 
 impl CurrentLevel {
     pub(super) fn new(row: Level, overlay: Args, assets: AssetGroup) -> Self {
         let args = row.args.clone().into_iter().chain(overlay.clone()).collect();
-        Self { scope: Scope::new(), assets, row, args, overlay }
+        Self { scope: Scope::new(), assets, row, args, overlay, has_new_row: false }
     }
 
     /// Its name.
@@ -69,8 +71,9 @@ impl CurrentLevel {
         &mut self.scope
     }
 
-    /// Whether a reload would give other assets, because a rebuild or an update has changed one.
+    /// Whether a reload would give other assets, because a rebuild or an update has changed one. A change to its
+    /// row in the table counts from the manager's next update.
     pub fn is_stale(&self) -> bool {
-        self.assets.iter().any(AssetHandle::is_stale)
+        self.has_new_row || self.assets.iter().any(AssetHandle::is_stale)
     }
 }

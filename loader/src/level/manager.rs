@@ -100,6 +100,10 @@ impl LevelManager {
             }
         }
         self.switching = self.switching.take().and_then(|switching| switching.advance(host, now, parts));
+        if let Some(current) = &mut self.current {
+            let row = self.queue.table.levels.iter().find(|row| row.name == current.name());
+            current.has_new_row = row.is_some_and(|row| row.keys().ne(current.row().keys()));
+        }
         mem::take(&mut self.queue.events)
     }
 

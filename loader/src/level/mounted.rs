@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use baler_manifest::Hash;
+use baler_manifest::{Asset, Hash, fold_case};
 
 use super::{LevelError, LevelTable};
 use crate::{Build, Error, ErrorKind, Loader};
@@ -78,15 +78,19 @@ impl MountedTable {
     }
 }
 
-/// The mounted builds that have an asset at `path`, from the top down, each with that asset's hash.
+/// The mounted builds that have an asset at `path`, in any letter case, from the top down, each with that asset's hash.
 fn holders(loader: &Loader, path: &str) -> Vec<(Build, Hash)> {
-    let hash = |build: &Build| Some(build.manifest().exact_asset(path).filter(|it| it.path() == path)?.hash());
+    let hash = |build: &Build| Some(namesake(build, path)?.hash());
     loader.mounts().into_iter().filter_map(|(_, build)| hash(&build).map(|hash| (build, hash))).collect()
+}
+
+fn namesake<'a>(build: &'a Build, path: &str) -> Option<Asset<'a>> {
+    build.manifest().asset(path).filter(|it| fold_case(it.path()) == fold_case(path))
 }
 
 fn read_hidden(build: &Build, path: &str) -> Result<Vec<u8>, Error> {
     let mut json = Vec::new();
-    if let Some(asset) = build.manifest().exact_asset(path) {
+    if let Some(asset) = namesake(build, path) {
         let read = build.stream(asset)?.read_to_end(&mut json);
         read.map_err(|error| error.downcast().unwrap_or_else(|other| Error::new(ErrorKind::Io, other).named(path)))?;
     }

@@ -26,6 +26,7 @@ impl View {
                 match entry.strip_suffix('/') {
                     // The lowest mount's spelling comes last, and stays.
                     Some(name) => drop(folders.insert(fold_case(name), name)),
+                    None if self.mounts.len() > 1 && self.is_respelling(&format!("{prefix}{entry}")) => {}
                     None => files.push(entry),
                 }
             }

@@ -79,11 +79,12 @@ impl View {
         found.ok_or_else(|| self.not_found(name))
     }
 
-    /// The topmost asset that has this very path.
+    /// The topmost asset that has this path.
     pub fn at_path(&self, path: &str) -> Option<Located<'_>> {
-        self.mounts.iter().find_map(|mount| {
+        let found = self.mounts.iter().find_map(|mount| {
             mount.manifest().exact_asset(path).filter(|asset| asset.path() == path).map(|asset| mount.locate(asset))
-        })
+        });
+        found.map(|found| self.namesake_above(found))
     }
 
     /// What loads with `referrer`. An overlay that hides an asset hides it from the base's own referrers too.
@@ -116,7 +117,7 @@ impl View {
                 break;
             }
         }
-        self.at_path(best?.asset.path()).map(|found| self.namesake_above(found))
+        self.at_path(best?.asset.path())
     }
 
     /// An overlay that was made on Windows may spell a path in another letter case, and still means to hide that asset.
@@ -130,6 +131,12 @@ impl View {
                 && found.mount.manifest().exact_asset(it.asset.path()).is_none()
         };
         namesake.filter(hides).unwrap_or(found)
+    }
+
+    /// Whether `path` is only an overlay's spelling of an asset below it. Listings keep the game's own spelling.
+    pub(super) fn is_respelling(&self, path: &str) -> bool {
+        let below = self.mounts[self.mounts.len().min(1)..].iter().filter_map(|mount| mount.manifest().asset(path));
+        below.map(Asset::path).any(|own| own != path && self.at_path(own).is_some_and(|it| it.asset.path() == path))
     }
 
     /// The name that differs from `name` at most by letter case, Unicode form, slashes, `.` and `..`. No variant of it
@@ -163,7 +170,9 @@ impl View {
         };
         sorted(self.manifests().flat_map(|manifest| {
             let plain = visible(manifest.assets_in(folder)).filter(|it| it.variant_name().is_none()).map(Asset::path);
-            plain.chain(manifest.variant_names().filter(|name| name.starts_with(&prefix)))
+            plain
+                .filter(|path| !self.is_respelling(path))
+                .chain(manifest.variant_names().filter(|name| name.starts_with(&prefix)))
         }))
     }
 

@@ -22,7 +22,11 @@ impl FolderSource {
 impl Source for FolderSource {
     fn open(&self, file: &str) -> io::Result<SourceFile> {
         SourceFile::open(self.0.join(file)).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound if Folder::new(&self.0).is_partial() => not_downloaded(),
+            io::ErrorKind::NotFound if Folder::new(&self.0).is_partial() => {
+                let hint =
+                    "or it lies in the build that shipped, which a loader finds only if the updater has opened it";
+                io::Error::new(error.kind(), format!("{}, {hint}", not_downloaded()))
+            }
             _ => error,
         })
     }

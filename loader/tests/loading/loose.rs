@@ -73,9 +73,9 @@ fn a_folder_loads_streams_and_lists_as_a_build_does() {
 #[test]
 fn each_way_to_open_a_folder_names_the_other() {
     let files = Files::of(&[("a", "a")]);
-    assert!(Build::open(files.path("")).unwrap_err().to_string().contains("`Build::open_loose`"));
+    assert!(Build::open(files.path("")).unwrap_err().to_string().contains("open or mount it as loose files"));
     TestBuild::new().asset("a", "a").write(&files.path("out"));
-    assert!(Build::open_loose(files.path("out")).unwrap_err().to_string().contains("`Build::open`"));
+    assert!(Build::open_loose(files.path("out")).unwrap_err().to_string().contains("it is a Baler build"));
     assert_eq!(files.loader().list(""), ["a"]);
     for name in ["absent", "a"] {
         assert_eq!(Build::open_loose(files.path(name)).unwrap_err().kind(), ErrorKind::Io);
@@ -118,6 +118,19 @@ fn a_write_during_a_read_gives_an_error_and_never_a_mix() {
 }
 
 #[test]
+fn a_mod_that_is_deleted_gives_way_at_the_next_reload() {
+    let files = Files::of(&[("game/a", "base"), ("game/b", "old"), ("mod/a", "mod")]);
+    let loader = Loader::new(Build::open_loose(files.path("game")).unwrap());
+    loader.mount(Build::open_loose(files.path("mod")).unwrap(), 1);
+    fs::remove_dir_all(files.path("mod")).unwrap();
+    files.write("game/b", "newer");
+    assert_eq!(loader.reload().unwrap().changed, ["a", "b"]);
+    assert_eq!(loader.load("a").unwrap().bytes(), b"base");
+    assert!(Build::open_loose(files.path("mod")).is_err() && Build::open_loose(files.path("game/a")).is_err());
+}
+
+#[test]
+#[cfg(unix)] // Wine refuses to replace a file that is open.
 fn a_stream_reads_on_when_another_file_takes_its_name() {
     let files = Files::of(&[]);
     files.write("film", noise(1, LARGE));

@@ -20,13 +20,14 @@ fn labels_and_bundles_take_other_spellings() {
 fn an_overlay_hides_an_asset_that_it_spells_in_another_letter_case() {
     let base = TestBuild::new().asset("Fonts/old.fnt", "base").address("font").asset("menu", "").needs("Fonts/old.fnt");
     let loader = base.asset("twin", "base").asset("TWIN", "base").loader();
-    let held = loader.load("menu").unwrap();
+    let held = loader.load_all(["menu", "font"]).unwrap();
     loader.mount(TestBuild::new().asset("fonts/OLD.fnt", "mod").asset("TWIN", "mod").build(), 1);
     for name in ["Fonts/old.fnt", "fonts/old.fnt", "font", "TWIN"] {
         assert_eq!(loader.load(name).unwrap().bytes(), b"mod", "{name}");
     }
     assert_eq!(loader.load("menu").unwrap().dependency("Fonts/old.fnt").unwrap().bytes(), b"mod");
-    assert!(held.is_stale() && loader.load("twin").unwrap().bytes() == b"base");
+    assert!(held.iter().all(|it| it.is_stale()) && loader.load("twin").unwrap().bytes() == b"base");
+    assert_eq!([loader.list("FONTS"), loader.children("fonts")], [["Fonts/old.fnt"], ["old.fnt"]]);
     assert_eq!(loader.addresses(), ["font"]);
 }
 

@@ -81,6 +81,20 @@ fn mods_add_and_replace_levels_until_they_are_unmounted() {
 }
 
 #[test]
+fn a_table_in_another_letter_case_adds_too_and_a_new_row_makes_the_level_stale() {
+    let (loader, mut levels) = opened("one two");
+    levels.load("one").unwrap();
+    while !levels.is_idle() {
+        levels.update(&mut Stage::default(), seconds(0.0));
+    }
+    assert!(!levels.current().unwrap().is_stale());
+    let table = serde_json::to_string(&table_of("one=b")).unwrap();
+    loader.mount(TestBuild::new().asset("Levels.json", table).build(), 1);
+    levels.update(&mut Stage::default(), seconds(0.0));
+    assert_eq!((levels.table(), levels.current().unwrap().is_stale()), (&table_of("one=b two"), true));
+}
+
+#[test]
 fn a_table_that_repeats_all_levels_orders_them_and_one_may_replace_all() {
     let (loader, _) = opened("one two");
     loader.mount(holding(&table_of("two cave one")), 1);

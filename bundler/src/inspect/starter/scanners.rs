@@ -34,8 +34,9 @@ fn keys(proposal: &Proposal) -> Vec<String> {
         lines.push(format!("exclude = {}{why}", list(typed.iter().chain(exclude))));
     }
     if let Some(pattern) = pattern {
-        lines.push(format!("pattern = {}\noptional = true\ncomments = false", Value::from(pattern.as_str())));
+        lines.push(format!("pattern = {}\noptional = true", Value::from(pattern.as_str())));
     }
+    lines.push("comments = false".into());
     lines.push(format!("paths = {}  # tried in order", list(paths)));
     if paths.iter().any(|it| it.contains("**")) {
         let names = count(ties.len(), "name");

@@ -1,5 +1,6 @@
 //! Finds keys whose values are ids: a file's name without its extension or its number, or a folder's name.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
@@ -14,7 +15,7 @@ use crate::scan::resolve::search::{Found, find};
 const LEAST_VALUES: usize = 5;
 /// With this many, half will do.
 const MANY_VALUES: usize = 30;
-/// A rule is worth its lines if it adds one reference to this many.
+/// A rule for a key is worth its lines if it adds one reference to this many.
 const LEAST_SHARE: usize = 200;
 
 /// Finds files by id.
@@ -35,7 +36,7 @@ impl<'a, 'i> Ids<'a, 'i> {
             let forms = [stem, paths::folder(path)].map(|it| (it, path[it.len()..].to_owned()));
             let series =
                 series.map(|it| (it, [&unnumbered[it.len()..], paths::ANY_NUMBER, &path[stem.len()..]].concat()));
-            for (stem, end) in forms.into_iter().chain(series).filter(|(_, end)| !end.is_empty()) {
+            for (stem, end) in forms.into_iter().chain(series) {
                 for id in paths::endings(stem) {
                     let start = &stem[..stem.len() - id.len()];
                     // One file stands for its series.
@@ -64,32 +65,41 @@ impl<'a, 'i> Ids<'a, 'i> {
         let mut takes_paths = false;
         let propose = |(key, mut values): (&Key, Vec<(u32, &'a str)>)| {
             values.retain(|(_, value)| !(takes_paths && value.contains('/')));
-            let proposal = self.rule(key, &values, known)?;
-            takes_paths |= *key == Key::Path && proposal.doubt.is_none();
-            known.extend(proposal.references.iter().filter(|_| proposal.doubt.is_none()));
-            Some(Proposal { extensions: vec![extension.to_owned()], ..proposal })
+            // A game that names a file with no extension, such as a material, may read the image of that name too.
+            let kinds = [false].into_iter().chain((*key == Key::Path).then_some(true));
+            let proposals = Vec::from_iter(kinds.filter_map(|is_bare| self.rule(key, &values, known, is_bare)));
+            for proposal in proposals.iter().filter(|it| it.doubt.is_none()) {
+                takes_paths |= *key == Key::Path;
+                known.extend(&proposal.references);
+            }
+            proposals
         };
-        keys.into_iter().filter_map(propose).collect()
+        keys.into_iter().flat_map(propose).map(|it| Proposal { extensions: vec![extension.to_owned()], ..it }).collect()
     }
 
-    fn rule(&self, key: &Key, values: &[(u32, &'a str)], known: &References) -> Option<Proposal> {
+    /// `is_bare` chooses the files whose whole name is the id, or else all others.
+    fn rule(&self, key: &Key, values: &[(u32, &'a str)], known: &References, is_bare: bool) -> Option<Proposal> {
         let distinct: BTreeSet<&str> = values.iter().map(|it| it.1).collect();
         let files = |value: &str| self.files.get(value).map_or(&[][..], Vec::as_slice);
+        let is_of_kind = |(_, _, end): &&(u32, &str, String)| end.is_empty() == is_bare;
         let is_path = *key == Key::Path;
-        if !is_path && distinct.iter().filter(|it| !files(it).is_empty()).count() * 2 < distinct.len() {
+        if !is_path
+            && distinct.iter().filter(|it| files(it).iter().any(|file| is_of_kind(&file))).count() * 2 < distinct.len()
+        {
             return None;
         }
         let uses = values.iter().map(|&(from, written)| {
-            let near = places::around(files(written), from, |it| it.0).iter();
+            let near = places::around(files(written), from, |it| it.0).iter().filter(is_of_kind);
             Use { from, written, hits: near.map(|(file, start, end)| Hit { file: *file, start, end }).collect() }
         });
         // One key names one kind of thing, in several formats or in several folders.
         let fits =
             |a: &Place<'_>, b: &Place<'_>| is_path || a.start == b.start && is_alike(a.end, b.end) || a.end == b.end;
         // Of the files in a folder, the one to start from is named so, or else names most others.
+        let counts = RefCell::new(HashMap::default());
         let rank = |file| match paths::without_extension(paths::file_name(self.index.path(file))) {
             "init" | "main" | "index" => self.index.files.len(),
-            _ => known.range((file, 0)..=(file, u32::MAX)).count(),
+            _ => *counts.borrow_mut().entry(file).or_insert_with(|| known.range((file, 0)..=(file, u32::MAX)).count()),
         };
         let least = if is_path { 2 } else { (distinct.len() / 20).max(2) };
         let (places, _) = places::choose(self.index, &Vec::from_iter(uses), least, fits, rank);
@@ -117,8 +127,9 @@ impl<'a, 'i> Ids<'a, 'i> {
         let is_sure =
             count >= LEAST_VALUES && (is_path || count * 5 >= all * 4 || count >= MANY_VALUES && count * 2 >= all);
         let is_likely = count >= 3 && (is_path || count * 2 >= all);
+        let least = if is_path { 3 } else { (known.len() / LEAST_SHARE).max(3) };
         // A file that states its own id refers to nothing.
-        (is_likely && others > own && references.len() >= (known.len() / LEAST_SHARE).max(3)).then(|| Proposal {
+        (is_likely && others > own && references.len() >= least).then(|| Proposal {
             pattern: Some(key.pattern()),
             paths,
             references,

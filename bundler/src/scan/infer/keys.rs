@@ -39,7 +39,7 @@ impl Key {
     pub fn pattern(&self) -> String {
         let attribute = |key: &str| format!(r#"\s(?:[^<>]*\s)?{key}=["']"#);
         match self {
-            Self::Path => r#"(?-u:"(\w[\w.-]*/[\w./ -]*\w)"|(\w[\w.-]*/[\w./-]*\w))(?:[^\w./-]|$)"#.into(),
+            Self::Path => r#"(?-u:"(\w[\w.-]*/[\w./+ -]*\w)"|(\w[\w.-]*/[\w./-]*\w))(?:[^\w./-]|$)"#.into(),
             Self::Pair(key, marks) => {
                 let mark = |it: char| if it == '"' { r#"["']"#.into() } else { regex::escape(&String::from(it)) };
                 let marks: String = marks.chars().map(|it| format!(r"[ \t]*{}", mark(it))).collect();

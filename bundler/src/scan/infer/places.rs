@@ -61,6 +61,11 @@ impl Place<'_> {
         format!("{before}{}{after}{}{{1}}{}", self.start, self.rest, self.end.replace(paths::ANY_NUMBER, "{n}"))
     }
 
+    /// Whether it only adds an extension.
+    fn is_whole_path(&self) -> bool {
+        self.base == Base::Project && self.start.is_empty() && self.end.starts_with('.')
+    }
+
     /// The search that covers both, if they are fixed folders whose paths differ in one name.
     fn with_sibling(&self, other: &Self) -> Option<Self> {
         let shared = shared_folder(self.start, other.start);
@@ -136,11 +141,21 @@ pub fn choose<'a>(
         });
         let beside = beside.map(|(&it, _)| it).find(|it| fits(&best, it));
         definitions.extend(beside);
-        open.retain(|it| !best.explains(it) && beside.is_none_or(|place| !place.explains(it)));
-        chosen.extend([best].into_iter().chain(beside));
+        // A path that leads to a file from the project's folder means that one, and not a namesake further down.
+        let is_nearer = |(it, vote): &(&Place<'a>, &(BTreeSet<&str>, usize, usize))| {
+            it.is_whole_path() && !best.is_whole_path() && vote.0.iter().all(|it| it.contains('/')) && fits(&best, it)
+        };
+        let nearer = votes.iter().filter(is_nearer).max_by_key(|(_, vote)| vote.0.len()).map(|(&it, _)| it);
+        let taken = Vec::from_iter([best].into_iter().chain(beside).chain(nearer));
+        open.retain(|it| !taken.iter().any(|place| place.explains(it)));
+        chosen.extend(taken);
     }
-    // A mod's own file comes before the game's, and a sprite's definition before the image that it names.
-    chosen.sort_by_key(|it| (it.base == Base::Search, it.base == Base::Project, !definitions.contains(it)));
+    // A mod's own file comes before the game's, a file before the series that only starts as its name does, and a
+    // sprite's definition before the image that it names.
+    chosen.sort_by_key(|it| {
+        let (is_series, is_plain_image) = (it.end.contains(paths::ANY_NUMBER), !definitions.contains(it));
+        (it.base == Base::Search, it.base == Base::Project, is_series, !it.is_whole_path(), is_plain_image)
+    });
     (chosen, !open.is_empty())
 }
 

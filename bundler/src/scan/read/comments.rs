@@ -66,7 +66,11 @@ fn comment_length(syntax: Syntax, rest: &str, starts_line: bool, follows_space: 
         (_, [b';', ..] | [b'-', b'-', b' ', ..]) if starts_line => line(),
         (_, [b'#', ..]) if starts_line => {
             let word = rest[1..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-            if DIRECTIVES.iter().any(|it| it.eq_ignore_ascii_case(word)) { None } else { line() }
+            // `#MUSIC:` is a tag in song formats, and `#title {` a selector in style sheets.
+            let is_tag = word.len() > 2 && word.bytes().all(|it| it.is_ascii_uppercase());
+            let is_selector = !word.is_empty() && rest[..line()?].contains('{');
+            let is_directive = DIRECTIVES.iter().any(|it| it.eq_ignore_ascii_case(word));
+            if is_tag || is_selector || is_directive { None } else { line() }
         }
         (_, [b'#', b' ', ..]) if follows_space => line(),
         _ => None,

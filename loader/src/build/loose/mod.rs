@@ -44,8 +44,12 @@ impl Build {
     pub fn open_loose(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
         let root: Arc<Path> = folder.canonicalize().map_err(|error| Error::stored(folder, error))?.into();
+        std::fs::read_dir(&root).map_err(|error| Error::stored(folder, error))?;
         if root.join(POINTER_FILE).is_file() {
-            return Err(Error::stored(folder, io::Error::other("it is a Baler build, which `Build::open` opens")));
+            return Err(Error::stored(
+                folder,
+                io::Error::other("it is a Baler build; open or mount it as one, not as loose files"),
+            ));
         }
         let found = Arc::new(scan::scan(&root, &Files::new())?);
         Loose::build(root, found, &[])

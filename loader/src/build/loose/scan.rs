@@ -33,7 +33,8 @@ pub(super) fn scan(root: &Path, earlier: &Files) -> Result<Files, Error> {
     while let Some(folder) = folders.pop() {
         let blame = |error| Error::stored(&folder.path, error);
         let entries = match fs::read_dir(&folder.path) {
-            Err(error) if is_gone(&error) && !folder.prefix.is_empty() => continue,
+            // Even the top may be gone, if a player has deleted a mod. It then has no files.
+            Err(error) if is_gone(&error) => continue,
             entries => entries.map_err(blame)?,
         };
         for entry in entries {
