@@ -28,6 +28,9 @@ fn set_up() -> Outcome<PublicKey> {
         ("game/materials/stone.mat", "stone"),
         ("game/stone.png", "pixels"),
         ("game/voice/pt-BR/hi.ogg", "oi"),
+        ("game/gfx/a.png", "a"),
+        ("game/gfx/ui/ok.png", "ok"),
+        ("mods/hard-mode/stone.png", "lava"),
         ("dlc/stone.png", "snow"),
     ] {
         std::fs::create_dir_all(std::path::Path::new(name).with_file_name(""))?;

@@ -90,6 +90,8 @@ impl<'a, 'i> Ids<'a, 'i> {
         }
         let uses = values.iter().map(|&(from, written)| {
             let near = places::around(files(written), from, |it| it.0).iter().filter(is_of_kind);
+            // A level set `sets/ice` may name its picture by that very path.
+            let near = near.filter(|it| !is_path || it.0 != from);
             Use { from, written, hits: near.map(|(file, start, end)| Hit { file: *file, start, end }).collect() }
         });
         // One key names one kind of thing, in several formats or in several folders.
