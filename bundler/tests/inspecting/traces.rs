@@ -115,6 +115,16 @@ fn a_check_finds_what_is_wrong_in_a_run() {
     assert!(stderr(&project.run("check out --deny outlived")).contains("--trace"));
 }
 
+/// The file is version 2 of the format, and must never be made again.
+#[test]
+fn a_check_finds_a_stream_that_outlives_its_level() {
+    let project = Project::new();
+    ["level", "music", "voice", "unused"].iter().for_each(|name| _ = project.write(name, name));
+    project.build();
+    fs::write(project.beside("run.trace"), include_str!("version-2.trace")).unwrap();
+    assert_eq!(findings(&project), ["outlived music", "never-loaded unused"]);
+}
+
 #[test]
 fn the_variable_records_no_name_of_an_encrypted_overlay() {
     let project = Project::new();
