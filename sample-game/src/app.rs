@@ -56,7 +56,7 @@ impl App {
             .with_levels(LevelManager::open(loader, LEVELS)?)
             .with_saves(progress::open(saves)?)
             .with_audio(audio)
-            .with_pools(|game| (&mut game.actors, &mut game.dice))
+            .with_pools(|game| (&mut game.actors, &mut game.spawner))
             .with_effects(|game| (&mut game.effects, &mut game.hero));
 
         let cx = &mut runtime.cx;

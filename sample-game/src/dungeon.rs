@@ -11,10 +11,9 @@ use baler_loader::level::CurrentLevel;
 use baler_loader::pool::{PoolManager, PoolSettings, PrefabSettings};
 use baler_loader::update::Updater;
 use baler_loader::{Decoded, Loader};
-use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::actor::{Actor, BOLT, ENEMIES, GOBLIN, SHOTS};
+use crate::actor::{Actor, BOLT, ENEMIES, GOBLIN, SHOTS, Spawner};
 use crate::map::{Map, Pickup, Tile};
 use crate::text::{TEXT, Text};
 use crate::updates::Download;
@@ -32,7 +31,7 @@ pub struct Dungeon {
     pub actors: PoolManager<Actor>,
     pub effects: Effects<Hero>,
     pub sheets: BundledCatalogue,
-    pub dice: Rng,
+    pub spawner: Spawner,
     pub text: Decoded<Text>,
     /// This frame's key, unless a menu took it.
     pub key: Option<Key>,
@@ -115,7 +114,7 @@ impl Dungeon {
             actors: PoolManager::new(loader),
             sheets: BundledCatalogue::load(loader, ["data/effects.csv", "data/kinds.csv"], &mut effects)?,
             effects,
-            dice: Rng::with_seed(seed),
+            spawner: Spawner::new(seed),
             text: loader.load_as(TEXT)?,
             key: None,
             menu: None,
@@ -164,7 +163,7 @@ impl Game for Dungeon {
         level.scope().hold(game.actors.add_scoped_pool(ENEMIES, PoolSettings::new())?);
         game.actors.warm_up(SHOTS, BOLT, MAX_SHOTS)?;
         for &at in &map.enemies {
-            game.actors.spawn(&mut game.dice, ENEMIES, GOBLIN, (at, Tile::RIGHT))?;
+            game.actors.spawn(&mut game.spawner, ENEMIES, GOBLIN, (at, Tile::RIGHT))?;
         }
 
         // After a hot reload the hero stays put, unless that place is a wall now.

@@ -41,7 +41,7 @@ fn turn(cx: &mut Cx, room: &mut Room, key: Option<Key>) -> Result {
     if move_shots(&mut cx.game, room) {
         cx.audio.play("sounds/hit.wav", "sfx", 0.6, false)?;
     }
-    for _ in 0..cx.game.actors.retain(&mut cx.game.dice, ENEMIES, |_, _, enemy| enemy.health > 0.0) {
+    for _ in 0..cx.game.actors.retain(&mut cx.game.spawner, ENEMIES, |_, _, enemy| enemy.health > 0.0) {
         cx.game.hero.kills += 1;
         cx.game.effects.fire(&mut cx.game.hero, (), "Kill")?;
         cx.events.emit(EnemyKilled);
@@ -80,7 +80,7 @@ fn walk(cx: &mut Cx, room: &mut Room, step: Tile) -> Result {
 }
 
 fn shoot(game: &mut Dungeon, room: &Room) -> Result {
-    match game.actors.spawn(&mut game.dice, SHOTS, BOLT, (room.hero_at, room.facing)) {
+    match game.actors.spawn(&mut game.spawner, SHOTS, BOLT, (room.hero_at, room.facing)) {
         // The pool's limit is the game's rule for how many shots may fly.
         Ok(_) | Err(PoolError::Exhausted(_)) => Ok(()),
         Err(error) => Err(error.into()),
@@ -91,7 +91,7 @@ fn shoot(game: &mut Dungeon, room: &Room) -> Result {
 fn move_shots(game: &mut Dungeon, room: &Room) -> bool {
     let enemies: Vec<_> = game.actors.iter(ENEMIES).map(|(id, enemy)| (id, enemy.at)).collect();
     let mut hits = Vec::new();
-    game.actors.retain(&mut game.dice, SHOTS, |_, _, shot| {
+    game.actors.retain(&mut game.spawner, SHOTS, |_, _, shot| {
         // Its old tile counts too, or it would pass through an enemy that has just stepped there.
         let target = enemies.iter().find(|(_, at)| [shot.at, shot.at + shot.heading].contains(at));
         hits.extend(target.map(|&(id, _)| (id, shot.stats.damage)));
@@ -111,7 +111,7 @@ fn move_enemies(game: &mut Dungeon, room: &Room) -> bool {
     let speed = room.enemy_speed * (1.0 - game.effects.sum((), "Slow"));
     let mut taken: Vec<_> = game.actors.iter(ENEMIES).map(|(_, enemy)| enemy.at).collect();
     let health = game.hero.health;
-    game.actors.retain(&mut game.dice, ENEMIES, |dice, _, enemy| {
+    game.actors.retain(&mut game.spawner, ENEMIES, |spawner, _, enemy| {
         enemy.energy += speed * FRAME.as_secs_f64();
         if enemy.energy < 1.0 {
             return true;
@@ -126,7 +126,7 @@ fn move_enemies(game: &mut Dungeon, room: &Room) -> bool {
             return true;
         }
         let mut ways = [Tile::UP, Tile::DOWN, Tile::LEFT, Tile::RIGHT].map(|step| enemy.at + step);
-        dice.shuffle(&mut ways);
+        spawner.dice.shuffle(&mut ways);
         if distance <= SIGHT {
             ways.sort_by_key(|to| to.distance(room.hero_at));
         }

@@ -7,6 +7,10 @@
 
 #![allow(unsafe_code, reason = "this crate is the C boundary")]
 #![allow(clippy::missing_safety_doc, reason = "all functions share one contract, at the top of the header")]
+#![cfg_attr(
+    target_os = "android",
+    allow(clippy::missing_const_for_thread_local, reason = "it misreads the macro there")
+)]
 
 mod assets;
 mod authorize;
