@@ -608,7 +608,8 @@ BalerStatus baler_level_assets(struct BalerLevels levels, struct BalerGroup *out
 // other value as JSON. The list is empty if the level has no such argument.
 BalerStatus baler_level_arg(struct BalerLevels levels, const char *key, struct BalerNames *out);
 
-// Whether baler_levels_reload would bring other assets, after a hot reload or an update.
+// Whether baler_levels_reload would bring other assets, after a hot reload or an update. A change to the level's row
+// in the table counts from the next baler_levels_update.
 BalerStatus baler_level_is_stale(struct BalerLevels levels, bool *out);
 
 // As baler_pool_add, for a pool that is removed when the current level has been exited. Its objects are destroyed at the
