@@ -21,6 +21,9 @@ struct Opened {
     file: SourceFile,
     /// A raw bundle has none.
     index: Option<BundleIndex>,
+    /// Whether the file is the content, though the manifest has another length and hash: it is a loose file, or all the
+    /// parts of a whole game's large one.
+    is_unlisted: bool,
 }
 
 /// Where one asset's content lies, as *pieces* of at most [`MAX_FRAME`] plain bytes. There is at least one.
@@ -30,8 +33,7 @@ pub(super) struct Layout<'a> {
     file: &'a SourceFile,
     /// `None` if the file is the plain content.
     entry: Option<Entry<'a>>,
-    /// A loose file has no hash, and may have changed its length since it was listed.
-    is_loose: bool,
+    is_unlisted: bool,
 }
 
 impl BundleReader {
@@ -44,13 +46,20 @@ impl BundleReader {
             || BundleIndex::read(file.codec(bundle), file.size(), |range| file.read(range))?.expect(bundle.hash());
         let index = (bundle.kind() != BundleKind::Raw).then(read_index).transpose();
         let index = index.map_err(|cause| build.blame(bundle, cause))?;
-        Ok(Self(Arc::new(Opened { build: build.clone(), bundle: bundle.index(), file, index })))
+        Ok(Self(Arc::new(Opened {
+            build: build.clone(),
+            bundle: bundle.index(),
+            file,
+            index,
+            is_unlisted: build.is_loose(),
+        })))
     }
 
     /// Reads `asset` alone, from a file that is its plain content.
     #[cfg(not(target_family = "wasm"))]
     pub(super) fn plain(build: &Build, asset: Asset<'_>, file: SourceFile) -> Self {
-        Self(Arc::new(Opened { build: build.clone(), bundle: asset.bundle().index(), file, index: None }))
+        let is_unlisted = file.size() != asset.size();
+        Self(Arc::new(Opened { build: build.clone(), bundle: asset.bundle().index(), file, index: None, is_unlisted }))
     }
 
     /// What the manifest says of it.
@@ -91,10 +100,10 @@ impl BundleReader {
     }
 
     fn verify_content(&self, asset: Asset<'_>) -> Result<(), Cause> {
-        let layout @ Layout { codec, file, entry, is_loose } = self.layout(asset)?;
+        let layout @ Layout { codec, file, entry, is_unlisted } = self.layout(asset)?;
         match entry {
             Some(entry) => codec.decode_entry(entry, asset.hash(), |range| file.read(range), |_| Ok(())),
-            None if is_loose => (0..layout.pieces()).try_for_each(|piece| layout.stored(piece).map(drop)),
+            None if is_unlisted => (0..layout.pieces()).try_for_each(|piece| layout.stored(piece).map(drop)),
             None => BundleCheck::new(codec, self.bundle()).run(file.size(), |range| file.read(range)),
         }
     }
@@ -114,8 +123,8 @@ impl BundleReader {
     pub(super) fn layout(&self, asset: Asset<'_>) -> Result<Layout<'_>, Cause> {
         let Opened { file, index, .. } = &*self.0;
         let entry = index.as_ref().map(|index| index.entry(asset.slot(), asset.size())).transpose()?;
-        let layout = Layout { codec: file.codec(self.bundle()), file, entry, is_loose: self.0.build.is_loose() };
-        let is_whole = entry.is_some() || file.size() == asset.size() || layout.is_unlisted(asset);
+        let layout = Layout { codec: file.codec(self.bundle()), file, entry, is_unlisted: self.0.is_unlisted };
+        let is_whole = entry.is_some() || file.size() == asset.size() || layout.is_unlisted;
         Cause::unless(is_whole, "it has the wrong length").map(|()| layout)
     }
 
@@ -125,20 +134,14 @@ impl BundleReader {
 }
 
 impl<'a> Layout<'a> {
-    /// Whether the file is `asset`'s content, though the manifest has another length and hash: it is a loose file, or
-    /// all the parts of a whole game's large one.
-    fn is_unlisted(self, asset: Asset<'_>) -> bool {
-        self.is_loose || self.entry.is_none() && whole_game::joined_size(asset) == Some(self.file.size())
-    }
-
     /// The length of `asset`'s content.
     pub fn size(self, asset: Asset<'_>) -> u64 {
-        if self.is_unlisted(asset) { self.file.size() } else { asset.size() }
+        if self.is_unlisted { self.file.size() } else { asset.size() }
     }
 
-    /// Whether a piece of `asset` needs no hash: it has been checked by the time it is decoded, or there is none.
-    pub fn is_checked(self, asset: Asset<'_>) -> bool {
-        self.entry.is_some() && self.codec.key().is_some() || self.is_unlisted(asset)
+    /// Whether a piece needs no hash: it has been checked by the time it is decoded, or there is none.
+    pub fn is_checked(self) -> bool {
+        self.entry.is_some() && self.codec.key().is_some() || self.is_unlisted
     }
 
     pub fn pieces(self) -> usize {

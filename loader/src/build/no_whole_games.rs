@@ -19,10 +19,6 @@ pub(crate) fn have_same_parts(_: Asset<'_>, _: Asset<'_>) -> bool {
     true
 }
 
-pub(super) fn joined_size(_: Asset<'_>) -> Option<u64> {
-    None
-}
-
 pub(crate) fn size_of(asset: Asset<'_>) -> u64 {
     asset.size()
 }

@@ -58,7 +58,7 @@ impl Reading {
         self.next_piece += 1;
         let is_last = self.next_piece == layout.pieces();
         match (mode, &self.lent) {
-            _ if layout.is_checked(asset) => {}
+            _ if layout.is_checked() => {}
             (ReadMode::Verify, _) => self.hash(is_last, asset.hash()).map_err(blame)?,
             (ReadMode::Touch, Some(lent)) => {
                 black_box(lent[start..self.done].iter().step_by(PAGE).fold(0, |sum, byte| sum ^ byte));

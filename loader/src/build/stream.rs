@@ -67,7 +67,7 @@ impl Stream {
         layout.decode(piece, &mut self.window)?;
         let (hasher, next_piece) = &mut *self.hashing;
         match layout.frame(piece).and_then(|frame| frame.chunk_hash) {
-            _ if !self.verify || layout.is_checked(asset) => Ok(()),
+            _ if !self.verify || layout.is_checked() => Ok(()),
             _ if layout.pieces() == 1 => asset.hash().check(Hash::of(&self.window)),
             Some(hash) => hash.check(Hash::of(&self.window)),
             None => {

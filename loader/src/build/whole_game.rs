@@ -34,7 +34,7 @@ pub(crate) fn have_same_parts(old: Asset<'_>, new: Asset<'_>) -> bool {
 }
 
 /// The length of its parts together, if it has any.
-pub(super) fn joined_size(asset: Asset<'_>) -> Option<u64> {
+fn joined_size(asset: Asset<'_>) -> Option<u64> {
     parts_of(asset).into_iter().map(Asset::size).reduce(u64::saturating_add)
 }
 
