@@ -80,7 +80,7 @@ impl LooseFile {
     /// The file as it is now, which may not be as it was listed. It is never mapped, and gives one state or an error.
     pub fn open(&self, root: &Path) -> io::Result<SourceFile> {
         let metadata = fs::metadata(&self.path)?;
-        if Stamp::of(&metadata) != self.stamp {
+        if Stamp::of_path(&self.path, &metadata)? != self.stamp {
             *self.evidence() = Evidence::Refuted;
             if !metadata.is_file() || !self.path.canonicalize()?.starts_with(root) {
                 return Err(io::Error::new(io::ErrorKind::NotFound, "it is no longer a file inside the folder"));
@@ -93,7 +93,7 @@ impl LooseFile {
 
     fn open_state(&self, file: &Arc<File>) -> io::Result<SourceFile> {
         let now = SystemTime::now();
-        let stamp = Stamp::of(&file.metadata()?);
+        let stamp = Stamp::of_file(file)?;
         let (state, unsettled) = (one_state(file.clone(), stamp), stamp.unsettled_for(now));
         if stamp.size > SMALL {
             // After this, any write shows in the stamp.
@@ -121,7 +121,7 @@ fn one_state(file: Arc<File>, stamp: Stamp) -> SourceFile {
     let content = SourceFile::copying(file.clone(), 0..stamp.size);
     SourceFile::from_reader(stamp.size, move |range| {
         let bytes = content.read(range);
-        if Stamp::of(&file.metadata()?).has_same_content(stamp) { bytes } else { Err(changed()) }
+        if Stamp::of_file(&file)?.has_same_content(stamp) { bytes } else { Err(changed()) }
     })
 }
 

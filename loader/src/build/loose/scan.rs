@@ -48,7 +48,10 @@ pub(super) fn scan(root: &Path, earlier: &Files) -> Result<Files, Error> {
                 Err(error) if !is_gone(&error) => return Err(Error::stored(path, error)),
                 _ => continue,
             };
-            let stamp = Stamp::of(&metadata);
+            let stamp = match Stamp::of_path(&path, &metadata) {
+                Err(error) if is_gone(&error) => continue,
+                stamp => stamp.map_err(|error| Error::stored(&path, error))?,
+            };
             let fits = check_name(&name).and_then(|()| Cause::within(stamp.size, limits::ASSET_SIZE, "bytes"));
             fits.map_err(|cause| Error::stored(&path, cause))?;
             if metadata.is_dir() && !path.join(POINTER_FILE).exists() {

@@ -1,7 +1,11 @@
 //! What the file system tells of a file's state, without a read.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use baler_common::internal::files;
 
 /// File times come from a clock that moves in steps: of up to 16 ms on most systems, and of 2 s on FAT.
 const FINE_TICK: Duration = Duration::from_millis(40);
@@ -10,25 +14,25 @@ const COARSE_TICK: Duration = Duration::from_millis(2040);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Stamp {
     pub size: u64,
-    /// Since 1970.
-    modified: Duration,
-    /// On Unix, the time of the last change of any kind. No program can set it back.
+    modified: u64,
+    /// The time of the last change of any kind, since 1970. No program can set it back.
     changed: Duration,
-    inode: u64,
+    file_id: u64,
 }
 
 impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
-        let modified = metadata.modified().map(since_1970).unwrap_or_default();
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            let seconds = Duration::from_secs(metadata.ctime().max(0) as u64);
-            (seconds.saturating_add(Duration::from_nanos(metadata.ctime_nsec() as u64)), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (modified, 0);
-        Self { size: metadata.len(), modified, changed, inode }
+    pub fn of_path(path: &Path, metadata: &Metadata) -> io::Result<Self> {
+        files::Stamp::of_path(path, metadata).map(Self::new)
+    }
+
+    pub fn of_file(file: &File) -> io::Result<Self> {
+        files::Stamp::of_file(file).map(Self::new)
+    }
+
+    fn new(stamp: files::Stamp) -> Self {
+        let [size, modified, changed, file_id] = stamp.to_numbers();
+        let changed = Duration::from_nanos(if changed == 0 { modified } else { changed });
+        Self { size, modified, changed, file_id }
     }
 
     /// For two stamps of one open file. Replacing or deleting a file leaves an open one's bytes as they are.
@@ -39,11 +43,7 @@ impl Stamp {
     /// How long after `now` a write could still leave this stamp as it is. `None` once every write would show.
     pub fn unsettled_for(self, now: SystemTime) -> Option<Duration> {
         let tick = if self.changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
-        let now = since_1970(now);
+        let now = now.duration_since(UNIX_EPOCH).unwrap_or_default();
         (now.abs_diff(self.changed) < tick).then(|| self.changed.saturating_add(tick) - now)
     }
-}
-
-fn since_1970(time: SystemTime) -> Duration {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
